@@ -1,0 +1,21 @@
+//! Generates the parser from its lalrpop grammar, and the tables of `src/spec` from Khronos's grammar JSON.
+
+#[path = "build/enums.rs"]
+mod enums;
+#[path = "build/grammar.rs"]
+mod grammar;
+#[path = "build/tables.rs"]
+mod tables;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=grammar");
+    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
+    let grammars = grammar::Grammars::read("grammar".as_ref())?;
+    fs::write(out.join("enums.rs"), enums::generate(&grammars))?;
+    fs::write(out.join("tables.rs"), tables::generate(&grammars))?;
+    lalrpop::Configuration::new().use_cargo_dir_conventions().emit_rerun_directives(true).process()
+}

@@ -1,0 +1,11 @@
+//! Typed handles, the tables that they index, and diagnostics.
+
+mod diagnostic;
+mod handle;
+pub mod limits;
+mod scratch;
+
+pub use diagnostic::{Diagnostic, Place, Severity};
+pub(crate) use handle::handle;
+pub use handle::{Handle, Id, Table};
+pub use scratch::Scratch;

@@ -1,0 +1,62 @@
+//! A map from ids that is emptied in constant time.
+
+use super::{Handle, Id};
+
+/// A dense map from ids. Each entry is stamped with the epoch that wrote it, so [`Scratch::clear`] touches none, and
+/// work on one function costs that function's size and not the module's.
+#[derive(Clone, Debug)]
+pub struct Scratch<V> {
+    entries: Vec<(u32, V)>,
+    epoch: u32,
+}
+
+impl<V> Default for Scratch<V> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), epoch: 1 }
+    }
+}
+
+impl<V: Copy> Scratch<V> {
+    pub fn clear(&mut self) {
+        self.epoch += 1;
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> Option<V> {
+        self.entries.get(id.index()).filter(|entry| entry.0 == self.epoch).map(|entry| entry.1)
+    }
+
+    #[inline]
+    pub fn contains(&self, id: Id) -> bool {
+        self.get(id).is_some()
+    }
+
+    /// Returns the value that `id` had.
+    #[inline]
+    pub fn insert(&mut self, id: Id, value: V) -> Option<V> {
+        if id.index() >= self.entries.len() {
+            self.grow(id, value);
+        }
+        let (epoch, old) = std::mem::replace(&mut self.entries[id.index()], (self.epoch, value));
+        (epoch == self.epoch).then_some(old)
+    }
+
+    pub fn remove(&mut self, id: Id) {
+        if let Some(entry) = self.entries.get_mut(id.index()) {
+            entry.0 = 0;
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, id: Id, filler: V) {
+        self.entries.resize(id.index() + 256, (0, filler));
+    }
+}
+
+impl Scratch<()> {
+    /// Adds `id` to the set, and says whether it is new there.
+    #[inline]
+    pub fn mark(&mut self, id: Id) -> bool {
+        self.insert(id, ()).is_none()
+    }
+}

@@ -1,0 +1,43 @@
+//! A SPIR-V optimizer, validator and review tool that works on assembly text.
+
+// Each module uses only those above it.
+mod base;
+
+mod spec;
+
+mod syntax;
+
+mod listing;
+
+mod binary;
+mod text;
+
+mod source;
+
+mod eval;
+
+mod ir;
+
+mod analysis;
+
+mod interp;
+mod verify;
+
+mod passes;
+
+mod diff;
+mod link;
+
+mod pipeline;
+
+mod api;
+
+#[cfg(feature = "cli")]
+mod golden;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use api::*;
+pub use spec::enums as spirv;

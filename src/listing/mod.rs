@@ -1,0 +1,90 @@
+//! A module as a flat run of instructions, with its author's names and comments.
+//!
+//! Text and binary are both read into a [`Listing`] and written from one. A listing promises only that each
+//! instruction has the operands that the grammar asks for: ids may be undefined or defined twice and functions left
+//! open, so that it can hold a fragment or a broken module.
+
+mod names;
+mod operand;
+
+use rustc_hash::FxHashMap;
+
+pub use names::{Label, Labels};
+pub use operand::{Operand, OperandRange, Operands, string_operands};
+
+use crate::base::{Id, Place};
+use crate::spec::{Op, Version};
+
+/// One instruction.
+///
+/// An [`Op::Unknown`] has neither type nor result. Its operands are all its words, the first included.
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: Option<Id>,
+    pub result: Option<Id>,
+    /// The operands after the type and the result.
+    pub operands: OperandRange,
+    /// Where it was read. What a pass derives from an instruction has that instruction's place.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header {
+    pub version: Version,
+    pub generator: u32,
+}
+
+impl Header {
+    /// The generator word of a module that did not come from a binary: the registered id of an assembler.
+    pub const ASSEMBLED: u32 = 0x0007_0000;
+}
+
+/// The comments and the blank line around one instruction. A comment is a line's text from its `;` on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Remarks {
+    /// The lines above it; an empty one is a blank line.
+    pub above: Vec<String>,
+    pub beside: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Comments {
+    /// The lines that open the file, which stay whatever happens to the first instruction.
+    pub opening: Vec<String>,
+    /// By the instruction's place. Of several instructions with one place, the first gets them.
+    pub by_place: FxHashMap<Place, Remarks>,
+    /// The lines after the last instruction.
+    pub closing: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub header: Header,
+    pub insts: Vec<Inst>,
+    /// Holds the operands of `insts`, and may hold others that nothing refers to.
+    pub pool: Vec<Operand>,
+    /// Has every id that an instruction mentions, and may have others.
+    pub labels: Labels,
+    pub comments: Comments,
+}
+
+impl Listing {
+    pub fn new(header: Header) -> Self {
+        Self { header, insts: Vec::new(), pool: Vec::new(), labels: Labels::default(), comments: Comments::default() }
+    }
+
+    pub fn operands(&self, inst: &Inst) -> &[Operand] {
+        &self.pool[inst.operands.indices()]
+    }
+
+    /// Every id that `inst` mentions, in the order of its words.
+    pub fn mentions(&self, inst: &Inst) -> impl Iterator<Item = Id> {
+        inst.ty.into_iter().chain(inst.result).chain(self.operands(inst).ids())
+    }
+
+    /// The first instruction that the grammar does not describe.
+    pub fn first_unknown(&self) -> Option<&Inst> {
+        self.insts.iter().find(|inst| inst.op == Op::Unknown)
+    }
+}

@@ -1,0 +1,132 @@
+//! The families that opcodes fall into.
+
+use super::{CORE, Op, OpClass, OperandKind};
+
+/// The parts of a module before its functions, in the order that the specification demands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    Capabilities,
+    Extensions,
+    Imports,
+    MemoryModel,
+    EntryPoints,
+    ExecutionModes,
+    Sources,
+    Names,
+    Processes,
+    Annotations,
+    /// Types, constants, global variables and non-semantic instructions.
+    Globals,
+}
+
+impl Section {
+    pub const ALL: [Self; 11] = [
+        Self::Capabilities,
+        Self::Extensions,
+        Self::Imports,
+        Self::MemoryModel,
+        Self::EntryPoints,
+        Self::ExecutionModes,
+        Self::Sources,
+        Self::Names,
+        Self::Processes,
+        Self::Annotations,
+        Self::Globals,
+    ];
+}
+
+impl Op {
+    /// The opcode's name in assembly, such as `OpIAdd`.
+    pub fn name(self) -> &'static str {
+        self.info().name
+    }
+
+    pub(crate) fn from_name(name: &[u8]) -> Option<Self> {
+        Self::from_word(CORE.by_name(name)?.number)
+    }
+
+    pub(crate) fn has_type(self) -> bool {
+        self.info().operands.first().is_some_and(|operand| operand.kind == OperandKind::IdResultType)
+    }
+
+    pub(crate) fn has_result(self) -> bool {
+        self.info().operands.iter().take(2).any(|operand| operand.kind == OperandKind::IdResult)
+    }
+
+    /// The section that holds the instruction when it stands outside a function.
+    pub(crate) fn section(self) -> Section {
+        match self {
+            Op::Capability | Op::ConditionalCapabilityINTEL => Section::Capabilities,
+            Op::Extension | Op::ConditionalExtensionINTEL => Section::Extensions,
+            Op::ExtInstImport => Section::Imports,
+            Op::MemoryModel | Op::SamplerImageAddressingModeNV => Section::MemoryModel,
+            Op::EntryPoint | Op::ConditionalEntryPointINTEL => Section::EntryPoints,
+            Op::ExecutionMode | Op::ExecutionModeId => Section::ExecutionModes,
+            Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Section::Sources,
+            Op::Name | Op::MemberName => Section::Names,
+            Op::ModuleProcessed => Section::Processes,
+            _ if self.class() == OpClass::Annotation => Section::Annotations,
+            _ => Section::Globals,
+        }
+    }
+
+    /// Whether it declares a type, as `OpTypeForwardPointer` does not.
+    pub(crate) fn is_type(self) -> bool {
+        match self.class() {
+            OpClass::TypeDeclaration => self.has_result(),
+            OpClass::Exclude | OpClass::Reserved => self.name().starts_with("OpType"),
+            _ => false,
+        }
+    }
+
+    /// Whether it declares a constant or a specialization constant.
+    pub(crate) fn is_constant(self) -> bool {
+        self.class() == OpClass::ConstantCreation && self.has_result()
+    }
+
+    pub(crate) fn is_spec_constant(self) -> bool {
+        self.is_constant() && self.name().starts_with("OpSpec")
+    }
+
+    pub(crate) fn is_variable(self) -> bool {
+        matches!(self, Op::Variable | Op::UntypedVariableKHR)
+    }
+
+    /// Whether it is an access chain whose base is followed by indexes alone.
+    pub(crate) fn is_access_chain(self) -> bool {
+        matches!(self, Op::AccessChain | Op::InBoundsAccessChain)
+    }
+
+    pub(crate) fn is_ext_inst(self) -> bool {
+        matches!(self, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
+    }
+
+    pub(crate) fn is_merge(self) -> bool {
+        matches!(self, Op::SelectionMerge | Op::LoopMerge)
+    }
+
+    pub(crate) fn is_branch(self) -> bool {
+        matches!(self, Op::Branch | Op::BranchConditional | Op::Switch)
+    }
+
+    pub(crate) fn is_return(self) -> bool {
+        matches!(self, Op::Return | Op::ReturnValue)
+    }
+
+    /// Whether it ends a block and the invocation with it.
+    pub(crate) fn is_abort(self) -> bool {
+        matches!(
+            self,
+            Op::Kill
+                | Op::TerminateInvocation
+                | Op::TerminateRayKHR
+                | Op::IgnoreIntersectionKHR
+                | Op::EmitMeshTasksEXT
+                | Op::AbortKHR
+        )
+    }
+
+    pub(crate) fn is_terminator(self) -> bool {
+        self.is_branch() || self.is_return() || self.is_abort() || self == Op::Unreachable
+    }
+}

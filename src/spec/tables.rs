@@ -1,0 +1,111 @@
+//! The grammar as static tables: nothing here is built at run time.
+
+use super::{Capability, Op, Version};
+
+/// An instruction or an enumerant.
+#[derive(Debug)]
+pub struct Entry {
+    /// The primary spelling; a core opcode's starts with `Op`.
+    pub name: &'static str,
+    pub number: u32,
+    /// An instruction's operands, its result type and result first, or the parameters that follow an enumerant.
+    pub operands: &'static [OperandSpec],
+    /// The first version that has it; `None` if only an extension or a capability brings it.
+    pub since: Option<Version>,
+    /// The last version that has it.
+    pub until: Option<Version>,
+    /// It needs any one of these; a capability implies them all.
+    pub capabilities: &'static [Capability],
+    pub extensions: &'static [&'static str],
+}
+
+/// The instructions of a set, or the enumerants of an operand kind.
+#[derive(Debug)]
+pub struct Entries {
+    /// By ascending number.
+    pub rows: &'static [Entry],
+    /// Each name and alias with its row, by length and then by bytes.
+    spellings: &'static [(&'static str, u16)],
+}
+
+type InstructionSet = Entries;
+
+impl Entries {
+    pub fn by_number(&self, number: u32) -> Option<&'static Entry> {
+        let rows = self.rows;
+        rows.binary_search_by_key(&number, |entry| entry.number).ok().map(|row| &rows[row])
+    }
+
+    pub fn by_name(&self, name: &[u8]) -> Option<&'static Entry> {
+        let found = self.spellings.binary_search_by_key(&(name.len(), name), |(text, _)| (text.len(), text.as_bytes()));
+        found.ok().map(|at| &self.rows[usize::from(self.spellings[at].1)])
+    }
+
+    /// Every name and alias.
+    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.spellings.iter().map(|&(text, _)| text)
+    }
+}
+
+#[derive(Debug)]
+pub struct EnumInfo {
+    pub name: &'static str,
+    /// Whether an operand is a set of enumerants, one bit each.
+    pub is_mask: bool,
+    pub enumerants: Entries,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OperandSpec {
+    pub kind: OperandKind,
+    pub quantity: Quantity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    One,
+    Optional,
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OperandKind {
+    IdResultType,
+    IdResult,
+    IdMemorySemantics,
+    IdScope,
+    IdRef,
+    LiteralInteger,
+    LiteralString,
+    LiteralFloat,
+    LiteralContextDependentNumber,
+    LiteralExtInstInteger,
+    LiteralSpecConstantOpInteger,
+    PairLiteralIntegerIdRef,
+    PairIdRefLiteralInteger,
+    PairIdRefIdRef,
+    Enum(EnumKind),
+}
+
+/// `OpUnknown` stands for words that the grammar does not describe.
+static UNKNOWN: Entry = Entry {
+    name: "OpUnknown",
+    number: Op::Unknown.word(),
+    operands: &[],
+    since: None,
+    until: None,
+    capabilities: &[],
+    extensions: &[],
+};
+
+impl Op {
+    pub(crate) fn info(self) -> &'static Entry {
+        CORE.rows.get(self as usize).unwrap_or(&UNKNOWN)
+    }
+
+    pub(crate) fn class(self) -> OpClass {
+        OP_CLASSES.get(self as usize).copied().unwrap_or(OpClass::Reserved)
+    }
+}
+
+include!(concat!(env!("OUT_DIR"), "/tables.rs"));

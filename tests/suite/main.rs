@@ -1,0 +1,17 @@
+//! Tests of the library and of the real binary, as one program so that it is linked once.
+//!
+//! The ignored tests need SPIRV-Tools, glslang or a Vulkan driver; `.ci/run` installs those and runs them.
+
+mod support;
+
+mod check;
+mod convert;
+mod diff;
+mod driver;
+mod edits;
+mod golden;
+mod interpret;
+mod library;
+mod link;
+mod optimize;
+mod passes;
