@@ -1,1 +1,5 @@
-fn main() {}
+//! The `spvasm-opt` command.
+
+fn main() -> std::process::ExitCode {
+    spvasm_opt::cli::main()
+}
