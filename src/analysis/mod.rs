@@ -1,1 +1,13 @@
-//! analysis
+//! Facts about code, as plain values: computed when needed, and stale once the code changes.
+
+mod calls;
+mod cfg;
+mod constructs;
+mod dominators;
+mod graph;
+
+pub use calls::{CallGraph, FunctionRef};
+pub use cfg::Cfg;
+pub use constructs::{Constructs, Nest};
+pub use dominators::Dominators;
+pub use graph::Adjacency;

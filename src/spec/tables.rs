@@ -108,4 +108,12 @@ impl Op {
     }
 }
 
+impl Capability {
+    /// Whether declaring this capability declares `other`.
+    pub(crate) fn implies(self, other: Self) -> bool {
+        let implied = || EnumKind::Capability.info().enumerants.by_number(self.word()).map(|entry| entry.capabilities);
+        self == other || implied().unwrap_or_default().iter().any(|next| next.implies(other))
+    }
+}
+
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));

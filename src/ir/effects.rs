@@ -1,0 +1,55 @@
+//! The effects of an instruction, which may depend on its operands.
+
+use super::Module;
+use crate::base::Id;
+use crate::listing::Operands;
+use crate::spec::{Effects, ExtSet, Glsl, ImageOperands, MemoryAccess, Op};
+
+impl Module {
+    /// The effects of `id`. Memory that is itself volatile is a matter for the analysis of memory.
+    #[inline]
+    pub fn effects(&self, id: Id) -> Effects {
+        match self.op(id) {
+            op @ (Op::Load | Op::Store | Op::CopyMemory) if self.is_ordered_access(id) => {
+                Effects::of(op).and(Effects::READS_WORLD).and(Effects::WRITES_WORLD)
+            }
+            Op::ImageRead | Op::ImageSparseRead if self.has_volatile_texel(id) => {
+                Effects::READS_WORLD.and(Effects::WRITES_WORLD)
+            }
+            Op::ExtInst => self.ext_inst_effects(id),
+            op => Effects::of(op),
+        }
+    }
+
+    /// Whether a load, store or copy is volatile or takes part in the memory model's ordering.
+    #[inline]
+    pub fn is_ordered_access(&self, id: Id) -> bool {
+        let plain = MemoryAccess::ALIGNED | MemoryAccess::NONTEMPORAL;
+        let mut words = self.operands(id).words();
+        // A copy may have a mask for each of its pointers.
+        while let Some(mask) = words.next() {
+            if mask & !plain.0 != 0 {
+                return true;
+            }
+            if MemoryAccess(mask).intersects(MemoryAccess::ALIGNED) {
+                words.next();
+            }
+        }
+        false
+    }
+
+    fn has_volatile_texel(&self, id: Id) -> bool {
+        let mask = self.operands(id).words().next().map(ImageOperands).unwrap_or_default();
+        mask.intersects(ImageOperands::VOLATILE_TEXEL)
+    }
+
+    fn ext_inst_effects(&self, id: Id) -> Effects {
+        let Some((import, number)) = self.ext_inst(id) else { return Effects::ALL };
+        match import.set {
+            Some(ExtSet::GlslStd450) => Glsl::from_word(number).map_or(Effects::ALL, Effects::of_glsl),
+            Some(ExtSet::SpvAmdShaderTrinaryMinmax) => Effects::NONE,
+            _ if import.is_debug_info() => Effects::NONE,
+            _ => Effects::ALL,
+        }
+    }
+}

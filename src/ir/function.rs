@@ -1,0 +1,117 @@
+//! Functions and their blocks.
+
+use super::Module;
+use crate::base::{Handle, Id, Table, handle};
+use crate::listing::Operands;
+use crate::spec::Op;
+
+handle! {
+    /// A block's position in its function. It holds until blocks are added, removed or moved.
+    pub BlockRef
+}
+
+impl BlockRef {
+    pub fn entry() -> Self {
+        Self::new(0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// The `OpFunction`.
+    pub id: Id,
+    pub params: Vec<Id>,
+    /// In the order of the file, in which a block follows its dominators. An imported function has none.
+    pub blocks: Table<BlockRef, Block>,
+    /// The `OpFunctionEnd`.
+    pub end: Id,
+    /// What stands between this function and the next: non-semantic instructions, or a graph.
+    pub trailing: Vec<Id>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub label: Id,
+    pub phis: Vec<Id>,
+    /// What stands between the phis and the merge. The entry block's starts with the variables.
+    pub body: Vec<Id>,
+    /// The `OpSelectionMerge` or `OpLoopMerge`.
+    pub merge: Option<Id>,
+    pub terminator: Id,
+}
+
+/// The labels that a construct's header names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Merge {
+    pub block: Id,
+    /// Only a loop has one.
+    pub continue_target: Option<Id>,
+}
+
+impl Function {
+    pub fn has_body(&self) -> bool {
+        self.blocks.len() > 0
+    }
+
+    /// Every instruction from `OpFunction` to `OpFunctionEnd`.
+    pub fn insts(&self) -> impl Iterator<Item = Id> {
+        let blocks = self.blocks.values().flat_map(|block| [block.label].into_iter().chain(block.insts()));
+        [self.id].into_iter().chain(self.params.iter().copied()).chain(blocks).chain([self.end])
+    }
+
+    /// The instructions of all blocks, without labels, phis, merges and terminators.
+    pub fn body(&self) -> impl Iterator<Item = Id> {
+        self.blocks.values().flat_map(|block| block.body.iter().copied())
+    }
+
+    pub fn variables(&self, module: &Module) -> impl Iterator<Item = Id> {
+        let body = self.blocks.get(BlockRef::entry()).into_iter().flat_map(|entry| entry.body.iter().copied());
+        body.take_while(|&id| module.op(id).is_variable() || module.is_debug(id))
+            .filter(|&id| module.op(id).is_variable())
+    }
+}
+
+impl Block {
+    pub fn new(label: Id, terminator: Id) -> Self {
+        Self { label, phis: Vec::new(), body: Vec::new(), merge: None, terminator }
+    }
+
+    /// Every instruction after the label.
+    pub fn insts(&self) -> impl DoubleEndedIterator<Item = Id> {
+        self.phis.iter().chain(&self.body).copied().chain(self.merge).chain([self.terminator])
+    }
+
+    pub fn merge_targets(&self, module: &Module) -> Option<Merge> {
+        let merge = self.merge?;
+        let continue_target = (module.op(merge) == Op::LoopMerge).then(|| module.arg(merge, 1));
+        Some(Merge { block: module.arg(merge, 0), continue_target })
+    }
+
+    pub fn is_loop_header(&self, module: &Module) -> bool {
+        self.merge.is_some_and(|merge| module.op(merge) == Op::LoopMerge)
+    }
+
+    /// The labels that the terminator branches to, once for each mention.
+    pub fn targets<'m>(&self, module: &'m Module) -> impl DoubleEndedIterator<Item = Id> + use<'m> {
+        let operands = module.operands(self.terminator);
+        match module.op(self.terminator) {
+            Op::Branch => operands,
+            Op::BranchConditional | Op::Switch => &operands[1..],
+            _ => &[],
+        }
+        .ids()
+    }
+}
+
+impl Module {
+    /// The (value, parent label) pairs of a phi.
+    pub fn incoming(&self, phi: Id) -> impl Iterator<Item = (Id, Id)> + Clone {
+        self.operands(phi).as_chunks().0.iter().filter_map(|[value, parent]| Some((value.id()?, parent.id()?)))
+    }
+
+    /// The (literal, label) pairs of an `OpSwitch`, without its default.
+    pub fn cases(&self, switch: Id) -> impl Iterator<Item = (u64, Id)> {
+        let cases = self.operands(switch)[2..].split_inclusive(|operand| operand.id().is_some());
+        cases.filter_map(|case| Some((case.number(), case.last()?.id()?)))
+    }
+}
