@@ -5,14 +5,18 @@
 //! open, so that it can hold a fragment or a broken module.
 
 mod names;
+mod numbers;
 mod operand;
+mod shape;
 
 use rustc_hash::FxHashMap;
 
 pub use names::{Label, Labels};
+pub use numbers::IdsByNumber;
 pub use operand::{Operand, OperandRange, Operands, string_operands};
+pub use shape::{Choice, Expected, Shape, Slot, bits_of};
 
-use crate::base::{Id, Place};
+use crate::base::{Diagnostic, Id, Place, limits};
 use crate::spec::{Op, Version};
 
 /// One instruction.
@@ -27,6 +31,20 @@ pub struct Inst {
     pub operands: OperandRange,
     /// Where it was read. What a pass derives from an instruction has that instruction's place.
     pub place: Option<Place>,
+}
+
+impl Inst {
+    /// How many words it takes in a binary.
+    pub fn word_count(&self) -> usize {
+        let leading = [self.op != Op::Unknown, self.ty.is_some(), self.result.is_some()];
+        leading.into_iter().map(usize::from).sum::<usize>() + self.operands.indices().len()
+    }
+
+    /// The error for an instruction whose word count cannot be encoded.
+    pub fn too_long(&self) -> Diagnostic {
+        let (name, count, limit) = (self.op.name(), self.word_count(), limits::INSTRUCTION_WORDS);
+        Diagnostic::error(format!("this {name} has {count} words, and the limit is {limit}")).at(self.place)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -62,6 +62,14 @@ impl Labels {
 }
 
 impl<Name> Label<Name> {
+    /// The number that the id keeps in a binary.
+    pub fn number(&self) -> Option<u32> {
+        match *self {
+            Self::Numbered(number) | Self::Encoded(number) => Some(number),
+            Self::Named(_) | Self::Fresh => None,
+        }
+    }
+
     fn map<Other>(self, convert: impl FnOnce(Name) -> Other) -> Label<Other> {
         match self {
             Self::Named(name) => Label::Named(convert(name)),

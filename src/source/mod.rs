@@ -1,8 +1,15 @@
 //! A file that holds a module in either form, and messages that point into it.
 
+mod foreign;
+mod render;
+mod spelling;
+
+pub use render::{Color, render_unplaced};
+
 use crate::base::{Diagnostic, Place, limits};
 use crate::listing::Listing;
-use crate::spec::TargetEnv;
+use crate::spec::{Op, TargetEnv, Version};
+use crate::{binary, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -10,15 +17,20 @@ pub enum Form {
     Binary,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Color {
-    Plain,
-    Ansi,
+impl Form {
+    /// The bytes of `listing` in this form.
+    pub fn write(self, listing: &Listing, id_bound: u32) -> Result<Vec<u8>, Diagnostic> {
+        match self {
+            Self::Text => Ok(text::print(listing)),
+            Self::Binary => binary::encode(listing, id_bound).map(|words| binary::bytes_of(&words)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct ReadOptions {
     pub env: Option<TargetEnv>,
+    /// The largest id bound that a module may have.
     pub id_bound: u32,
 }
 
@@ -31,49 +43,114 @@ impl From<Option<TargetEnv>> for ReadOptions {
 #[derive(Clone, Debug)]
 pub struct Source {
     name: String,
+    form: Form,
     bytes: Vec<u8>,
 }
 
 impl Source {
+    /// Tells the form by the content, and undoes the everyday ways to save it.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into() }
+        let (form, bytes) = spelling::normalize(bytes.into());
+        Self { name: name.into(), form, bytes }
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The contents that places refer to: text as UTF-8, a binary in little-endian order.
+    /// The contents that places refer to: text in a superset of ASCII, a binary in little-endian order.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
     pub fn form(&self) -> Form {
-        todo!()
+        self.form
     }
 
-    pub fn read(&self, _options: impl Into<ReadOptions>) -> Result<Listing, Vec<Diagnostic>> {
-        todo!()
+    /// The module, in its own version. Text that names none has the environment's.
+    pub fn read(&self, options: impl Into<ReadOptions>) -> Result<Listing, Vec<Diagnostic>> {
+        let ReadOptions { env, id_bound } = options.into();
+        let listing = match self.form {
+            Form::Binary => self.decode(env, id_bound).map_err(|error| vec![error])?,
+            Form::Text => {
+                let declared = text::declared_version(&self.bytes);
+                if let Some((version, bytes)) = declared.clone() {
+                    check_version(version, env).map_err(|error| vec![error.spanning(bytes)])?;
+                }
+                let version = declared.map(|(version, _)| version).or(env.map(|env| env.version));
+                self.parse(text::read, version, id_bound)?
+            }
+        };
+        check_phis(&listing).map_err(|error| vec![error])?;
+        Ok(listing)
     }
 
-    /// `file:line:column` in text, and the file and the word offset in a binary.
-    pub fn locate(&self, _place: Place) -> String {
-        todo!()
+    /// The words that the file spells, whether or not they make sense. The environment overrides a text's version.
+    pub fn assemble(&self, options: impl Into<ReadOptions>) -> Result<Vec<u32>, Vec<Diagnostic>> {
+        let ReadOptions { env, id_bound } = options.into();
+        let listing = match self.form {
+            Form::Binary => self.decode(env, id_bound).map_err(|error| vec![error])?,
+            Form::Text => {
+                let declared = || text::declared_version(&self.bytes).map(|(version, _)| version);
+                self.parse(text::assemble, env.map(|env| env.version).or_else(declared), id_bound)?
+            }
+        };
+        binary::encode(&listing, id_bound).map_err(|error| vec![error])
     }
 
-    pub fn render(&self, _diagnostics: &[Diagnostic], _color: Color) -> String {
-        todo!()
+    fn parse(
+        &self,
+        reader: fn(&[u8], Version, u32) -> Result<Listing, Vec<Diagnostic>>,
+        version: Option<Version>,
+        id_bound: u32,
+    ) -> Result<Listing, Vec<Diagnostic>> {
+        self.check_size().map_err(|error| vec![error])?;
+        // As in C, a NUL ends the text.
+        let text = std::ffi::CStr::from_bytes_until_nul(&self.bytes).map_or(&self.bytes[..], |text| text.to_bytes());
+        let outcome = match text.trim_ascii() {
+            [] => Err(vec![Diagnostic::error("the file is empty")]),
+            _ => reader(text, version.unwrap_or(Version::LATEST), id_bound),
+        };
+        outcome.map_err(|errors| foreign::identify(&self.bytes).map_or(errors, |error| vec![error]))
+    }
+
+    fn decode(&self, env: Option<TargetEnv>, id_bound: u32) -> Result<Listing, Diagnostic> {
+        self.check_size()?;
+        let len = self.bytes.len();
+        if !len.is_multiple_of(4) {
+            return Err(Diagnostic::error(format!("this binary is cut off inside a word: it has {len} bytes")));
+        }
+        let listing = binary::decode(&binary::words_of(&self.bytes), id_bound)?;
+        check_version(listing.header.version, env).map_err(|error| error.at(Place::at(4)))?;
+        Ok(listing)
+    }
+
+    fn check_size(&self) -> Result<(), Diagnostic> {
+        if self.bytes.len() > limits::FILE_BYTES {
+            return Err(Diagnostic::error(format!(
+                "the file is larger than the limit of {} MiB",
+                limits::FILE_BYTES >> 20
+            )));
+        }
+        Ok(())
     }
 }
 
-impl Form {
-    /// The bytes of `listing` in this form.
-    pub fn write(self, _listing: &Listing, _id_bound: u32) -> Result<Vec<u8>, Diagnostic> {
-        todo!()
+fn check_version(version: Version, env: Option<TargetEnv>) -> Result<(), Diagnostic> {
+    match env.filter(|env| version > env.version) {
+        Some(env) => {
+            Err(Diagnostic::error(format!("the module is SPIR-V {version}, and {env} runs at most {}", env.version)))
+        }
+        None => Ok(()),
     }
 }
 
-/// Renders a diagnostic that belongs to no file.
-pub fn render_unplaced(diagnostic: &Diagnostic, _color: Color) -> String {
-    format!("error: {}\n", diagnostic.message)
+/// Other tools assemble half a pair, so the readers do too; but no listing may have one.
+fn check_phis(listing: &Listing) -> Result<(), Diagnostic> {
+    match listing.insts.iter().find(|inst| inst.op == Op::Phi && listing.operands(inst).len() % 2 == 1) {
+        Some(phi) => {
+            Err(Diagnostic::error("OpPhi lacks an operand: the block that its last value comes from").at(phi.place))
+        }
+        None => Ok(()),
+    }
 }

@@ -1,1 +1,37 @@
-//! text
+//! Assembly text, to and from a [`Listing`].
+
+mod lower;
+mod names;
+mod operands;
+mod print;
+mod raw;
+mod remarks;
+mod suggest;
+
+pub use names::Names;
+pub use print::{Printer, print};
+pub use remarks::declared_version;
+pub use suggest::suggest;
+
+use crate::base::Diagnostic;
+use crate::listing::{Label, Listing};
+use crate::spec::Version;
+
+/// Reads text word for word: an instruction with a `!N` in it stays a run of words, as an unknown one.
+pub fn assemble(text: &[u8], version: Version, id_bound: u32) -> Result<Listing, Vec<Diagnostic>> {
+    lower::lower(text, version, id_bound)
+}
+
+/// Reads text, and finds out which instructions its `!N` and `OpUnknown` words spell.
+pub fn read(text: &[u8], version: Version, id_bound: u32) -> Result<Listing, Vec<Diagnostic>> {
+    let mut listing = assemble(text, version, id_bound)?;
+    // No binary may have an id 0, but it makes a good name.
+    if let Some(zero) = listing.labels.ids().find(|&id| listing.labels.get(id) == Label::Numbered(0)) {
+        listing.labels.set(zero, Label::Named("0"));
+    }
+    if listing.first_unknown().is_some() {
+        raw::decode(listing, id_bound).map_err(|error| vec![error])
+    } else {
+        Ok(listing)
+    }
+}

@@ -1,0 +1,146 @@
+//! What each id is called in text: its author's name or number, or else a stable name.
+//!
+//! A stable name never depends on id numbers, and depends on as little else as it can, so that an edit renames little
+//! besides itself. `docs/text.md` has the scheme. Users commit these names, so it must not change.
+
+mod blocks;
+mod given;
+mod globals;
+mod hash;
+mod namer;
+mod values;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::{Id, Table};
+use crate::listing::{Label, Listing};
+use crate::syntax::push_decimal;
+use hash::Hash;
+use namer::Namer;
+
+/// A word of ASCII for each id, all in one buffer.
+#[derive(Clone, Debug)]
+pub struct Names {
+    bytes: Vec<u8>,
+    ranges: Table<Id, (u32, u32)>,
+}
+
+impl Names {
+    /// A different name for each id that `listing` mentions.
+    pub fn of(listing: &Listing) -> Self {
+        let ids = listing.mentioned_ids();
+        let mut register = Register::new(listing.labels.len());
+        // Any word of an unknown instruction may be an id, so then the numbers have to stay.
+        let keeps_numbers = listing.first_unknown().is_some();
+        let mut nameless = Vec::new();
+        for id in ids {
+            match listing.labels.get(id) {
+                Label::Named(name) => register.claim(id, name.as_bytes()),
+                Label::Numbered(number) => register.claim_number(id, number),
+                Label::Encoded(number) if keeps_numbers => register.claim_number(id, number),
+                Label::Encoded(_) | Label::Fresh => nameless.push(id),
+            }
+        }
+        if !nameless.is_empty() {
+            let namer = Namer::run(listing);
+            // Names that the module gives go before those that are made up. Otherwise the order is that of the
+            // definitions, which the order of names and decorations cannot disturb.
+            let defined = || listing.insts.iter().filter_map(|inst| inst.result);
+            for id in defined().filter(|&id| namer.is_given(id)).chain(defined()).chain(nameless) {
+                if register.names.bytes(id).is_empty() {
+                    register.claim(id, namer.proposal(id));
+                }
+            }
+        }
+        register.names
+    }
+
+    /// Names for a second listing that follow `self` where an id has a `partner` there, and clash with none of it.
+    pub fn shared_with(&self, own: &Self, partner: impl Fn(Id) -> Option<Id>) -> Self {
+        let mut register = Register::new(own.ranges.len());
+        register.uses.extend(self.ranges.keys().map(|id| (Hash::of_bytes(self.bytes(id)), 1)));
+        for id in own.ranges.keys() {
+            match partner(id) {
+                Some(partner) => register.names.set(id, self.bytes(partner)),
+                None if own.bytes(id).is_empty() => {}
+                None => register.claim(id, own.bytes(id)),
+            }
+        }
+        register.names
+    }
+
+    fn empty(ids: usize) -> Self {
+        Self { bytes: Vec::with_capacity(12 * ids), ranges: Table::filled(ids, (0, 0)) }
+    }
+
+    /// The name, without its `%`.
+    pub fn get(&self, id: Id) -> &str {
+        str::from_utf8(self.bytes(id)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn bytes(&self, id: Id) -> &[u8] {
+        let (start, end) = self.ranges[id];
+        &self.bytes[start as usize..end as usize]
+    }
+
+    fn set(&mut self, id: Id, name: &[u8]) {
+        let start = self.bytes.len() as u32;
+        self.bytes.extend_from_slice(name);
+        self.ranges[id] = (start, self.bytes.len() as u32);
+    }
+}
+
+/// Hands out names, and numbers those that are equal: `x`, `x_2`, `x_3`.
+struct Register {
+    names: Names,
+    /// How often each name was asked for, by its hash. A collision costs only a needless number.
+    uses: FxHashMap<Hash, u32>,
+    buffer: Vec<u8>,
+}
+
+impl Register {
+    fn new(ids: usize) -> Self {
+        let uses = FxHashMap::with_capacity_and_hasher(ids, Default::default());
+        Self { names: Names::empty(ids), uses, buffer: Vec::new() }
+    }
+
+    fn claim(&mut self, id: Id, wanted: &[u8]) {
+        let hash = Hash::of_bytes(wanted);
+        let mut count = self.count(hash);
+        if count == 1 {
+            return self.names.set(id, wanted);
+        }
+        loop {
+            self.buffer.clear();
+            self.buffer.extend_from_slice(wanted);
+            push_ordinal(&mut self.buffer, count);
+            if self.count(Hash::of_bytes(&self.buffer)) == 1 {
+                return self.names.set(id, &self.buffer);
+            }
+            count = self.count(hash);
+        }
+    }
+
+    fn claim_number(&mut self, id: Id, number: u32) {
+        let mut digits = smallvec::SmallVec::<[u8; 10]>::new();
+        self.buffer.clear();
+        push_decimal(&mut self.buffer, number.into());
+        digits.extend_from_slice(&self.buffer);
+        self.claim(id, &digits);
+    }
+
+    fn count(&mut self, name: Hash) -> u32 {
+        let count = self.uses.entry(name).or_default();
+        *count += 1;
+        *count
+    }
+}
+
+/// Tells the second and later of equal names from the first.
+fn push_ordinal(name: &mut Vec<u8>, ordinal: u32) {
+    if ordinal > 1 {
+        name.push(b'_');
+        push_decimal(name, ordinal.into());
+    }
+}
