@@ -1,14 +1,61 @@
 //! `spvasm-opt check`.
 
-use super::input::Target;
-use super::{Failure, Status};
+use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
+use super::input::{Target, files_below, read_listing};
+use super::{Failure, Status};
+use crate::verify::{self, CheckOptions};
+
+/// Validate modules, as `spirv-val --scalar-block-layout` does
+///
+/// Prints nothing and exits with 0 when all are valid.
 #[derive(clap::Args)]
 pub struct Args {
+    /// Modules as text or binary, or folders of them; - is standard input
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+
     #[command(flatten)]
     target: Target,
+
+    #[command(flatten)]
+    rules: CheckOptions,
 }
 
-pub fn run(_args: Args) -> Status {
-    Failure::new("`check` is not implemented").report(Status::Trouble)
+pub fn run(args: Args) -> Status {
+    let mut failures = Vec::new();
+    let mut files = Vec::new();
+    for input in &args.inputs {
+        match modules_at(input) {
+            Ok(found) => files.extend(found),
+            Err(failure) => failures.push(failure),
+        }
+    }
+    let failure_of = |path: &PathBuf| check_file(path, &args).err();
+    // One file is not worth starting threads for.
+    match files.as_slice() {
+        [file] => failures.extend(failure_of(file)),
+        _ => failures.par_extend(files.par_iter().filter_map(failure_of)),
+    }
+    failures.into_iter().fold(Status::Success, |_, failure| failure.report(Status::Failed))
+}
+
+fn modules_at(input: &Path) -> Result<Vec<PathBuf>, Failure> {
+    if !input.is_dir() {
+        return Ok(vec![input.to_owned()]);
+    }
+    let files = files_below(input, &["spv", "spvasm"])?;
+    if files.is_empty() {
+        Err(Failure::new(format_args!("no .spv or .spvasm file in {}", input.display())))
+    } else {
+        Ok(files)
+    }
+}
+
+fn check_file(path: &Path, args: &Args) -> Result<(), Failure> {
+    let (source, listing) = read_listing(path, args.target)?;
+    let options = CheckOptions { target_env: args.target.env, ..args.rules };
+    verify::check(listing, &options).map_err(|errors| Failure::in_source(&source, &errors))
 }

@@ -1,0 +1,144 @@
+//! The instruction that a rule looks at. Nothing here panics on operands of the wrong kind or number.
+
+use super::facts::{Facts, Role};
+use super::shape::Shape;
+use super::{Verdict, require};
+use crate::base::Id;
+use crate::ir::{Module, Type};
+use crate::listing::Operand;
+use crate::spec::{Op, StorageClass};
+
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub facts: &'a Facts<'a>,
+    pub module: &'a Module,
+    pub op: Op,
+    pub ty: Option<Id>,
+    pub operands: &'a [Operand],
+}
+
+/// A value of a pointer type.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub class: StorageClass,
+    /// An untyped pointer has none.
+    pub pointee: Option<Id>,
+}
+
+impl<'a> Subject<'a> {
+    #[inline]
+    pub fn new(facts: &'a Facts<'a>, id: Id) -> Self {
+        let module = facts.module;
+        Self { facts, module, op: module.op(id), ty: module.result_type(id), operands: module.operands(id) }
+    }
+
+    /// The instruction without its first `count` operands.
+    pub fn skip(&self, count: usize) -> Self {
+        Self { operands: self.operands.get(count..).unwrap_or_default(), ..*self }
+    }
+
+    #[inline]
+    pub fn id(&self, index: usize) -> Verdict<Id> {
+        self.operands.get(index).and_then(|operand| operand.id()).ok_or_else(|| missing(index, "an id"))
+    }
+
+    #[inline]
+    pub fn word(&self, index: usize) -> Verdict<u32> {
+        self.operands.get(index).and_then(|operand| operand.word()).ok_or_else(|| missing(index, "a literal"))
+    }
+
+    #[inline]
+    pub fn result(&self) -> Verdict<Id> {
+        self.ty.ok_or_else(|| "the result type is missing".into())
+    }
+
+    #[inline]
+    pub fn result_shape(&self) -> Shape {
+        self.ty.map_or_else(Shape::default, |ty| self.facts.shape(ty))
+    }
+
+    /// The type of `id`, which must be a value.
+    #[inline]
+    pub fn type_of(&self, id: Id) -> Verdict<Id> {
+        require!(self.facts.of[id].role == Role::Value, "{} is not a value", self.name(id));
+        Ok(self.module.type_of(id))
+    }
+
+    /// The type of the value at `index`.
+    #[inline]
+    pub fn type_at(&self, index: usize) -> Verdict<Id> {
+        self.type_of(self.id(index)?)
+    }
+
+    #[inline]
+    pub fn shape_at(&self, index: usize) -> Verdict<Shape> {
+        Ok(self.facts.shape(self.type_at(index)?))
+    }
+
+    /// The operand at `index`, which must itself be a type.
+    pub fn type_operand(&self, index: usize) -> Verdict<Id> {
+        let id = self.id(index)?;
+        require!(matches!(self.facts.of[id].role, Role::Type | Role::Forward), "{} is not a type", self.name(id));
+        Ok(id)
+    }
+
+    #[inline]
+    pub fn pointer_at(&self, index: usize) -> Verdict<Pointer> {
+        let id = self.id(index)?;
+        self.as_pointer(self.type_of(id)?).ok_or_else(|| format!("{} is not a pointer", self.name(id)))
+    }
+
+    #[inline]
+    pub fn result_pointer(&self) -> Verdict<Pointer> {
+        let ty = self.result()?;
+        self.as_pointer(ty).ok_or_else(|| format!("the result type {} is not a pointer type", self.name(ty)))
+    }
+
+    #[inline]
+    pub fn as_pointer(&self, ty: Id) -> Option<Pointer> {
+        match self.module.decode_type(ty) {
+            Type::Pointer { class, pointee } => Some(Pointer { class, pointee }),
+            _ => None,
+        }
+    }
+
+    /// The value `id` must have the type `wanted`, which is that of `whose`.
+    #[inline]
+    pub fn expect_type(&self, id: Id, wanted: Id, whose: &str) -> Verdict {
+        let found = self.type_of(id)?;
+        require!(
+            found == wanted,
+            "{} has the type {}, but {whose} has {}",
+            self.name(id),
+            self.name(found),
+            self.name(wanted)
+        );
+        Ok(())
+    }
+
+    /// The result must have the type `wanted`, which is that of `whose`.
+    #[inline]
+    pub fn expect_result(&self, wanted: Id, whose: &str) -> Verdict {
+        let found = self.result()?;
+        require!(
+            found == wanted,
+            "the result has the type {}, but {whose} has {}",
+            self.name(found),
+            self.name(wanted)
+        );
+        Ok(())
+    }
+
+    pub fn is_constant(&self, id: Id) -> bool {
+        self.module.op(id).is_constant()
+    }
+
+    pub fn name(&self, id: Id) -> String {
+        self.facts.name(id)
+    }
+}
+
+#[cold]
+fn missing(index: usize, kind: &str) -> String {
+    format!("operand {} must be {kind}", index + 1)
+}
