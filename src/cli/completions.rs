@@ -1,14 +1,50 @@
 //! `spvasm-opt completions`.
 
-use super::input::Target;
-use super::{Failure, Status};
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use clap_complete::Shell;
+
+use super::failure::conclude;
+use super::input::Target;
+use super::{Failure, PROGRAM, Status, optimize, output};
+
+/// Print completions for a shell, or write the man pages
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  spvasm-opt completions bash > ~/.local/share/bash-completion/completions/spvasm-opt
+  spvasm-opt completions --man ~/.local/share/man/man1")]
+#[command(mut_args = |arg| if arg.get_id() == "shell" || arg.get_id() == "man" { arg } else { arg.hide(true) })]
 pub struct Args {
+    /// The shell to complete for
+    #[arg(required_unless_present = "man")]
+    shell: Option<Shell>,
+
+    /// Write a man page for each command into this folder
+    #[arg(long, value_name = "DIR")]
+    man: Option<PathBuf>,
+
+    // Every command accepts these, so that a script can pass them to all.
     #[command(flatten)]
-    target: Target,
+    _target: Target,
 }
 
-pub fn run(_args: Args) -> Status {
-    Failure::new("`completions` is not implemented").report(Status::Trouble)
+pub fn run(args: Args) -> Status {
+    conclude(args.man.as_deref().map_or(Ok(()), write_man_pages).and_then(|()| args.shell.map_or(Ok(()), print_script)))
+}
+
+fn print_script(shell: Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut optimize::definition(), PROGRAM, &mut script);
+    output::print(script)
+}
+
+fn write_man_pages(folder: &Path) -> Result<(), Failure> {
+    let definition = optimize::definition();
+    // A man page has no place for what leads the help.
+    let examples = definition.get_before_help().cloned().unwrap_or_default();
+    let description = format!("{}.\n\n{examples}", env!("CARGO_PKG_DESCRIPTION"));
+    fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(definition.long_about(description), folder))
+        .map_err(|error| Failure::io("write to", folder, error))
 }

@@ -1,1 +1,123 @@
-//! pipeline
+//! From flags to an optimized module: runs the passes, checks their result, and names the one that is at fault.
+//!
+//! The plain path pays for none of that but one check of the input and one of the result. When the result is wrong,
+//! the run is repeated from the input with a check after every pass.
+
+mod fault;
+mod flags;
+mod options;
+mod renumber;
+mod run;
+mod stats;
+mod trace;
+
+pub use fault::contain_panic;
+#[cfg(test)]
+pub use flags::meaning_keeping_flags;
+#[cfg(feature = "cli")]
+pub use flags::{CONFIG_FLAG, FLAGS, Flag, Syntax};
+pub use options::{FlagError, Options};
+pub use trace::Trace;
+
+use crate::base::{Diagnostic, Place, Severity};
+use crate::listing::Listing;
+use crate::passes::Pass;
+use fault::{Fault, Stop};
+use options::Step;
+use run::{Apply, Scrutiny};
+
+#[derive(Debug)]
+pub struct Optimized {
+    pub listing: Listing,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// `reread` gives the input again. It is called only after a fault, which spares every other run a copy.
+pub fn optimize(input: Listing, reread: &dyn Fn() -> Listing, options: &Options) -> Result<Optimized, Vec<Diagnostic>> {
+    optimize_traced(input, reread, options, None)
+}
+
+/// Like [`optimize`], and tells `trace` what each pass does.
+pub fn optimize_traced(
+    input: Listing,
+    reread: &dyn Fn() -> Listing,
+    options: &Options,
+    trace: Option<&mut Trace>,
+) -> Result<Optimized, Vec<Diagnostic>> {
+    Pipeline { options, reread, apply: &Pass::run }.optimize(input, trace)
+}
+
+struct Pipeline<'a> {
+    options: &'a Options,
+    reread: &'a dyn Fn() -> Listing,
+    apply: &'a Apply,
+}
+
+impl Pipeline<'_> {
+    fn optimize(&self, input: Listing, mut trace: Option<&mut Trace>) -> Result<Optimized, Vec<Diagnostic>> {
+        let steps = self.options.plan();
+        if let Some(trace) = &mut trace {
+            trace.begin(&input);
+        }
+        let optimized = match input.first_unknown().map(|inst| inst.place) {
+            Some(place) => pass_through(input, place, &steps)?,
+            None => match self.attempt(input, &steps, Scrutiny::of(self.options), trace.as_deref_mut()) {
+                Ok(optimized) => optimized,
+                Err(Stop::Refused(errors)) => return Err(errors),
+                Err(Stop::Fault(fault)) => self.recover(self.blame(fault, &steps), steps, trace)?,
+            },
+        };
+        if self.options.deny_warnings && !optimized.warnings.is_empty() {
+            return Err(optimized.warnings.into_iter().map(deny).collect());
+        }
+        Ok(optimized)
+    }
+
+    /// Finds the pass that is at fault, unless that is known.
+    fn blame(&self, fault: Fault, steps: &[Step]) -> Fault {
+        let scrutiny = Scrutiny::for_finding(&fault, self.options);
+        match (scrutiny != Scrutiny::of(self.options)).then(|| self.attempt((self.reread)(), steps, scrutiny, None)) {
+            Some(Err(Stop::Fault(earliest))) => earliest,
+            _ => fault,
+        }
+    }
+
+    /// With `--fallback`, starts again without the optimizations.
+    fn recover(
+        &self,
+        fault: Fault,
+        mut steps: Vec<Step>,
+        trace: Option<&mut Trace>,
+    ) -> Result<Optimized, Vec<Diagnostic>> {
+        if !self.options.fallback {
+            return Err(vec![fault.error(self.options)]);
+        }
+        steps.retain(|step| step.flag.is_obligation);
+        let mut optimized = Optimized { listing: (self.reread)(), warnings: Vec::new() };
+        if !steps.is_empty() {
+            let attempt = self.attempt(optimized.listing, &steps, Scrutiny::of(self.options), None);
+            optimized = attempt.map_err(|stop| match stop {
+                Stop::Refused(errors) => [vec![fault.error(self.options)], errors].concat(),
+                Stop::Fault(again) => vec![self.blame(again, &steps).error(self.options)],
+            })?;
+        }
+        if let Some(trace) = trace {
+            trace.record("fallback", std::time::Duration::ZERO, Some(optimized.listing.clone()));
+        }
+        optimized.warnings.insert(0, fault.warning(self.options));
+        Ok(optimized)
+    }
+}
+
+/// Any word of an unknown instruction may be an id, so nothing around it can be changed safely.
+fn pass_through(listing: Listing, place: Option<Place>, steps: &[Step]) -> Result<Optimized, Vec<Diagnostic>> {
+    const CAUSE: &str = "this instruction has an opcode or an enumerant that the grammar lacks";
+    if let Some(owed) = steps.iter().find(|step| step.flag.is_obligation) {
+        return Err(vec![Diagnostic::error(format!("cannot carry out {}: {CAUSE}", owed.flag.name)).at(place)]);
+    }
+    Ok(Optimized { listing, warnings: vec![Diagnostic::warning(format!("not optimized: {CAUSE}")).at(place)] })
+}
+
+fn deny(warning: Diagnostic) -> Diagnostic {
+    Diagnostic { severity: Severity::Error, message: format!("{} (--deny-warnings)", warning.message), ..warning }
+}

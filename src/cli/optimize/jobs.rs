@@ -1,0 +1,42 @@
+//! Working on many files at once.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, PoisonError};
+
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+#[derive(clap::Args, Clone, Copy, Debug)]
+pub struct Jobs {
+    /// Work on N files at a time [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Jobs {
+    /// Calls `work` on the items in parallel, and `finish` on the results one at a time, in the items' order.
+    pub fn run<T: Sync, R: Send>(self, items: &[T], work: impl Fn(&T) -> R + Sync, mut finish: impl FnMut(R) + Send) {
+        let Some(pool) = self.pool(items.len()) else {
+            return items.iter().for_each(|item| finish(work(item)));
+        };
+        let queue = Mutex::new((0, BTreeMap::new(), finish));
+        // The bridge hands the items out in order, so few results wait for an earlier one.
+        pool.install(|| {
+            items.iter().enumerate().par_bridge().for_each(|(index, item)| {
+                let result = work(item);
+                let (next, waiting, finish) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+                waiting.insert(index, result);
+                while let Some(result) = waiting.remove(next) {
+                    finish(result);
+                    *next += 1;
+                }
+            });
+        });
+    }
+
+    /// There is none if one thread is enough, or if the system grants no more.
+    fn pool(self, items: usize) -> Option<rayon::ThreadPool> {
+        let threads = self.jobs.or_else(|| std::thread::available_parallelism().ok())?.get().min(items);
+        (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())?
+    }
+}

@@ -1,0 +1,136 @@
+//! One row for each flag.
+
+use super::edits::EDITS;
+use super::engines::ENGINES;
+use super::rows::{number, refused, row, setting, switch};
+use super::{CONFIG_FLAG, Flag, Group, Kind};
+use crate::passes::Recipe;
+use crate::pipeline::Options;
+use crate::pipeline::renumber::Numbering;
+use crate::pipeline::stats::StatsFormat;
+
+pub static FLAGS: &[Group] = &[
+    Group { title: "Recipes", flags: RECIPES },
+    Group { title: "What passes may do", flags: SETTINGS },
+    Group { title: "Safety", flags: SAFETY },
+    Group { title: "Reports", flags: REPORTS },
+    Group { title: "Optimizing passes", flags: ENGINES },
+    Group { title: "Other passes", flags: EDITS },
+    Group { title: "Ids", flags: IDS },
+    Group { title: "Options of spirv-val", flags: VALIDATOR },
+    Group { title: "Refused", flags: REFUSED },
+];
+
+const RECIPES: &[Flag] = &[
+    row("-O", "Optimize for speed", Kind::Recipe(Recipe::Speed)).differs("the default; its passes are its own"),
+    row("-Os", "Optimize for size", Kind::Recipe(Recipe::Size)).differs("never grows a module"),
+    switch("-O0", "Run no pass", |options| _ = options.steps.get_or_insert_default()).ours(),
+    setting(CONFIG_FLAG, "FILE", "Stand for the flags in FILE", |_, _| Err("only the command line reads files".into())),
+    row("--legalize-hlsl", "Turn an HLSL compiler's output into legal Vulkan SPIR-V", Kind::Recipe(Recipe::Legalize))
+        .obligation()
+        .differs("fails, and says why, if an opaque local variable stays"),
+];
+
+const SETTINGS: &[Flag] = &[
+    setting("--target-env", "ENV", "Where the module is to run, such as vulkan1.3 or spv1.5", |options, name| {
+        name.parse().map(|env| options.target_env = Some(env))
+    })
+    .differs("without it, every version is accepted"),
+    setting("--max-id-bound", "N", "Refuse a module whose id bound is larger", |options, bound| {
+        number(bound).map(|bound| options.settings.max_id_bound = bound)
+    }),
+    switch("--fast-math", "Allow float rewrites that can change a value", |options| options.settings.fast_math = true)
+        .ours(),
+    switch("--preserve-bindings", "Keep unused variables that have a binding", |options| {
+        options.settings.preserve_bindings = true;
+    }),
+    switch("--preserve-interface", "Keep unused input and output variables", |options| {
+        options.settings.preserve_interface = true;
+    }),
+    switch("--preserve-spec-constants", "Keep unused specialization constants", |options| {
+        options.settings.preserve_spec_constants = true;
+    }),
+];
+
+const SAFETY: &[Flag] = &[
+    switch("--skip-validation", "Check neither the input nor the result", |options| options.skip_validation = true),
+    switch("--validate-after-all", "Check the module after every pass", |options| options.validate_after_all = true),
+    setting("--skip-pass", "NAME", "Leave a pass out, in the recipes too", Options::skip).ours(),
+    switch("--fallback", "If a pass goes wrong, warn and write the input unoptimized", |options| {
+        options.fallback = true;
+    })
+    .ours(),
+    switch("--deny-warnings", "Make every warning an error", |options| options.deny_warnings = true).ours(),
+];
+
+const REPORTS: &[Flag] = &[
+    switch("--print-all", "Print the module around each pass to standard error", |options| {
+        options.reports.print_all = true;
+    })
+    .differs("a pass that changes nothing gets one line"),
+    setting("--stats", "FORMAT", "Print instructions, bytes and time by pass, as a table or as json", set_stats)
+        .optionally()
+        .ours(),
+    switch("--time-report", "The same as --stats", |options| options.reports.stats = Some(StatsFormat::Table))
+        .differs("wall time and sizes, not CPU time and memory"),
+];
+
+const IDS: &[Flag] = &[
+    row("--compact-ids", "Number the ids from 1, without gaps", Kind::Renumber(Numbering::Compact)),
+    row("--canonicalize-ids", "Number each id by what it is, for compression", Kind::Renumber(Numbering::Canonical))
+        .differs("other numbers, hashed from the stable names"),
+];
+
+const VALIDATOR: &[Flag] = &[
+    layout("--relax-block-layout"),
+    layout("--scalar-block-layout"),
+    layout("--skip-block-layout"),
+    layout("--uniform-buffer-standard-layout").ours(),
+    layout("--workgroup-scalar-block-layout"),
+    switch("--before-hlsl-legalization", "Always in force: HLSL that needs legalizing is accepted", |_| {}),
+    switch("--relax-logical-pointer", "Always in force: only `check` has this rule", |_| {}),
+    switch("--relax-struct-store", "Allow storing a struct as another with the same members", |options| {
+        options.relax_struct_store = true;
+    }),
+];
+
+const LOOPS: &str = "loops are only ever unrolled whole; reshaping them is left to the driver";
+const RESOURCES: &str = "no pass changes the kind of a resource";
+const REPAIRS: &str = "no pass repairs this fault of a front end";
+
+const REFUSED: &[Flag] = &[
+    refused("--amd-ext-to-khr", "no pass translates one extension into another"),
+    refused("--convert-to-sampled-image", RESOURCES),
+    refused("--fix-func-call-param", REPAIRS),
+    refused("--graphics-robust-access", "no pass adds bounds checks"),
+    refused("--legalize-multidim-array", RESOURCES),
+    refused("--loop-fission", LOOPS),
+    refused("--loop-fusion", LOOPS),
+    refused("--loop-invariant-code-motion", LOOPS),
+    refused("--loop-peeling", LOOPS),
+    refused("--loop-peeling-threshold", LOOPS),
+    refused("--loop-unroll-partial", LOOPS),
+    refused("--loop-unswitch", LOOPS),
+    refused("--modify-maximal-reconvergence", "no pass edits execution modes"),
+    refused("--replace-desc-array-access-using-var-index", "no pass turns an index into a switch"),
+    refused("--replace-invalid-opcode", REPAIRS),
+    refused("--resolve-binding-conflicts", "no pass chooses bindings"),
+    refused("--split-combined-image-sampler", RESOURCES),
+    refused("--spread-volatile-semantics", REPAIRS),
+    refused("--struct-packing", "no pass lays a block out anew"),
+    refused("--upgrade-memory-model", "no pass changes the memory model"),
+    refused("--workaround-1209", "no pass works around a driver's fault"),
+];
+
+fn set_stats(options: &mut Options, format: &str) -> Result<(), String> {
+    options.reports.stats = Some(match format {
+        "" | "table" => StatsFormat::Table,
+        "json" => StatsFormat::Json,
+        _ => return Err("the formats are table and json".into()),
+    });
+    Ok(())
+}
+
+const fn layout(name: &'static str) -> Flag {
+    switch(name, "Always in force: only `check` looks at layouts", |_| {})
+}
