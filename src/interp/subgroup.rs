@@ -1,0 +1,243 @@
+//! Instructions that the invocations of a subgroup execute together.
+
+use super::cell::Cell;
+use super::compute::{Model, combine};
+use super::machine::{Invocation, Machine};
+use super::stop::{Flow, Stop};
+use super::values::{Inst, Values};
+use crate::base::Id;
+use crate::eval::{Operation, Scalar};
+use crate::spec::{Glsl, GroupOperation, Op, OpClass};
+
+impl<'m> Machine<'m> {
+    pub fn meet(&mut self, inst: Inst<'m>, together: &mut [&mut Invocation<'m>]) -> Flow {
+        if inst.op == Op::ControlBarrier {
+            return Ok(());
+        }
+        let size = self.dispatch.subgroup_size;
+        let members: Vec<_> = together.iter().filter_map(|it| Some((it.local % size, it.frame?))).collect();
+        let len = self.program.values(&self.cells, 0).range(inst.id)?.len();
+        for invocation in together {
+            self.charge(members.len() * len)?;
+            self.as_invocation(invocation, |machine| {
+                let meeting = Meeting {
+                    inst: modernized(inst),
+                    values: machine.values(),
+                    members: &members,
+                    lane: machine.current.local % size,
+                    size,
+                };
+                let mut out = Vec::with_capacity(len);
+                if meeting.result(&mut out)? == Model::Missing {
+                    return machine.unmodelled(inst);
+                }
+                out.resize(len, inst.undefined());
+                machine.set(inst.id, &out)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// The core instruction that `inst` is the same as, without its scope.
+fn modernized(inst: Inst) -> Inst {
+    let op = match inst.op {
+        Op::SubgroupBallotKHR => Op::GroupNonUniformBallot,
+        Op::SubgroupFirstInvocationKHR => Op::GroupNonUniformBroadcastFirst,
+        Op::SubgroupReadInvocationKHR => Op::GroupNonUniformBroadcast,
+        Op::SubgroupAllKHR => Op::GroupNonUniformAll,
+        Op::SubgroupAnyKHR => Op::GroupNonUniformAny,
+        Op::SubgroupAllEqualKHR => Op::GroupNonUniformAllEqual,
+        op => op,
+    };
+    let is_unscoped = matches!(op, Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR);
+    let has_scope = inst.op.class() == OpClass::NonUniform && !is_unscoped || op == Op::GroupNonUniformRotateKHR;
+    Inst { id: inst.id, op, operands: inst.operands.get(has_scope.into()..).unwrap_or_default() }
+}
+
+/// One invocation's view of an instruction that it executes with others.
+struct Meeting<'a> {
+    inst: Inst<'a>,
+    values: Values<'a>,
+    /// The lane and the frame of each invocation that takes part, in order.
+    members: &'a [(u32, usize)],
+    lane: u32,
+    size: u32,
+}
+
+impl Meeting<'_> {
+    /// Appends the result, or nothing if it is undefined.
+    fn result(&self, out: &mut Vec<Cell>) -> Flow<Model> {
+        let (inst, lane) = (self.inst, u64::from(self.lane));
+        let number = |index| self.values.cell(inst.arg(index)?).map(Cell::bits);
+        let source = match inst.op {
+            Op::GroupNonUniformBroadcastFirst => self.members.first().map(|&(first, _)| first.into()),
+            Op::GroupNonUniformBroadcast | Op::GroupNonUniformShuffle => number(1)?,
+            Op::GroupNonUniformShuffleXor => number(1)?.map(|mask| lane ^ mask),
+            Op::GroupNonUniformShuffleUp => number(1)?.and_then(|delta| lane.checked_sub(delta)),
+            Op::GroupNonUniformShuffleDown => number(1)?.and_then(|delta| lane.checked_add(delta)),
+            Op::GroupNonUniformQuadBroadcast => number(1)?.filter(|&index| index < 4).map(|index| lane & !3 | index),
+            Op::GroupNonUniformQuadSwap => {
+                number(1)?.filter(|&direction| direction < 3).map(|direction| lane ^ (direction + 1))
+            }
+            Op::GroupNonUniformRotateKHR => {
+                let cluster = if inst.operands.len() > 2 { number(2)? } else { Some(self.size.into()) };
+                let mask = cluster.and_then(|size| size.checked_sub(1));
+                number(1)?.zip(mask).map(|(delta, mask)| lane & !mask | lane.wrapping_add(delta) & mask)
+            }
+            op if reduction(op).is_some() => return self.reduce(out),
+            _ => return self.vote(out),
+        };
+        if let Some(&(_, frame)) = self.members.iter().find(|&&(lane, _)| Some(lane.into()) == source) {
+            out.extend_from_slice(Values { frame, ..self.values }.get(inst.arg(0)?)?);
+        }
+        Ok(Model::Known)
+    }
+
+    /// The lanes in which `holds` is true of the value `id`, or `None` if that is undefined in one.
+    fn lanes_where(&self, id: Id, holds: impl Fn(&[Cell]) -> Flow<Option<bool>>) -> Flow<Option<u128>> {
+        let mut lanes = Some(0);
+        for &(lane, frame) in self.members {
+            lanes = lanes
+                .zip(holds(Values { frame, ..self.values }.get(id)?)?)
+                .map(|(lanes, bit)| lanes | u128::from(bit) << lane);
+        }
+        Ok(lanes)
+    }
+
+    fn vote(&self, out: &mut Vec<Cell>) -> Flow<Model> {
+        let inst = self.inst;
+        let active = self.members.iter().fold(0u128, |lanes, (lane, _)| lanes | 1 << lane);
+        let quad = active & 0xf << (self.lane & !3);
+        let ballot = || {
+            self.lanes_where(inst.arg(0)?, |cells| Ok(cells.first().and_then(|cell| cell.bits()).map(|bits| bits != 0)))
+        };
+        let bits = match inst.op {
+            Op::GroupNonUniformElect => Some((active.trailing_zeros() == self.lane).into()),
+            Op::GroupNonUniformAll => ballot()?.map(|lanes| (lanes == active).into()),
+            Op::GroupNonUniformAny => ballot()?.map(|lanes| (lanes != 0).into()),
+            Op::GroupNonUniformQuadAllKHR => ballot()?.map(|lanes| (lanes & quad == quad).into()),
+            Op::GroupNonUniformQuadAnyKHR => ballot()?.map(|lanes| (lanes & quad != 0).into()),
+            Op::GroupNonUniformAllEqual => {
+                self.lanes_where(inst.arg(0)?, |cells| self.is_own(cells))?.map(|lanes| (lanes == active).into())
+            }
+            Op::GroupNonUniformBallot => {
+                out.extend(
+                    ballot()?
+                        .iter()
+                        .flat_map(|lanes| [0, 32, 64, 96].map(|at| Cell::of(((lanes >> at) as u32).into()))),
+                );
+                return Ok(Model::Known);
+            }
+            _ => return self.read_ballot(out),
+        };
+        out.extend(bits.map(Cell::of));
+        Ok(Model::Known)
+    }
+
+    /// Whether `cells` equal this invocation's operand.
+    fn is_own(&self, cells: &[Cell]) -> Flow<Option<bool>> {
+        let (own, scalar) = (self.values.get(self.inst.arg(0)?)?, self.values.scalar(self.inst.arg(0)?)?);
+        let equal = Operation::Core(if matches!(scalar, Scalar::Float(_)) { Op::FOrdEqual } else { Op::IEqual });
+        let lane = |bits| crate::eval::Lane { scalar, bits };
+        let same = |(a, b): (&Cell, &Cell)| {
+            crate::eval::evaluate_lane(equal, Scalar::Bool, &[lane(a.bits()?), lane(b.bits()?)]).ok()
+        };
+        Ok(own.iter().zip(cells).map(same).try_fold(true, |all, same| Some(all & (same? != 0))))
+    }
+
+    fn read_ballot(&self, out: &mut Vec<Cell>) -> Flow<Model> {
+        let (inst, counts) = (self.inst, self.inst.op == Op::GroupNonUniformBallotBitCount);
+        let below = |count: u32| 1u128.checked_shl(count).map_or(u128::MAX, |bit| bit - 1);
+        let ballot = || -> Flow<Option<u128>> {
+            let mut words = self.values.get(inst.arg(counts.into())?)?.iter().rev();
+            Ok(words
+                .try_fold(0, |high, word| Some(high << 32 | u128::from(word.bits()?)))
+                .map(|lanes| lanes & below(self.size)))
+        };
+        let number = match inst.op {
+            Op::GroupNonUniformInverseBallot => ballot()?.map(|lanes| (lanes >> self.lane) as u32 & 1),
+            Op::GroupNonUniformBallotBitExtract => {
+                let index = self.values.cell(inst.arg(1)?)?.bits().filter(|&index| index < self.size.into());
+                ballot()?.zip(index).map(|(lanes, index)| (lanes >> index) as u32 & 1)
+            }
+            Op::GroupNonUniformBallotFindLSB => ballot()?.filter(|&lanes| lanes != 0).map(u128::trailing_zeros),
+            Op::GroupNonUniformBallotFindMSB => ballot()?.and_then(u128::checked_ilog2),
+            _ if counts => ballot()?.zip(self.span()?).map(|(lanes, span)| (lanes & below(span.end)).count_ones()),
+            _ => return Ok(Model::Missing),
+        };
+        out.extend(number.map(|number| Cell::of(number.into())));
+        Ok(Model::Known)
+    }
+
+    /// The lanes that a reduction or a scan takes in.
+    fn span(&self) -> Flow<Option<std::ops::Range<u32>>> {
+        Ok(match self.inst.operands.first().and_then(|kind| GroupOperation::from_word(kind.word()?)) {
+            Some(GroupOperation::Reduce) => Some(0..self.size),
+            Some(GroupOperation::InclusiveScan) => Some(0..self.lane + 1),
+            Some(GroupOperation::ExclusiveScan) => Some(0..self.lane),
+            Some(GroupOperation::ClusteredReduce) => {
+                let size =
+                    self.values.cell(self.inst.arg(2)?)?.bits().filter(|size| (1..=self.size.into()).contains(size));
+                size.map(|size| size as u32).map(|size| self.lane / size * size..(self.lane / size + 1) * size)
+            }
+            _ => None,
+        })
+    }
+
+    fn reduce(&self, out: &mut Vec<Cell>) -> Flow<Model> {
+        let (Some(operation), Some(span)) = (reduction(self.inst.op), self.span()?) else { return Ok(Model::Missing) };
+        let (value, scalar) = (self.inst.arg(1)?, self.values.scalar(self.inst.id)?);
+        let mut frames = self
+            .members
+            .iter()
+            .filter(|(lane, _)| span.contains(lane))
+            .map(|&(_, frame)| Values { frame, ..self.values });
+        match frames.next() {
+            Some(first) => out.extend_from_slice(first.get(value)?),
+            None => out.resize(self.values.get(value)?.len(), Cell::of(identity(operation, scalar)?)),
+        }
+        for values in frames {
+            for (total, &cell) in out.iter_mut().zip(values.get(value)?) {
+                *total = combine(self.inst, operation, scalar, *total, cell)?;
+            }
+        }
+        Ok(Model::Known)
+    }
+}
+
+fn reduction(op: Op) -> Option<Operation> {
+    use Operation::{Core, Glsl as Ext};
+    Some(match op {
+        Op::GroupNonUniformIAdd => Core(Op::IAdd),
+        Op::GroupNonUniformFAdd => Core(Op::FAdd),
+        Op::GroupNonUniformIMul => Core(Op::IMul),
+        Op::GroupNonUniformFMul => Core(Op::FMul),
+        Op::GroupNonUniformBitwiseAnd | Op::GroupNonUniformLogicalAnd => Core(Op::BitwiseAnd),
+        Op::GroupNonUniformBitwiseOr | Op::GroupNonUniformLogicalOr => Core(Op::BitwiseOr),
+        Op::GroupNonUniformBitwiseXor | Op::GroupNonUniformLogicalXor => Core(Op::BitwiseXor),
+        Op::GroupNonUniformSMin => Ext(Glsl::SMin),
+        Op::GroupNonUniformUMin => Ext(Glsl::UMin),
+        Op::GroupNonUniformFMin => Ext(Glsl::NMin),
+        Op::GroupNonUniformSMax => Ext(Glsl::SMax),
+        Op::GroupNonUniformUMax => Ext(Glsl::UMax),
+        Op::GroupNonUniformFMax => Ext(Glsl::NMax),
+        _ => return None,
+    })
+}
+
+/// The result of reducing no values.
+fn identity(operation: Operation, scalar: Scalar) -> Flow<u64> {
+    use Operation::{Core, Glsl as Ext};
+    let float = |x| if let Scalar::Float(format) = scalar { Ok(format.encode(x)) } else { Err(Stop::malformed()) };
+    match operation {
+        Core(Op::IMul) => Ok(1),
+        Core(Op::FMul) => float(1.0),
+        Core(Op::BitwiseAnd) | Ext(Glsl::UMin) => Ok(scalar.mask()),
+        Ext(Glsl::SMin) => Ok(scalar.mask() >> 1),
+        Ext(Glsl::SMax) => Ok((scalar.mask() >> 1) + 1),
+        Ext(Glsl::NMin) => float(f64::INFINITY),
+        Ext(Glsl::NMax) => float(f64::NEG_INFINITY),
+        _ => Ok(0),
+    }
+}
