@@ -48,9 +48,14 @@ pub fn conclude(outcome: Result<(), Failure>) -> Status {
     outcome.map_or_else(|failure| failure.report(Status::Failed), |()| Status::Success)
 }
 
-/// Colour is for terminals, unless `NO_COLOR` is set.
+/// Colour is for terminals.
 pub fn color_of(stream: &impl IsTerminal) -> Color {
+    if stream.is_terminal() { terminal_color() } else { Color::Plain }
+}
+
+/// A terminal gets colour unless it cannot show any, or `NO_COLOR` is set.
+pub fn terminal_color() -> Color {
     let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
     let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-    if stream.is_terminal() && !declined && !is_dumb { Color::Ansi } else { Color::Plain }
+    if declined || is_dumb { Color::Plain } else { Color::Ansi }
 }

@@ -54,9 +54,13 @@ fn read_limited(reader: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
     if reader.take(LIMIT + 1).read_to_end(&mut bytes)? as u64 > LIMIT { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// What messages call the input at `path`.
+pub fn name_of(path: &Path) -> String {
+    if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
 pub fn read_source(path: &Path) -> Result<Source, Failure> {
-    let name = if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() };
-    Ok(Source::new(name, read_bytes(path)?))
+    Ok(Source::new(name_of(path), read_bytes(path)?))
 }
 
 /// Reads a module in either form. The source is for later diagnostics.

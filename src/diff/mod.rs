@@ -1,1 +1,69 @@
-//! diff
+//! Compares two modules up to their ids and the order of their declarations.
+//!
+//! The matcher proposes which id of one module is which of the other. Both are then printed in the first one's names
+//! and order, and those two texts are compared exactly. So a poor matching can make a diff longer than it need be, but
+//! can never hide a difference.
+
+mod arrange;
+mod bodies;
+mod debug;
+mod fingerprint;
+mod hunks;
+mod matcher;
+mod outline;
+mod pairing;
+
+use std::borrow::Cow;
+
+pub use hunks::Diff;
+
+use crate::listing::{Listing, Operand};
+use crate::spec::Op;
+use crate::text::Names;
+use outline::Outline;
+use pairing::{Pairing, Side};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Leave out names, source text and line information.
+    pub ignore_debug: bool,
+    /// How many unchanged lines stand around a change.
+    pub context: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { ignore_debug: false, context: 3 }
+    }
+}
+
+pub fn compare(old: &Listing, new: &Listing, options: &Options) -> Diff {
+    // Any word of an unknown instruction may be an id, so then only equal numbers make equal ids.
+    let by_number = old.first_unknown().or(new.first_unknown()).is_some();
+    let listings =
+        [old, new].map(|listing| if by_number { Cow::Owned(numbered(listing)) } else { Cow::Borrowed(listing) });
+    let outlines = listings.each_ref().map(|listing| Outline::of(listing, options.ignore_debug));
+    let pairing = if by_number {
+        Pairing::by_number(&outlines)
+    } else if Pairing::by_position(&outlines).is_some() {
+        return Diff::default();
+    } else {
+        matcher::pair(&outlines)
+    };
+    let old_names = Names::of(&listings[0]);
+    let new_names = old_names.shared_with(&Names::of(&listings[1]), |id| pairing.partner(Side::New, id));
+    let [old_text, new_text] = arrange::texts(&outlines, [&old_names, &new_names], &pairing);
+    Diff::new(old_text, new_text, options.context)
+}
+
+/// The listing as its binary would be read.
+fn numbered(listing: &Listing) -> Listing {
+    let (numbers, mut numbered) = (listing.id_numbers(), listing.clone());
+    numbered.show_numbers();
+    for inst in listing.insts.iter().filter(|inst| inst.op == Op::Unknown) {
+        for operand in &mut numbered.pool[inst.operands.indices()] {
+            *operand = operand.id().and_then(|id| numbers[id]).map_or(*operand, Operand::Word);
+        }
+    }
+    numbered
+}

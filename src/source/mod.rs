@@ -4,7 +4,7 @@ mod foreign;
 mod render;
 mod spelling;
 
-pub use render::{Color, render_unplaced};
+pub use render::{Color, printable, render_unplaced};
 
 use crate::base::{Diagnostic, Place, limits};
 use crate::listing::Listing;

@@ -134,9 +134,15 @@ fn cut(text: &str, longest: usize) -> String {
     printable(&text[..text.floor_char_boundary(longest)]) + if text.len() > longest { "..." } else { "" }
 }
 
-/// Text from a module must not reach a terminal as commands.
-fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && !matches!(character, '\t' | '\n'), "\u{fffd}")
+/// Shows control characters as their pictures: text from a module must not reach a terminal as commands.
+pub fn printable(text: &str) -> String {
+    let picture = |character: char| match character {
+        '\t' | '\n' => character,
+        '\0'..' ' => char::from_u32(0x2400 + u32::from(character)).unwrap_or(character),
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    text.chars().map(picture).collect()
 }
 
 fn emit(report: &diagnostic::Diagnostic<()>, excerpt: &Excerpt, color: Color) -> String {

@@ -8,8 +8,8 @@ mod raw;
 mod remarks;
 mod suggest;
 
-pub use names::Names;
-pub use print::{Printer, print};
+pub use names::{Hash, Names};
+pub use print::{Printer, header, print};
 pub use remarks::declared_version;
 pub use suggest::suggest;
 

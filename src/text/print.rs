@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Names;
 use crate::base::Id;
 use crate::listing::{Choice, Inst, Listing, Operand, Operands, Shape, Slot, bits_of, string_operands};
-use crate::spec::{EnumInfo, Op};
+use crate::spec::{EnumInfo, Op, Version};
 use crate::syntax::{push_decimal, push_string};
 
 /// The column in which opcodes start.
@@ -16,7 +16,7 @@ pub fn print(listing: &Listing) -> Vec<u8> {
     let names = Names::of(listing);
     let mut printer = Printer::new(listing, &names);
     let mut out = Vec::with_capacity(64 * listing.insts.len() + 64);
-    out.extend_from_slice(format!("; SPIR-V\n; Version: {}\n", listing.header.version).as_bytes());
+    out.extend_from_slice(header(listing.header.version).as_bytes());
     push_lines(&mut out, &listing.comments.opening);
     let mut remarked = FxHashSet::default();
     for inst in &listing.insts {
@@ -34,6 +34,11 @@ pub fn print(listing: &Listing) -> Vec<u8> {
     }
     push_lines(&mut out, &listing.comments.closing);
     out
+}
+
+/// The two lines that open canonical text.
+pub fn header(version: Version) -> String {
+    format!("; SPIR-V\n; Version: {version}\n")
 }
 
 /// Blank lines that meet, because what stood between them is gone, become one.

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::base::{Id, Table};
 use crate::listing::{Label, Listing};
 use crate::syntax::push_decimal;
-use hash::Hash;
+pub use hash::Hash;
 use namer::Namer;
 
 /// A word of ASCII for each id, all in one buffer.

@@ -1,0 +1,161 @@
+//! Pairs the ids of two versions of a function.
+//!
+//! The instructions are aligned as the lines of a text are. Each aligned pair then votes that its results are the
+//! same id, and likewise its operands; the pairs with the most votes win, as they leave the most lines unchanged.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::arrange::following;
+use super::fingerprint::signature;
+use super::matcher::Matcher;
+use super::outline::Item;
+use super::pairing::{Side, unique_pairs};
+use crate::base::Id;
+use crate::listing::Inst;
+use crate::text::Hash;
+
+/// An unchanged definition outweighs one use, but not two.
+const DEFINITION_VOTE: u32 = 3;
+const USE_VOTE: u32 = 2;
+const WEAK_VOTE: u32 = 1;
+
+/// How alike two instructions must be to be aligned. Each is tried on the gaps that the one before it leaves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    /// The same operands, as far as they are paired, and the others from the same opcodes.
+    Same,
+    /// The same but for the function's own ids.
+    SameGlobals,
+    SameType,
+    SameOpcode,
+}
+
+type Votes = Vec<((Id, Id), u32)>;
+
+impl<'a> Matcher<'a> {
+    pub fn pair_bodies(&mut self, old: Id, new: Id) {
+        let Some((a, b)) = self.outline(Side::Old).item_of(old).zip(self.outline(Side::New).item_of(new)) else {
+            return;
+        };
+        let items = [a, b];
+        let walks = Side::BOTH.map(|side| self.outline(side).walk(items[side as usize]));
+        self.pair_landmarks(items);
+        // The second round sees each operand through the pairs of the first.
+        for is_last in [false, true] {
+            let bodies = self.in_step(items, &walks);
+            let mut votes = Votes::new();
+            let is_unchanged = self.align([&bodies[0], &bodies[1]], Likeness::Same, &mut votes);
+            bodies[0]
+                .iter()
+                .filter_map(|inst| inst.result)
+                .filter(|&id| id != old)
+                .for_each(|id| self.pairing.part(id));
+            self.elect(votes, [old, new], is_last || is_unchanged);
+            if is_unchanged {
+                break;
+            }
+        }
+    }
+
+    /// Pairs the ids that have a name of their own, and the blocks that are like no other.
+    fn pair_landmarks(&mut self, items: [&Item; 2]) {
+        const TELLING_LENGTH: usize = 3;
+        let names = Side::BOTH.map(|side| {
+            let insts = &self.outline(side).insts[items[side as usize].insts.clone()];
+            let named =
+                insts.iter().filter_map(|inst| Some(((inst.op, self.print(side, inst.result?).name), inst.result?)));
+            named.filter(|&((_, name), _)| name != 0).collect::<Vec<_>>()
+        });
+        let blocks = Side::BOTH.map(|side| {
+            let outline = self.outline(side);
+            let contents = |block: &Range<usize>| {
+                outline.insts[block.clone()]
+                    .iter()
+                    .fold(Hash::START, |hash, inst| hash.with(self.key(side, inst, Likeness::SameGlobals)))
+            };
+            let long = items[side as usize].blocks.iter().filter(|block| block.len() >= TELLING_LENGTH);
+            long.filter_map(|block| Some((contents(block), outline.label(block)?))).collect::<Vec<_>>()
+        });
+        for (old, new) in unique_pairs(names).into_iter().chain(unique_pairs(blocks)) {
+            self.pairing.join(old, new);
+        }
+    }
+
+    /// The instructions of both functions, with the new one's blocks in the order of their partners.
+    fn in_step(&self, items: [&Item; 2], walks: &[Vec<Range<usize>>; 2]) -> [Vec<&'a Inst>; 2] {
+        let blocks = [walks[0].clone(), following(self.outlines, &self.pairing, walks)];
+        Side::BOTH.map(|side| {
+            items[side as usize].with_blocks(&blocks[side as usize]).map(|at| &self.outline(side).insts[at]).collect()
+        })
+    }
+
+    fn key(&self, side: Side, inst: &Inst, likeness: Likeness) -> Hash {
+        let outline = self.outline(side);
+        let opcode = Hash::START.with(inst.op.word());
+        match likeness {
+            Likeness::Same => {
+                let class = |id| match self.op(side, id) {
+                    Some(op) if self.pairing.is_free(side, id) && outline.is_local(id) => !u64::from(op.word()),
+                    _ => self.class(side, id),
+                };
+                signature(outline, inst, class).with(inst.result.map_or(0, class))
+            }
+            Likeness::SameGlobals => {
+                signature(outline, inst, |id| if outline.is_local(id) { 0 } else { self.class(side, id) })
+            }
+            Likeness::SameType => opcode.with(inst.ty.map_or(0, |ty| self.class(side, ty))),
+            Likeness::SameOpcode => opcode,
+        }
+    }
+
+    /// Collects the votes of two runs of instructions, and says whether they have this likeness throughout.
+    fn align(&self, runs: [&[&Inst]; 2], likeness: Likeness, votes: &mut Votes) -> bool {
+        let [old, new] = Side::BOTH
+            .map(|side| runs[side as usize].iter().map(|inst| self.key(side, inst, likeness).0).collect::<Vec<_>>());
+        let looser = match likeness {
+            Likeness::Same => Some(Likeness::SameGlobals),
+            Likeness::SameGlobals => Some(Likeness::SameType),
+            Likeness::SameType => Some(Likeness::SameOpcode),
+            Likeness::SameOpcode => None,
+        };
+        for op in capture_diff_slices(Algorithm::Myers, &old, &new) {
+            let (a, b) = (&runs[0][op.old_range()], &runs[1][op.new_range()]);
+            match (op, looser) {
+                (DiffOp::Equal { .. }, _) => a.iter().zip(b).for_each(|(a, b)| self.vote(a, b, likeness, votes)),
+                (DiffOp::Replace { .. }, Some(looser)) => _ = self.align([a, b], looser, votes),
+                _ => {}
+            }
+        }
+        old == new
+    }
+
+    fn vote(&self, a: &Inst, b: &Inst, likeness: Likeness, votes: &mut Votes) {
+        let is_close = matches!(likeness, Likeness::Same | Likeness::SameGlobals);
+        votes.extend(a.result.zip(b.result).map(|pair| (pair, if is_close { DEFINITION_VOTE } else { WEAK_VOTE })));
+        let uses = self.outline(Side::Old).uses(a).zip(self.outline(Side::New).uses(b));
+        let open =
+            uses.filter(|&(old, _)| self.pairing.is_free(Side::Old, old) || self.outline(Side::Old).is_local(old));
+        votes.extend(open.map(|pair| (pair, if is_close { USE_VOTE } else { WEAK_VOTE })));
+    }
+
+    /// Pairs the functions' own ids, and those outside them too if the result `is_final`.
+    fn elect(&mut self, mut votes: Votes, functions: [Id; 2], is_final: bool) {
+        votes.sort_by_key(|&(pair, _)| pair);
+        let mut totals: Votes =
+            votes.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|vote| vote.1).sum())).collect();
+        totals.sort_by_key(|&(_, total)| Reverse(total));
+        let is_own = |side: Side, id: Id| {
+            let item = |id| self.outlines[side as usize].definitions[id].map(|definition| definition.item);
+            item(id) == item(functions[side as usize])
+        };
+        let (own, others): (Votes, Votes) =
+            totals.into_iter().partition(|&((old, new), _)| is_own(Side::Old, old) && is_own(Side::New, new));
+        for ((old, new), _) in own {
+            self.pairing.join(old, new);
+        }
+        others.into_iter().filter(|_| is_final).for_each(|((old, new), _)| self.propose(old, new));
+    }
+}

@@ -1,0 +1,167 @@
+//! The difference between two texts, as unified hunks.
+
+use std::fmt::Write;
+
+use similar::udiff::UnifiedHunkHeader;
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
+
+use crate::source::{Color, printable};
+
+const BOLD: &str = "\x1b[1m";
+const RED: &str = "\x1b[31m";
+const GREEN: &str = "\x1b[32m";
+const CYAN: &str = "\x1b[36m";
+const REVERSE: &str = "\x1b[7m";
+const NO_REVERSE: &str = "\x1b[27m";
+const RESET: &str = "\x1b[0m";
+
+/// One side of a comparison.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    bytes: Vec<u8>,
+    /// The offsets from which on lines belong to a function, or to none.
+    sections: Vec<(usize, Option<String>)>,
+}
+
+impl From<Vec<u8>> for Text {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, sections: Vec::new() }
+    }
+}
+
+impl Text {
+    pub fn begin_section(&mut self, function: Option<&str>) {
+        if function.is_some() || self.sections.last().is_some_and(|(_, name)| name.is_some()) {
+            self.sections.push((self.bytes.len(), function.map(str::to_owned)));
+        }
+    }
+
+    pub fn push(&mut self, lines: &[u8]) {
+        self.bytes.extend_from_slice(lines);
+    }
+
+    fn lines(&self) -> Vec<&[u8]> {
+        self.bytes.split_inclusive(|&byte| byte == b'\n').collect()
+    }
+
+    /// `line` is one of [`Text::lines`].
+    fn function_of(&self, line: &[u8]) -> Option<&str> {
+        let offset = self.bytes.element_offset(line.first()?)?;
+        self.sections[..self.sections.partition_point(|&(start, _)| start <= offset)].last()?.1.as_deref()
+    }
+}
+
+/// The default is that of two modules that are the same.
+#[derive(Clone, Debug, Default)]
+pub struct Diff {
+    old: Text,
+    new: Text,
+    hunks: Vec<Vec<DiffOp>>,
+}
+
+impl Diff {
+    /// Compares two texts line by line.
+    pub fn new(old: impl Into<Text>, new: impl Into<Text>, context: usize) -> Self {
+        let (old, new): (Text, Text) = (old.into(), new.into());
+        if old.bytes == new.bytes {
+            return Self::default();
+        }
+        let ops = capture_diff_slices(Algorithm::Myers, &old.lines(), &new.lines());
+        let hunks = group_diff_ops(ops, context.min(old.bytes.len()));
+        Self { old, new, hunks }
+    }
+
+    pub fn is_same(&self) -> bool {
+        self.old.bytes == self.new.bytes
+    }
+
+    /// How many lines are removed, and how many added.
+    pub fn changed_lines(&self) -> (usize, usize) {
+        let changes = self.hunks.iter().flatten().filter(|op| op.tag() != DiffTag::Equal);
+        changes.fold((0, 0), |(removed, added), op| (removed + op.old_range().len(), added + op.new_range().len()))
+    }
+
+    /// A unified diff, which is empty if there is no difference.
+    pub fn render(&self, old_name: &str, new_name: &str, color: Color) -> String {
+        let mut page = Page { out: String::new(), color };
+        if self.is_same() {
+            return page.out;
+        }
+        page.line(BOLD, &printable(&format!("--- {old_name}")));
+        page.line(BOLD, &printable(&format!("+++ {new_name}")));
+        let (old, new) = (self.old.lines(), self.new.lines());
+        for hunk in &self.hunks {
+            let function = hunk.iter().find_map(|op| match op.tag() {
+                DiffTag::Equal => None,
+                DiffTag::Insert => self.new.function_of(new[op.new_range().start]),
+                DiffTag::Delete | DiffTag::Replace => self.old.function_of(old[op.old_range().start]),
+            });
+            let heading = function.map(|name| format!(" %{name}")).unwrap_or_default();
+            page.line(CYAN, &format!("{}{heading}", UnifiedHunkHeader::new(hunk)));
+            for op in hunk {
+                let (removed, added) = (&old[op.old_range()], &new[op.new_range()]);
+                if op.tag() == DiffTag::Equal {
+                    page.lines("", ' ', removed, &[]);
+                } else {
+                    page.lines(RED, '-', removed, added);
+                    page.lines(GREEN, '+', added, removed);
+                }
+            }
+        }
+        page.out
+    }
+}
+
+struct Page {
+    out: String,
+    color: Color,
+}
+
+impl Page {
+    fn line(&mut self, style: &str, text: &str) {
+        let (style, reset) = if self.color == Color::Ansi && !style.is_empty() { (style, RESET) } else { ("", "") };
+        let _ = writeln!(self.out, "{style}{text}{reset}");
+    }
+
+    /// `others` are the lines that take the place of these.
+    fn lines(&mut self, style: &str, sign: char, lines: &[&[u8]], others: &[&[u8]]) {
+        for (at, line) in lines.iter().enumerate() {
+            let text = shown(line);
+            let highlighted = (self.color == Color::Ansi).then(|| highlight(&text, at, others)).flatten();
+            self.line(style, &format!("{sign}{}", highlighted.unwrap_or(text)));
+            if !line.ends_with(b"\n") {
+                self.line("", "\\ No newline at end of file");
+            }
+        }
+    }
+}
+
+/// A line without its LF. A byte that is not UTF-8 is spelt out, as it may be the very difference.
+fn shown(line: &[u8]) -> String {
+    let chunks = line.strip_suffix(b"\n").unwrap_or(line).utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", printable(chunk.valid()), chunk.invalid().escape_ascii())).collect()
+}
+
+/// Marks the words of the line at index `at` that its most similar counterpart lacks, if one is similar enough.
+fn highlight(text: &str, at: usize, others: &[&[u8]]) -> Option<String> {
+    const NEARBY: usize = 8;
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let last = others.len().min(at + NEARBY);
+    let kept_by = |other: &&[u8]| {
+        let other = shown(other);
+        let ops = capture_diff_slices(Algorithm::Myers, &words, &other.split_whitespace().collect::<Vec<_>>());
+        ops.iter().filter(|op| op.tag() == DiffTag::Equal).flat_map(DiffOp::old_range).collect::<Vec<_>>()
+    };
+    let kept = others[last.saturating_sub(2 * NEARBY)..last].iter().map(kept_by).max_by_key(Vec::len)?;
+    if 2 * kept.len() < words.len() {
+        return None;
+    }
+    let (mut out, mut rest) = (String::new(), text);
+    for (index, word) in words.iter().enumerate() {
+        let (space, after) = rest.split_once(word)?;
+        let (on, off) = if kept.binary_search(&index).is_ok() { ("", "") } else { (REVERSE, NO_REVERSE) };
+        out.extend([space, on, word, off]);
+        rest = after;
+    }
+    Some(out + rest)
+}
