@@ -21,8 +21,9 @@ mod test;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Args as _, FromArgMatches as _};
+use clap::Args as _;
 
+use crate::pipeline::contain_panic;
 use failure::Failure;
 
 const PROGRAM: &str = "spvasm-opt";
@@ -43,42 +44,41 @@ enum Status {
 struct Subcommand {
     name: &'static str,
     define: fn(clap::Command) -> clap::Command,
-    run: fn(&clap::ArgMatches) -> Result<Status, clap::Error>,
+    /// Takes the arguments after the command's name.
+    run: fn(Vec<OsString>) -> Status,
+    /// How a fault of ours ends it. For a command that compares, 1 would be an answer.
+    on_fault: Status,
 }
 
-impl Subcommand {
-    fn definition(&self) -> clap::Command {
-        (self.define)(clap::Command::new(self.name))
-    }
-}
-
-macro_rules! subcommands {
-    ($($name:literal => $module:ident,)*) => {
-        &[$(Subcommand {
+/// The row of a command whose module has `Args` for clap to parse, and `run` to take them.
+macro_rules! parsed {
+    ($name:literal, $module:ident, $on_fault:ident) => {
+        Subcommand {
             name: $name,
             define: $module::Args::augment_args,
-            run: |matches| $module::Args::from_arg_matches(matches).map($module::run),
-        },)*]
+            run: |args| parse($name, args).map_or_else(|error| show_usage(&error), $module::run),
+            on_fault: Status::$on_fault,
+        }
     };
 }
 
-const SUBCOMMANDS: &[Subcommand] = subcommands! {
-    "as" => assemble,
-    "dis" => disassemble,
-    "fmt" => fmt,
-    "check" => check,
-    "diff" => diff,
-    "test" => test,
-    "link" => link,
-    "run" => run,
-    "equiv" => equiv,
-    "cfg" => cfg,
-    "completions" => completions,
-};
+const SUBCOMMANDS: &[Subcommand] = &[
+    parsed!("as", assemble, Failed),
+    parsed!("dis", disassemble, Failed),
+    parsed!("fmt", fmt, Trouble),
+    parsed!("check", check, Failed),
+    parsed!("diff", diff, Trouble),
+    parsed!("test", test, Trouble),
+    parsed!("link", link, Failed),
+    parsed!("run", run, Failed),
+    parsed!("equiv", equiv, Trouble),
+    parsed!("cfg", cfg, Failed),
+    parsed!("completions", completions, Failed),
+];
 
 /// The definition of every command but the optimizer, for help and completions.
 fn subcommands() -> impl Iterator<Item = clap::Command> {
-    SUBCOMMANDS.iter().map(Subcommand::definition)
+    SUBCOMMANDS.iter().map(|command| (command.define)(clap::Command::new(command.name)))
 }
 
 /// Runs the command that the process's arguments ask for.
@@ -90,15 +90,24 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-/// Defines only the command that runs, since start-up is most of the time that a small shader takes.
-fn dispatch(args: Vec<OsString>) -> Status {
+fn dispatch(mut args: Vec<OsString>) -> Status {
     let Some(command) = SUBCOMMANDS.iter().find(|command| args.first().is_some_and(|first| first == command.name))
     else {
-        return optimize::run(args);
+        return guarded(Status::Failed, || optimize::run(args));
     };
-    let definition = command.definition().bin_name(format!("{PROGRAM} {}", command.name));
-    let outcome = definition.try_get_matches_from(args).and_then(|matches| (command.run)(&matches));
-    outcome.unwrap_or_else(|error| show_usage(&error))
+    args.remove(0);
+    guarded(command.on_fault, || (command.run)(args))
+}
+
+fn guarded(on_fault: Status, run: impl FnOnce() -> Status) -> Status {
+    optimize::panics::silence();
+    contain_panic(run).unwrap_or_else(|message| Failure::new(message).report(on_fault))
+}
+
+/// Defines only the command that runs, since start-up is most of the time that a small shader takes.
+fn parse<A: clap::Args>(name: &'static str, args: Vec<OsString>) -> Result<A, clap::Error> {
+    let command = clap::Command::new(name).bin_name(format!("{PROGRAM} {name}")).no_binary_name(true);
+    A::from_arg_matches(&A::augment_args(command).try_get_matches_from(args)?)
 }
 
 /// Prints what clap has to say: help that was asked for, or a mistake in the arguments.
