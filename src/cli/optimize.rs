@@ -73,7 +73,6 @@ pub fn run(args: Vec<OsString>) -> Status {
         Ok(parsed) => parsed,
         Err(status) => return status,
     };
-    panics::silence();
     match (&args.out_dir, &args.inputs[..]) {
         (Some(folder), inputs) => batch::run(inputs, folder, args.output.emit, args.jobs, &options),
         (None, [input]) if !input.is_dir() => {

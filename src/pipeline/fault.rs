@@ -32,7 +32,22 @@ pub(super) struct Fault {
     pub evidence: Diagnostic,
 }
 
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
 impl Fault {
+    pub fn new(symptom: Symptom, evidence: Diagnostic) -> Self {
+        Self { pass: None, symptom, evidence }
+    }
+
+    /// The first error says enough about a fault of ours.
+    pub fn invalid(mut errors: Vec<Diagnostic>) -> Self {
+        Self::new(Symptom::Invalid, errors.swap_remove(0))
+    }
+
     pub fn error(&self, options: &Options) -> Diagnostic {
         let culprit = self.pass.map_or_else(|| "the optimizer".into(), |pass| format!("the pass `{pass}`"));
         let deed = match self.symptom {

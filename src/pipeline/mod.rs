@@ -6,6 +6,7 @@
 mod fault;
 mod flags;
 mod options;
+mod referee;
 mod renumber;
 mod run;
 mod stats;
@@ -24,7 +25,8 @@ use crate::listing::Listing;
 use crate::passes::Pass;
 use fault::{Fault, Stop};
 use options::Step;
-use run::{Apply, Scrutiny};
+use referee::Scrutiny;
+use run::Apply;
 
 #[derive(Debug)]
 pub struct Optimized {

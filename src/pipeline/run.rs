@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::fault::{Fault, Stop, Symptom, contain_panic};
 use super::options::{Step, Work};
+use super::referee::{Referee, Scrutiny};
 use super::renumber::Numbering;
 use super::stats::Size;
 use super::{Optimized, Options, Pipeline, Trace};
@@ -12,31 +13,9 @@ use crate::base::Diagnostic;
 use crate::ir::Module;
 use crate::listing::Listing;
 use crate::passes::{Context, Pass, Recipe};
-use crate::verify::{CheckOptions, safety_net};
 
 /// How a pass is run: [`Pass::run`], unless a test plants a fault.
 pub(super) type Apply = dyn Fn(&Pass, &mut Module, &mut Context) -> Result<bool, Diagnostic>;
-
-/// What is done after every pass that changes something, rather than once at the end.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Scrutiny {
-    checks: bool,
-    compares: bool,
-}
-
-impl Scrutiny {
-    pub fn of(options: &Options) -> Self {
-        // Unit tests take the path of a release build.
-        let is_debugging = cfg!(all(debug_assertions, not(test))) && !options.skip_validation;
-        Self { checks: options.validate_after_all || is_debugging, compares: false }
-    }
-
-    /// Even a panic calls for checks: its cause may be an invalid module from an earlier pass.
-    pub fn for_finding(fault: &Fault, options: &Options) -> Self {
-        let checks = options.validate_after_all || !options.skip_validation;
-        Self { checks, compares: fault.symptom == Symptom::Differs }
-    }
-}
 
 impl Pipeline<'_> {
     pub(super) fn attempt(
@@ -46,14 +25,36 @@ impl Pipeline<'_> {
         scrutiny: Scrutiny,
         trace: Option<&mut Trace>,
     ) -> Result<Optimized, Stop> {
-        let (options, apply, running) = (self.options, self.apply, &Cell::new(None));
+        if !(self.options.verify && self.options.settings.fast_math) {
+            return self.attempt_with(self.options, input, steps, scrutiny, trace);
+        }
+        // No comparison can judge a rewrite that may change a value, so a run without those is judged instead.
+        let (mut exact, mut unverified) = (self.options.clone(), self.options.clone());
+        (exact.settings.fast_math, unverified.verify) = (false, false);
+        let Optimized { mut warnings, .. } = self.attempt_with(&exact, input.clone(), steps, scrutiny, None)?;
+        let optimized = self.attempt_with(&unverified, input, steps, scrutiny, trace)?;
+        warnings.retain(|warning| !optimized.warnings.contains(warning));
+        Ok(Optimized { warnings: [optimized.warnings, warnings].concat(), ..optimized })
+    }
+
+    fn attempt_with(
+        &self,
+        options: &Options,
+        input: Listing,
+        steps: &[Step],
+        scrutiny: Scrutiny,
+        trace: Option<&mut Trace>,
+    ) -> Result<Optimized, Stop> {
+        let (apply, running) = (self.apply, &Cell::new(None));
         let outcome = contain_panic(|| {
             let module = Module::lower(input).map_err(Stop::Refused)?;
-            let rules = rules_for(&module, options).map_err(Stop::Refused)?;
+            let referee = Referee::for_input(&module, options).map_err(Stop::Refused)?;
             let context = Context::new(&module, options.settings);
-            Run { options, apply, scrutiny, trace, running, rules, context, is_unchecked: false }.all(steps, module)
+            Run { options, apply, scrutiny, trace, running, referee, context }.all(steps, module)
         });
-        outcome.unwrap_or_else(|message| Err(fault(running.get(), Symptom::Panicked, Diagnostic::error(message))))
+        outcome.unwrap_or_else(|message| {
+            Err(Fault { pass: running.get(), ..Fault::new(Symptom::Panicked, Diagnostic::error(message)) }.into())
+        })
     }
 }
 
@@ -64,18 +65,22 @@ struct Run<'a> {
     trace: Option<&'a mut Trace>,
     /// The pass that is under way. It outlives a panic.
     running: &'a Cell<Option<&'static str>>,
-    rules: CheckOptions,
+    referee: Referee,
     context: Context,
-    /// Whether the module has changed since it was last checked.
-    is_unchecked: bool,
 }
 
 impl Run<'_> {
     fn all(mut self, steps: &[Step], mut module: Module) -> Result<Optimized, Stop> {
         for step in steps {
+            if step.flag.keeps_meaning {
+                self.referee.learn_meaning(&module);
+            } else {
+                self.referee.settle_meaning(&module)?;
+            }
             self.step(step, &mut module)?;
         }
-        self.settle(&module)?;
+        self.referee.settle(&module)?;
+        self.context.warnings.extend(self.referee.doubt);
         Ok(Optimized { listing: module.raise(), warnings: self.context.warnings })
     }
 
@@ -110,7 +115,7 @@ impl Run<'_> {
         let renumber = |module: &mut Module, context: &mut Context| {
             let mut listing = std::mem::replace(module, Module::new(module.header)).raise();
             numbering.apply(&mut listing, context.settings.max_id_bound)?;
-            *module = Module::lower(listing).map_err(|errors| invalid(None, errors))?;
+            *module = Module::lower(listing).map_err(Fault::invalid)?;
             Ok(true)
         };
         self.observe(name, module, renumber).map(drop)
@@ -137,44 +142,10 @@ impl Run<'_> {
         if let Some((trace, start)) = self.trace.as_mut().zip(start) {
             trace.record(name, start.elapsed(), changed.then(|| module.clone().raise()));
         }
-        self.is_unchecked |= changed;
-        if changed && self.scrutiny.checks {
-            self.check(module)?;
+        if changed {
+            self.referee.note_change(module, self.scrutiny).map_err(|fault| Fault { pass: Some(name), ..fault })?;
         }
         self.running.set(None);
         Ok(changed)
     }
-
-    /// Makes sure of all that has happened so far.
-    fn settle(&mut self, module: &Module) -> Result<(), Stop> {
-        if self.is_unchecked && !self.options.skip_validation {
-            self.check(module)?;
-        }
-        Ok(())
-    }
-
-    fn check(&mut self, module: &Module) -> Result<(), Stop> {
-        self.is_unchecked = false;
-        safety_net(module, &self.rules).map_err(|errors| invalid(self.running.get(), errors))
-    }
-}
-
-/// Checks the input, and gives the rules for the result: those for unlegalized HLSL only if the input needs them.
-fn rules_for(input: &Module, options: &Options) -> Result<CheckOptions, Vec<Diagnostic>> {
-    let Options { target_env, relax_struct_store, .. } = *options;
-    let usual = CheckOptions { target_env, relax_struct_store, ..CheckOptions::default() };
-    let lenient = CheckOptions { before_hlsl_legalization: true, ..usual };
-    if options.skip_validation {
-        return Ok(lenient);
-    }
-    safety_net(input, &usual).map(|()| usual).or_else(|_| safety_net(input, &lenient).map(|()| lenient))
-}
-
-fn fault(pass: Option<&'static str>, symptom: Symptom, evidence: Diagnostic) -> Stop {
-    Stop::Fault(Fault { pass, symptom, evidence })
-}
-
-/// The first error says enough about a fault of ours.
-fn invalid(pass: Option<&'static str>, mut errors: Vec<Diagnostic>) -> Stop {
-    fault(pass, Symptom::Invalid, errors.swap_remove(0))
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::Options;
 use super::stats::{Size, Stats, StatsFormat};
 use crate::listing::Listing;
-use crate::source::Color;
-use crate::text;
+use crate::source::{Color, printable};
+use crate::{diff, text};
 
 /// Which reports are wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,13 +55,19 @@ impl Trace {
             }
             return;
         };
+        if let Some(before) = self.current.take().filter(|_| self.reports.explain) {
+            let diff = diff::compare(&before, &after, &diff::Options::default());
+            let [old, new] = ["before", "after"].map(|when| format!("{} {when} {pass}", self.file));
+            self.text += &diff.render(&old, &new, self.color);
+        }
         self.print_module(&format!("after {pass}"), &after);
         self.current = Some(after);
     }
 
     fn print_module(&mut self, when: &str, module: &Listing) {
         if self.reports.print_all {
-            self.text += &format!("; {}: {when}\n{}\n", self.file, String::from_utf8_lossy(&text::print(module)));
+            let text = printable(&String::from_utf8_lossy(&text::print(module)));
+            self.text += &format!("; {}: {when}\n{text}\n", self.file);
         }
     }
 

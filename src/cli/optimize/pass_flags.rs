@@ -85,7 +85,8 @@ pub fn with_flags(command: Command) -> Command {
 
 fn argument(flag: &Flag) -> Arg {
     let arg = Arg::new(flag.name).long(flag.name.trim_start_matches('-')).help(flag.summary);
-    let arg = arg.hide_short_help(flag.is_single_pass());
+    let long_help = flag.difference().map(|how| format!("{}. Unlike in spirv-opt: {how}", flag.summary));
+    let arg = arg.long_help(long_help.unwrap_or_else(|| flag.summary.into())).hide_short_help(flag.is_single_pass());
     match flag.syntax {
         Syntax::Bare => arg.action(ArgAction::SetTrue),
         Syntax::Optional(value) => arg.action(ArgAction::Append).value_name(value).num_args(0..=1).require_equals(true),

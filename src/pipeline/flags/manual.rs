@@ -43,12 +43,7 @@ fn cells(flag: &Flag) -> [String; 4] {
 }
 
 fn engine(flag: &Flag) -> Option<&'static str> {
-    let pass = match flag.kind {
-        Kind::Pass(pass) => pass(),
-        Kind::PassWith(pass) => pass("").ok()?,
-        _ => return None,
-    };
-    Some(pass.name()).filter(|name| *name != flag.name.trim_start_matches('-'))
+    flag.pass_name().filter(|name| *name != flag.name.trim_start_matches('-'))
 }
 
 #[test]

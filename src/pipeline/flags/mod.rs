@@ -91,6 +91,21 @@ impl Flag {
         }
     }
 
+    /// How it differs from the flag of its name in `spirv-opt`.
+    pub fn difference(&self) -> Option<&'static str> {
+        if let Likeness::Differs(how) = self.likeness { Some(how) } else { None }
+    }
+
+    /// The name of the pass that it runs when it is given no value.
+    #[cfg(test)]
+    pub(super) fn pass_name(&self) -> Option<&'static str> {
+        match self.kind {
+            Kind::Pass(pass) => Some(pass().name()),
+            Kind::PassWith(pass) => Some(pass("").ok()?.name()),
+            _ => None,
+        }
+    }
+
     pub fn is_refused(&self) -> bool {
         matches!(self.kind, Kind::Refused)
     }

@@ -55,6 +55,10 @@ const SETTINGS: &[Flag] = &[
 const SAFETY: &[Flag] = &[
     switch("--skip-validation", "Check neither the input nor the result", |options| options.skip_validation = true),
     switch("--validate-after-all", "Check the module after every pass", |options| options.validate_after_all = true),
+    switch("--verify", "Test, by running both, that the result computes what the input does", |options| {
+        options.verify = true;
+    })
+    .ours(),
     setting("--skip-pass", "NAME", "Leave a pass out, in the recipes too", Options::skip).ours(),
     switch("--fallback", "If a pass goes wrong, warn and write the input unoptimized", |options| {
         options.fallback = true;
@@ -64,6 +68,8 @@ const SAFETY: &[Flag] = &[
 ];
 
 const REPORTS: &[Flag] = &[
+    switch("--explain", "Print the diff of each pass to standard error", |options| options.reports.explain = true)
+        .ours(),
     switch("--print-all", "Print the module around each pass to standard error", |options| {
         options.reports.print_all = true;
     })
