@@ -82,8 +82,9 @@ impl<'m> Machine<'m> {
         };
         let is_there = |variable: &Variable| match variable.interface.as_ref().and_then(|interface| interface.0.first())
         {
-            Some((port, _)) => location
-                .is_none_or(|wanted| matches!(port.tag, Tag::Location { location, .. } if wanted == location.into())),
+            Some((port, _)) => location.is_none_or(
+                |wanted| matches!(port.tag, Tag::Location { location, .. } if wanted == u64::from(location)),
+            ),
             None => false,
         };
         self.charge(self.program.variables.len())?;
