@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::failure::warn;
 use super::input::{Target, files_below, read_listing};
 use super::{Failure, Status};
+use crate::base::Diagnostic;
 use crate::verify::{self, CheckOptions};
 
 /// Validate modules, as `spirv-val --scalar-block-layout` does
@@ -19,6 +21,10 @@ pub struct Args {
 
     #[command(flatten)]
     target: Target,
+
+    /// Fail on a module that cannot be checked, because it has an unknown instruction
+    #[arg(long)]
+    deny_warnings: bool,
 
     #[command(flatten)]
     rules: CheckOptions,
@@ -56,6 +62,13 @@ fn modules_at(input: &Path) -> Result<Vec<PathBuf>, Failure> {
 
 fn check_file(path: &Path, args: &Args) -> Result<(), Failure> {
     let (source, listing) = read_listing(path, args.target)?;
+    // Such a module may be valid by a newer grammar than ours.
+    if let Some(unknown) = listing.first_unknown().filter(|_| !args.deny_warnings) {
+        let warning =
+            Diagnostic::warning("the module was not checked, as the grammar does not describe this instruction");
+        warn(&source, &[warning.at(unknown.place)]);
+        return Ok(());
+    }
     let options = CheckOptions { target_env: args.target.env, ..args.rules };
     verify::check(listing, &options).map_err(|errors| Failure::in_source(&source, &errors))
 }

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::Diagnostic;
-use crate::listing::{Listing, Operand, Operands};
-use crate::spec::{BuiltIn, Capability, Entry, EnumKind, Op, OperandKind, OperandSpec, Quantity, Version};
+use crate::listing::{Choice, Inst, Listing, Operand, Operands, Shape, Slot, bits_of};
+use crate::spec::{Capability, Entry, EnumInfo, EnumKind, Op, Version};
+use crate::verify::{Verdict, require};
 
 /// What a module declares.
 pub struct Features {
@@ -43,21 +44,56 @@ impl Features {
 
     /// Checks that each opcode and enumerant of `listing` is available.
     pub fn check(&self, listing: &Listing) -> Result<(), Diagnostic> {
+        let mut shape = Shape::of(listing);
         listing.insts.iter().try_for_each(|inst| {
-            let mut verdict = self.allows_opcode(inst.op).map_err(|need| format!("{} {need}", inst.op.name()));
-            walk_operands(inst.op, listing.operands(inst), |kind, operand| {
-                if let (OperandKind::Enum(kind), Operand::Word(word), Ok(())) = (kind, operand, &verdict) {
-                    verdict = enumerants(kind, word).try_for_each(|entry| {
-                        let allowed = self.allows_enumerant(kind, entry);
-                        allowed.map_err(|need| format!("{} {} {need}", kind.info().name, entry.name))
-                    });
-                }
-            });
-            verdict.map_err(|message| Diagnostic::error(message).at(inst.place))
+            let verdict = self.allows(inst, listing.operands(inst), &mut shape);
+            verdict.map_err(|need| Diagnostic::error(need).at(inst.place))
         })
     }
 
-    fn allows_opcode(&self, op: Op) -> Result<(), String> {
+    fn allows(&self, inst: &Inst, operands: &[Operand], shape: &mut Shape) -> Verdict {
+        self.allows_opcode(inst.op).map_err(|need| format!("{} {need}", inst.op.name()))?;
+        if inst.op == Op::Extension {
+            return self.allows_extension(&operands.split_string().0);
+        }
+        shape.begin(inst.op, inst.ty);
+        let mut rest = operands;
+        while let (Some(expected), Some(&operand)) = (shape.next(operands), rest.first()) {
+            rest = match (expected.slot, operand) {
+                (Slot::String, _) => rest.split_string().1,
+                (Slot::Choice(choice), Operand::Word(word)) => {
+                    if let Choice::Enumerant(kind) = choice {
+                        self.allows_word(kind, word)?;
+                    }
+                    shape.choose(choice, word);
+                    &rest[1..]
+                }
+                // No enumerant follows a number of several words, so it does not matter that it counts as one here.
+                _ => &rest[1..],
+            };
+        }
+        Ok(())
+    }
+
+    fn allows_extension(&self, name: &[u8]) -> Verdict {
+        let since = match name {
+            b"SPV_KHR_vulkan_memory_model" => Version::V1_3,
+            b"SPV_KHR_workgroup_memory_explicit_layout" | b"SPV_EXT_mesh_shader" => Version::V1_4,
+            b"SPV_NV_shader_invocation_reorder" => Version::V1_4,
+            _ => Version::V1_0,
+        };
+        require!(since <= self.version, "the extension needs SPIR-V {since}");
+        Ok(())
+    }
+
+    fn allows_word(&self, kind: &EnumInfo, word: u32) -> Verdict {
+        let values = bits_of(if kind.is_mask { word } else { 0 }).chain((!kind.is_mask).then_some(word));
+        values.filter_map(|value| kind.enumerants.by_number(value)).try_for_each(|entry| {
+            self.allows_enumerant(kind, entry).map_err(|need| format!("{} {} {need}", kind.name, entry.name))
+        })
+    }
+
+    fn allows_opcode(&self, op: Op) -> Verdict {
         let entry = op.info();
         match op {
             Op::ImageSparseSampleProjImplicitLod
@@ -72,20 +108,17 @@ impl Features {
         }
     }
 
-    fn allows_enumerant(&self, kind: EnumKind, entry: &Entry) -> Result<(), String> {
-        let is_always_declarable = |word| {
-            matches!(BuiltIn::from_word(word), Some(BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance))
-        };
-        match kind {
+    fn allows_enumerant(&self, kind: &EnumInfo, entry: &Entry) -> Verdict {
+        match (kind.name, entry.name) {
             // Compilers declare these with every `gl_PerVertex`; only their use needs the capability.
-            EnumKind::BuiltIn if is_always_declarable(entry.number) => Ok(()),
-            EnumKind::GroupOperation if self.has_extension("SPV_AMD_shader_ballot") => Ok(()),
-            EnumKind::Capability => self.has_version_for(entry),
+            ("BuiltIn", "PointSize" | "ClipDistance" | "CullDistance") => Ok(()),
+            ("GroupOperation", _) if self.has_extension("SPV_AMD_shader_ballot") => Ok(()),
+            ("Capability", _) => self.has_version_for(entry),
             _ => self.has_capability_for(entry).and_then(|()| self.has_version_for(entry)),
         }
     }
 
-    fn has_capability_for(&self, entry: &Entry) -> Result<(), String> {
+    fn has_capability_for(&self, entry: &Entry) -> Verdict {
         if entry.capabilities.is_empty() || self.has_any(entry.capabilities) {
             return Ok(());
         }
@@ -93,7 +126,7 @@ impl Features {
         Err(format!("needs the capability {}", names.join(" or ")))
     }
 
-    fn has_version_for(&self, entry: &Entry) -> Result<(), String> {
+    fn has_version_for(&self, entry: &Entry) -> Verdict {
         if let Some(last) = entry.until.filter(|&last| last < self.version) {
             return Err(format!("does not exist after SPIR-V {last}"));
         }
@@ -105,35 +138,5 @@ impl Features {
         let ways: Vec<_> =
             version.into_iter().chain(entry.extensions.iter().map(|name| format!("the extension {name}"))).collect();
         Err(format!("needs {}", ways.join(" or ")))
-    }
-}
-
-/// The enumerant that `word` is, or those whose bits it has, from the lowest.
-pub fn enumerants(kind: EnumKind, word: u32) -> impl DoubleEndedIterator<Item = &'static Entry> {
-    let info = kind.info();
-    let bits = (0..if info.is_mask { u32::BITS - word.leading_zeros() } else { 0 }).map(move |bit| word & 1 << bit);
-    let values = bits.filter(|&bit| bit != 0).chain((!info.is_mask).then_some(word));
-    values.filter_map(|value| info.enumerants.by_number(value))
-}
-
-/// Visits the operands with their kinds, up to the first whose size or meaning depends on other instructions.
-pub fn walk_operands(op: Op, mut operands: &[Operand], mut visit: impl FnMut(OperandKind, Operand)) {
-    let own = op.info().operands.iter().skip(usize::from(op.has_type()) + usize::from(op.has_result()));
-    let mut expected: smallvec::SmallVec<[OperandSpec; 16]> = own.rev().copied().collect();
-    while let (Some(spec), [operand, rest @ ..]) = (expected.pop(), operands) {
-        visit(spec.kind, *operand);
-        if spec.quantity == Quantity::Any {
-            expected.push(spec);
-        }
-        operands = match (spec.kind, *operand) {
-            (OperandKind::LiteralString, _) => operands.split_string().1,
-            (OperandKind::Enum(kind), Operand::Word(word)) => {
-                expected.extend(enumerants(kind, word).flat_map(|entry| entry.operands).rev().copied());
-                rest
-            }
-            (OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics, _) => rest,
-            (OperandKind::LiteralInteger | OperandKind::LiteralFloat, _) => rest,
-            _ => return,
-        };
     }
 }

@@ -1,10 +1,11 @@
 //! The order of a module's instructions, which only the listing shows.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::{Diagnostic, Id};
 use crate::listing::{Inst, Listing, Operands};
-use crate::spec::{DebugOp, ExtSet, Import, Op, Section};
+use crate::spec::{DebugOp, Import, Op, OpClass, Section};
+use crate::verify::{Verdict, require};
 
 /// How far a function has come. Each stage has instructions that a later one may not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,22 +31,29 @@ enum Extended {
 struct Layout<'a> {
     listing: &'a Listing,
     imports: FxHashMap<Id, Import>,
+    strings: FxHashSet<Id>,
     /// `None` from the first function on.
     section: Option<Section>,
     /// `None` outside a function.
     stage: Option<Stage>,
     has_memory_model: bool,
     has_definition: bool,
+    /// Graphs follow the functions, and have a layout of their own.
+    has_graphs: bool,
+    previous: Op,
 }
 
 pub fn check(listing: &Listing) -> Result<(), Diagnostic> {
     let mut layout = Layout {
         listing,
         imports: FxHashMap::default(),
+        strings: FxHashSet::default(),
         section: Some(Section::Capabilities),
         stage: None,
         has_memory_model: false,
         has_definition: false,
+        has_graphs: listing.insts.iter().any(|inst| inst.op.class() == OpClass::Graph),
+        previous: Op::Nop,
     };
     for (index, inst) in listing.insts.iter().enumerate() {
         let verdict = match layout.stage {
@@ -53,12 +61,13 @@ pub fn check(listing: &Listing) -> Result<(), Diagnostic> {
             Some(stage) => layout.in_function(inst, stage, listing.insts.get(index + 1)),
         };
         verdict.map_err(|rule| Diagnostic::error(format!("{} {rule}", inst.op.name())).at(inst.place))?;
+        layout.previous = inst.op;
     }
     if layout.has_memory_model { Ok(()) } else { Err(Diagnostic::error("the module has no OpMemoryModel")) }
 }
 
 impl Layout<'_> {
-    fn outside_function(&mut self, inst: &Inst) -> Result<(), String> {
+    fn outside_function(&mut self, inst: &Inst) -> Verdict {
         match (inst.op, inst.result) {
             (Op::ExtInstImport, Some(id)) => {
                 self.imports.insert(id, Import::named(&self.listing.operands(inst).split_string().0));
@@ -70,10 +79,20 @@ impl Layout<'_> {
                 (self.section, self.stage) = (None, (inst.op == Op::Function).then_some(Stage::Parameters));
                 return Ok(());
             }
+            (Op::SourceContinued, _) => {
+                require!(matches!(self.previous, Op::Source | Op::SourceContinued), "must follow an OpSource");
+            }
+            (Op::Source, _) => {
+                let is_file = |id| self.strings.contains(&id);
+                require!(self.listing.operands(inst).ids().all(is_file), "must name its file by an earlier OpString");
+            }
+            (Op::String, Some(id)) => _ = self.strings.insert(id),
+            // These stand among the decorations that mention them, or among the globals.
+            (Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL, _) => return Ok(()),
             _ => {}
         }
         let extended = self.extended(inst);
-        if matches!(extended, Some(Extended::Semantic | Extended::LocalDebug)) && !self.has_graphs() {
+        if matches!(extended, Some(Extended::Semantic | Extended::LocalDebug)) && !self.has_graphs {
             return Err("of this kind must stand in a block of a function".into());
         }
         let section = inst.op.section();
@@ -81,18 +100,13 @@ impl Layout<'_> {
             Some(current) if current <= section => self.section = Some(section),
             Some(current) => return Err(format!("must come before the {}", describe(current))),
             None if matches!(inst.op, Op::Line | Op::NoLine) || extended == Some(Extended::NonSemantic) => {}
-            None if self.has_graphs() => {}
+            None if self.has_graphs => {}
             None => return Err("must come before the functions".into()),
         }
         Ok(())
     }
 
-    /// Graphs follow the functions, and have a layout of their own.
-    fn has_graphs(&self) -> bool {
-        self.imports.values().any(|import| matches!(import.set, Some(ExtSet::Tosa0010001 | ExtSet::ArmMotionEngine100)))
-    }
-
-    fn in_function(&mut self, inst: &Inst, stage: Stage, next: Option<&Inst>) -> Result<(), String> {
+    fn in_function(&mut self, inst: &Inst, stage: Stage, next: Option<&Inst>) -> Verdict {
         let extended = self.extended(inst);
         self.stage = match inst.op {
             Op::Line | Op::NoLine => Some(stage),

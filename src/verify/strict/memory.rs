@@ -1,0 +1,110 @@
+//! What each storage class may hold and allow, and the memory operands of loads and stores.
+
+use super::Strict;
+use super::types::Contents;
+use crate::base::Id;
+use crate::spec::{Capability, Decoration, MemoryAccess, Op, StorageClass};
+use crate::verify::subject::Subject;
+use crate::verify::{Verdict, require};
+
+pub fn check(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
+    use StorageClass::*;
+    match inst.op {
+        Op::Variable | Op::UntypedVariableKHR => variable(cx, id, inst),
+        Op::Load => {
+            let is_sized = !cx.contains(inst.result()?, Contents::RUNTIME_ARRAY);
+            require!(is_sized || cx.facts.options.before_hlsl_legalization, "a runtime array cannot be loaded");
+            access(inst, 1, MemoryAccess::MAKE_POINTER_AVAILABLE)
+        }
+        Op::Store => {
+            let class = inst.pointer_at(0)?.class;
+            require!(
+                !matches!(class, UniformConstant | Input | PushConstant | ShaderRecordBufferKHR),
+                "{class:?} memory is read-only"
+            );
+            access(inst, 2, MemoryAccess::MAKE_POINTER_VISIBLE)
+        }
+        Op::TraceRayKHR => payload(cx, inst.id(10)?, &[RayPayloadKHR, IncomingRayPayloadKHR]),
+        Op::ExecuteCallableKHR => payload(cx, inst.id(1)?, &[CallableDataKHR, IncomingCallableDataKHR]),
+        Op::EmitMeshTasksEXT if inst.operands.len() > 3 => payload(cx, inst.id(3)?, &[TaskPayloadWorkgroupEXT]),
+        _ if inst.op.name().starts_with("OpRayQueryGetIntersection") && inst.operands.len() > 1 => {
+            require!(inst.is_constant(inst.id(1)?), "the intersection must be a constant");
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn payload(cx: &Strict, id: Id, classes: &[StorageClass]) -> Verdict {
+    let fits =
+        cx.module.op(id).is_variable() && cx.module.storage_class(id).is_some_and(|class| classes.contains(&class));
+    require!(fits, "{} must be a variable of one of the storage classes {classes:?}", cx.name(id));
+    Ok(())
+}
+
+fn variable(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
+    use StorageClass::*;
+    let pointer = inst.result_pointer()?;
+    let class = pointer.class;
+    require!(!matches!(class, Generic | PhysicalStorageBuffer), "no variable has the storage class {class:?}");
+    let Some(held) = pointer.pointee else {
+        require!(
+            inst.operands.len() > 1 || !matches!(class, Function | Private | Workgroup),
+            "a {class:?} variable needs a data type"
+        );
+        return Ok(());
+    };
+    let is_set_outside =
+        matches!(class, Input | TaskPayloadWorkgroupEXT | RayPayloadKHR | IncomingRayPayloadKHR | HitAttributeKHR)
+            || matches!(class, CallableDataKHR | IncomingCallableDataKHR);
+    require!(inst.operands.len() == 1 || !is_set_outside, "a {class:?} variable cannot have an initializer");
+    let is_private = matches!(class, Function | Private);
+    require!(
+        is_private || !cx.contains(held, Contents::COOPERATIVE),
+        "only a private or local variable can hold a cooperative matrix"
+    );
+    if cx.contains(held, Contents::BOOL) {
+        let is_built_in =
+            cx.module.has_decoration(id, Decoration::BuiltIn) || cx.has_built_in_member(cx.without_arrays(held));
+        let is_visible =
+            matches!(class, Input | Output) && !is_built_in || matches!(class, Uniform | StorageBuffer | PushConstant);
+        require!(!is_visible, "a Boolean has no bits, so a {class:?} variable cannot hold one");
+    }
+    if cx.contains(held, Contents::STORAGE_ONLY) {
+        use Capability::*;
+        let enabling: &[Capability] = match class {
+            StorageBuffer | Uniform => &[StorageBuffer8BitAccess, StorageBuffer16BitAccess],
+            PushConstant => &[StoragePushConstant8, StoragePushConstant16],
+            Input | Output => &[StorageInputOutput16],
+            Workgroup => &[WorkgroupMemoryExplicitLayout8BitAccessKHR, WorkgroupMemoryExplicitLayout16BitAccessKHR],
+            _ => &[],
+        };
+        require!(
+            cx.features.has_any(enabling),
+            "no declared capability lets a {class:?} variable hold 8- or 16-bit numbers"
+        );
+    }
+    Ok(())
+}
+
+/// Checks the memory operands at `index`. `foreign` is the one that belongs to the opposite direction.
+fn access(inst: &Subject, index: usize, foreign: MemoryAccess) -> Verdict {
+    use StorageClass::*;
+    let (mask, class) = (MemoryAccess(inst.word(index).unwrap_or(0)), inst.pointer_at(0)?.class);
+    if mask.intersects(MemoryAccess::ALIGNED) {
+        require!(inst.word(index + 1)?.is_power_of_two(), "the alignment must be a power of two");
+    } else {
+        require!(class != PhysicalStorageBuffer, "an access to PhysicalStorageBuffer memory must be Aligned");
+    }
+    require!(!mask.intersects(foreign), "only a store makes a pointer available, and only a load visible");
+    if mask.intersects(MemoryAccess::NON_PRIVATE_POINTER) {
+        require!(
+            !matches!(class, Function | Private | Input | Output | UniformConstant | PushConstant),
+            "{class:?} memory cannot be NonPrivatePointer"
+        );
+    } else {
+        let synchronizes = mask.intersects(MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE);
+        require!(!synchronizes, "making a pointer available or visible needs NonPrivatePointer");
+    }
+    Ok(())
+}

@@ -1,0 +1,194 @@
+//! Which types a module may declare, and what each contains.
+
+use rustc_hash::FxHashMap;
+
+use super::{Features, Outcome, Strict};
+use crate::base::{Id, Table};
+use crate::ir::Type;
+use crate::listing::Operands;
+use crate::spec::{Capability, Decoration, Dim, ImageFormat, Op, Section, StorageClass, Version};
+use crate::verify::facts::Facts;
+use crate::verify::rules::images::Image;
+use crate::verify::subject::Subject;
+use crate::verify::{Verdict, require};
+
+const MOST_MEMBERS: usize = 16_383;
+const MOST_PARAMETERS: usize = 255;
+
+/// What a type is or has among its parts, without following pointers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Contents(u8);
+
+impl Contents {
+    pub const BOOL: Self = Self(1);
+    /// An 8- or 16-bit number that the module may store but not compute with.
+    pub const STORAGE_ONLY: Self = Self(1 << 1);
+    pub const RUNTIME_ARRAY: Self = Self(1 << 2);
+    /// An image, a sampler or an acceleration structure.
+    pub const OPAQUE: Self = Self(1 << 3);
+    pub const LOGICAL_POINTER: Self = Self(1 << 4);
+    /// A struct with the decoration `Block` or `BufferBlock`.
+    pub const BLOCK: Self = Self(1 << 5);
+    /// An integer or a 64-bit float, which cannot be interpolated.
+    pub const DISCRETE: Self = Self(1 << 6);
+    pub const COOPERATIVE: Self = Self(1 << 7);
+
+    fn with(self, other: Self, condition: bool) -> Self {
+        Self(self.0 | if condition { other.0 } else { 0 })
+    }
+}
+
+impl Strict<'_> {
+    pub fn contains(&self, ty: Id, part: Contents) -> bool {
+        self.contents[ty].0 & part.0 != 0
+    }
+
+    pub fn is_block(&self, ty: Id) -> bool {
+        is_block(self.facts, ty)
+    }
+
+    pub fn has_built_in_member(&self, ty: Id) -> bool {
+        self.module.decorations(ty).any(|found| found.member.is_some() && found.kind == Decoration::BuiltIn)
+    }
+}
+
+fn is_block(facts: &Facts, ty: Id) -> bool {
+    [Decoration::Block, Decoration::BufferBlock].into_iter().any(|kind| facts.module.has_decoration(ty, kind))
+}
+
+pub fn contents(facts: &Facts, features: &Features) -> Table<Id, Contents> {
+    let (module, none) = (facts.module, Contents::default());
+    let mut table = Table::filled(module.id_count(), none);
+    let storage_only =
+        |capability| none.with(Contents::STORAGE_ONLY, features.has(Capability::Shader) && !features.has(capability));
+    for &ty in module.globals() {
+        let parts = || module.operands(ty).ids().fold(none, |all, part| all.with(table[part], true));
+        table[ty] = match module.decode_type(ty) {
+            Type::Bool => Contents::BOOL,
+            Type::Int { width: 8, .. } => storage_only(Capability::Int8).with(Contents::DISCRETE, true),
+            Type::Int { width: 16, .. } => storage_only(Capability::Int16).with(Contents::DISCRETE, true),
+            Type::Int { .. } | Type::Float { width: 64, .. } => Contents::DISCRETE,
+            Type::Float { width: 16, encoding: None } => storage_only(Capability::Float16),
+            Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. } => parts(),
+            Type::RuntimeArray { .. } => parts().with(Contents::RUNTIME_ARRAY, true),
+            Type::Struct { .. } => parts().with(Contents::BLOCK, is_block(facts, ty)),
+            Type::Pointer { class, .. } => {
+                none.with(Contents::LOGICAL_POINTER, class != StorageClass::PhysicalStorageBuffer)
+            }
+            Type::Other(Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR) => {
+                Contents::OPAQUE
+            }
+            Type::Other(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => Contents::COOPERATIVE,
+            _ => none,
+        };
+    }
+    table
+}
+
+pub fn check(cx: &Strict) -> Outcome {
+    let mut declared = FxHashMap::default();
+    cx.each(cx.section(Section::Globals).filter(|&id| cx.module.op(id).is_type()), |id, inst| {
+        let may_repeat = matches!(
+            inst.op,
+            Op::TypeArray
+                | Op::TypeRuntimeArray
+                | Op::TypeStruct
+                | Op::TypePointer
+                | Op::TypeUntypedPointerKHR
+                | Op::TypeNodePayloadArrayAMDX
+        );
+        if !may_repeat && let Some(first) = declared.insert((inst.op, cx.module.operands(id)), id) {
+            return Err(format!(
+                "{} is the same type; only aggregates and pointers may be declared twice",
+                cx.name(first)
+            ));
+        }
+        declaration(cx, id, inst)
+    })
+}
+
+fn declaration(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
+    match cx.module.decode_type(id) {
+        Type::Int { width, signed } => {
+            require!(!signed || !cx.has(Capability::Kernel), "a kernel's integers have no signedness");
+            number(cx, width, false)?;
+        }
+        Type::Float { width, encoding: None } => number(cx, width, true)?,
+        Type::Vector { len: 8 | 16, .. } => {
+            let enabling = [Capability::Vector16, Capability::LongVectorEXT, Capability::VectorAnyINTEL];
+            require!(cx.features.has_any(&enabling), "a vector this long needs the capability Vector16");
+        }
+        Type::Array { len, .. } if cx.module.op(len) == Op::SpecConstant => {
+            require!(cx.module.operands(len).number() != 0, "the default length must be at least 1");
+        }
+        Type::Struct { members } => {
+            require!(members.len() <= MOST_MEMBERS, "a struct has at most {MOST_MEMBERS} members");
+            let built_in = cx.module.decorations(id).filter(|found| found.kind == Decoration::BuiltIn).count();
+            require!(
+                built_in == 0 || built_in >= members.len(),
+                "either all members of a struct are built-ins, or none"
+            );
+            let is_block = cx.is_block(id);
+            for member in members.ids() {
+                require!(!is_block || !cx.contains(member, Contents::BLOCK), "a block cannot contain another one");
+                require!(
+                    !cx.has_built_in_member(member),
+                    "{} has built-ins, so it cannot be a member",
+                    cx.name(member)
+                );
+            }
+        }
+        Type::Function { params, .. } => {
+            require!(params.len() <= MOST_PARAMETERS, "a function has at most {MOST_PARAMETERS} parameters");
+        }
+        Type::Pointer { pointee: Some(pointee), .. } if cx.module.op(pointee) == Op::TypeFunction => {
+            require!(cx.has(Capability::FunctionPointersINTEL), "a pointer cannot point to a function");
+        }
+        Type::Other(Op::TypeImage) => {
+            let image = Image::of(inst, id)?;
+            let is_attachment = image.sampled == 2 && image.format == ImageFormat::Unknown.word();
+            require!(
+                image.dim != Dim::SubpassData || is_attachment,
+                "subpass data has Sampled 2 and the format Unknown"
+            );
+        }
+        Type::Other(Op::TypeSampledImage) => {
+            let image = Image::of(inst, id)?;
+            require!(image.sampled != 2, "the image is declared for use without a sampler");
+            require!(
+                image.dim != Dim::Buffer || cx.features.version < Version::V1_6,
+                "from SPIR-V 1.6 on, a buffer has no sampler"
+            );
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn number(cx: &Strict, width: u32, is_float: bool) -> Verdict {
+    use Capability::*;
+    let stores_8 = [StorageBuffer8BitAccess, StoragePushConstant8, WorkgroupMemoryExplicitLayout8BitAccessKHR];
+    let stores_16 = [
+        StorageBuffer16BitAccess,
+        StoragePushConstant16,
+        StorageInputOutput16,
+        WorkgroupMemoryExplicitLayout16BitAccessKHR,
+    ];
+    let has_extension = |name| cx.features.has_extension(name);
+    let (capability, has_other_way) = match (width, is_float) {
+        (32, _) => return Ok(()),
+        (8, false) => (Int8, cx.features.has_any(&stores_8)),
+        (16, false) => (Int16, cx.features.has_any(&stores_16) || has_extension("SPV_AMD_gpu_shader_int16")),
+        (64, false) => (Int64, false),
+        (16, true) => {
+            let by_extension =
+                has_extension("SPV_AMD_gpu_shader_half_float") || has_extension("SPV_AMD_gpu_shader_half_float_fetch");
+            (Float16, cx.features.has_any(&stores_16) || cx.has(Float16Buffer) || by_extension)
+        }
+        (64, true) => (Float64, false),
+        (_, false) if cx.has(ArbitraryPrecisionIntegersALTERA) || width == 4 && cx.has(Int4TypeINTEL) => return Ok(()),
+        _ => return Err(format!("no such type is {width} bits wide")),
+    };
+    require!(cx.has(capability) || has_other_way, "a width of {width} needs the capability {capability:?}");
+    Ok(())
+}
