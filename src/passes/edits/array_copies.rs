@@ -1,0 +1,98 @@
+//! Reading the original in place of a local copy.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::descriptions;
+use super::locals::{Locals, Path};
+use super::pointers::{Bypassed, index_constants, is_plain_load, is_read_only, load_through_chain, rewrite_bodies};
+use crate::analysis::{Cfg, Dominators};
+use crate::base::Id;
+use crate::ir::{BlockRef, Module};
+use crate::listing::{Operand, Operands};
+use crate::spec::Op;
+
+/// Removes each array or struct variable that only ever holds a copy of read-only memory, which is read instead.
+pub fn copy_propagate_arrays(module: &mut Module) -> bool {
+    let mut bypassed = Bypassed::default();
+    module.edit_functions(|module, function| {
+        let (locals, dominators) = (Locals::of(module, function), Dominators::new(&Cfg::new(module, function)));
+        let (mut originals, mut sources) = (Originals::default(), FxHashMap::default());
+        let (mut copies, mut chains) = (FxHashSet::default(), FxHashMap::default());
+        // In the order of the code, so that the copy of a copy is found too.
+        for id in function.body() {
+            if module.op(id) == Op::Store
+                && let Some(original) = originals.of(module.arg(id, 1))
+                && let Some(loads) = redirected_loads(module, &locals, &dominators, id, original)
+            {
+                sources.extend(loads);
+                copies.insert(module.arg(id, 0));
+                bypassed.add(id);
+            } else if let Some(path) = sources.remove(&id) {
+                let indexes = index_constants(module, &path.indexes);
+                chains.insert(id, load_through_chain(module, id, path.base, &indexes));
+            }
+            originals.note(module, id);
+        }
+        rewrite_bodies(module, function, |_, id, before| before.extend(chains.get(&id)));
+        let is_gone = |_: &Module, id| locals.paths.get(&id).is_some_and(|path| copies.contains(&path.base));
+        descriptions::forget_locals(module, function, is_gone);
+        locals.bypass(&mut bypassed, |variable| copies.contains(&variable));
+        bypassed.sweep(module, function)
+    })
+}
+
+/// If `store` is the only write of an aggregate variable and precedes all its loads: where each can load from instead.
+fn redirected_loads(
+    module: &Module,
+    locals: &Locals,
+    dominators: &Dominators,
+    store: Id,
+    original: &Path,
+) -> Option<Vec<(Id, Path)>> {
+    let variable = module.arg(store, 0);
+    let (&(store_block, first), loads) = locals.accesses.get(&variable)?.split_first()?;
+    if first != store || !matches!(module.op(module.pointee(variable)?), Op::TypeArray | Op::TypeStruct) {
+        return None;
+    }
+    let redirect = |&(block, load): &(BlockRef, Id)| {
+        let path = original.join(&locals.path(module, load).indexes)?;
+        // The original may have a layout that makes its aggregates other types.
+        let fits = module.op(load) == Op::Load && path.pointee(module) == module.result_type(load);
+        (fits && dominators.dominates(store_block, block)).then_some((load, path))
+    };
+    loads.iter().map(redirect).collect()
+}
+
+/// For each value that is a copy of read-only memory, where that is. The types may differ in layout.
+#[derive(Default)]
+struct Originals(FxHashMap<Id, Path>);
+
+impl Originals {
+    fn of(&self, value: Id) -> Option<&Path> {
+        self.0.get(&value)
+    }
+
+    fn note(&mut self, module: &Module, id: Id) {
+        let first = || self.of(module.operands(id).ids().next()?);
+        let original = match module.op(id) {
+            Op::Load if is_plain_load(module, id) && is_read_only(module, module.arg(id, 0)) => {
+                Some(Path::to(module.arg(id, 0)))
+            }
+            Op::CopyObject | Op::CopyLogical => first().cloned(),
+            Op::CompositeExtract => first().and_then(|whole| whole.join(&module.operands(id)[1..])),
+            Op::CompositeConstruct => first().and_then(|part| self.reassembled(module, id, part)),
+            _ => None,
+        };
+        self.0.extend(original.map(|path| (id, path)));
+    }
+
+    /// The whole that `construct` puts together again, part for part.
+    fn reassembled(&self, module: &Module, construct: Id, first: &Path) -> Option<Path> {
+        let whole = Path { base: first.base, indexes: first.indexes.split_last()?.1.to_vec() };
+        let (ty, original_type) = (module.type_of(construct), whole.pointee(module)?);
+        let is_alike = module.op(ty) == module.op(original_type)
+            && module.part_count(original_type) == Some(module.operands(construct).len() as u32);
+        let is_in_place = |(part, index)| self.of(part) == whole.join(&[Operand::Word(index)]).as_ref();
+        (is_alike && module.operands(construct).ids().zip(0..).all(is_in_place)).then_some(whole)
+    }
+}

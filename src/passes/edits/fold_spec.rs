@@ -1,0 +1,127 @@
+//! Turning specialization constants that depend on nothing specializable into plain constants.
+
+use rustc_hash::FxHashSet;
+
+use super::duplicates::is_continuation;
+use super::order::order_globals;
+use crate::base::Id;
+use crate::eval::{self, Operation, Scalar, Value};
+use crate::ir::Module;
+use crate::listing::{Operand, Operands};
+use crate::spec::{Decoration, ExecutionMode, Op, Section};
+
+/// The most parts of a null constant that an insert spells out.
+const MOST_PARTS: u32 = 1024;
+
+/// Folds in place, so each constant keeps its name and decorations.
+pub fn fold_spec_constants(module: &mut Module) -> bool {
+    let is_derived = |op| matches!(op, Op::SpecConstantOp | Op::SpecConstantComposite);
+    let derived: Vec<Id> = module.globals().iter().copied().filter(|&id| is_derived(module.op(id))).collect();
+    if derived.is_empty() || module.globals().iter().any(|&id| is_continuation(module.op(id))) {
+        return false;
+    }
+    let (lengths, known) = (array_lengths(module), module.globals().len());
+    let mut changed = false;
+    for id in derived {
+        if !module.operands(id).ids().all(|arg| module.is_plain_constant(arg) || module.op(arg) == Op::Undef) {
+            continue;
+        }
+        if module.op(id) == Op::SpecConstantComposite {
+            module.rewrite(id, Op::ConstantComposite, &module.operands(id).to_vec());
+            changed = true;
+        } else if let Some(result) = fold(module, id).filter(|&result| can_stand_for(module, result, id, &lengths)) {
+            module.rewrite(id, module.op(result), &module.operands(result).to_vec());
+            changed = true;
+        }
+    }
+    drop_unused_from(module, known);
+    order_globals(module);
+    changed
+}
+
+/// The constants that give an array its length.
+pub(super) fn array_lengths(module: &Module) -> FxHashSet<Id> {
+    module.globals().iter().filter(|&&id| module.op(id) == Op::TypeArray).map(|&id| module.arg(id, 1)).collect()
+}
+
+fn can_stand_for(module: &Module, result: Id, id: Id, lengths: &FxHashSet<Id>) -> bool {
+    module.op(result).is_constant()
+        && module.result_type(result) == module.result_type(id)
+        && (!lengths.contains(&id) || module.index_value(result).is_some_and(|len| len > 0))
+}
+
+/// Drops the steps of the computation, which were declared after the first `known` globals.
+fn drop_unused_from(module: &mut Module, known: usize) {
+    let (old, new) = module.globals().split_at(known);
+    let mut used: FxHashSet<Id> = old.iter().flat_map(|&id| module.mentions(id)).chain(old.iter().copied()).collect();
+    for &id in new.iter().rev() {
+        if used.contains(&id) {
+            used.extend(module.mentions(id));
+        }
+    }
+    module.retain(Section::Globals, |_, id| used.contains(&id));
+}
+
+/// The constant that an `OpSpecConstantOp` computes.
+fn fold(module: &mut Module, id: Id) -> Option<Id> {
+    let (op, ty) = (Op::from_word(module.word(id, 0))?, module.type_of(id));
+    let args: Vec<Id> = module.operands(id).ids().collect();
+    let path: Vec<u32> = module.operands(id).words().skip(1).collect();
+    match (op, &args[..]) {
+        (Op::CompositeExtract, &[whole]) => path.iter().try_fold(whole, |whole, &index| part(module, whole, index)),
+        (Op::CompositeInsert, &[object, whole]) => insert(module, object, whole, &path),
+        (Op::VectorShuffle, &[a, b]) => {
+            let lanes = [parts(module, a)?, parts(module, b)?].concat();
+            let picked: Option<Vec<_>> = path.iter().map(|&lane| lanes.get(lane as usize).copied()).collect();
+            Some(module.intern(Op::ConstantComposite, Some(ty), &picked?))
+        }
+        (Op::Select, &[condition, a, b]) if let Some(holds) = module.bool_value(condition) => {
+            Some(if holds { a } else { b })
+        }
+        _ => {
+            let values: Vec<Value> = args.iter().map(|&arg| module.constant_value(arg)).collect::<Option<_>>()?;
+            let result = eval::evaluate(Operation::Core(op), module.shape(ty)?, &values).ok()?;
+            let is_exact = values.iter().chain([&result]).all(|value| is_the_same_everywhere(module, id, value));
+            is_exact.then(|| module.constant(ty, &result))
+        }
+    }
+}
+
+/// Whether no device and no mode of the module treats `value` in `id` otherwise than `eval` does.
+fn is_the_same_everywhere(module: &Module, id: Id, value: &Value) -> bool {
+    let truncates = |&mode: &Id| module.word(mode, 1) == ExecutionMode::RoundingModeRTZ.word();
+    !matches!(value.shape.scalar, Scalar::Float(_))
+        || !(value.has_nan()
+            || value.has_denormal()
+            || module.has_decoration(id, Decoration::FPRoundingMode)
+            || module.section(Section::ExecutionModes).iter().any(truncates))
+}
+
+fn part(module: &mut Module, whole: Id, index: u32) -> Option<Id> {
+    match module.op(whole) {
+        Op::ConstantComposite => module.operands(whole).get(index as usize)?.id(),
+        Op::ConstantNull => Some(module.null(module.part_type(module.type_of(whole), index)?)),
+        _ => None,
+    }
+}
+
+fn parts(module: &mut Module, whole: Id) -> Option<Vec<Operand>> {
+    let count = module.part_count(module.type_of(whole))?;
+    if module.op(whole) == Op::ConstantNull && count > MOST_PARTS {
+        return None;
+    }
+    (0..count).map(|index| part(module, whole, index).map(Operand::Id)).collect()
+}
+
+fn insert(module: &mut Module, object: Id, mut whole: Id, path: &[u32]) -> Option<Id> {
+    let mut levels = Vec::new();
+    for &index in path {
+        let (ty, parts) = (module.type_of(whole), parts(module, whole)?);
+        whole = parts.get(index as usize)?.id()?;
+        levels.push((ty, parts, index as usize));
+    }
+    Some(levels.into_iter().rev().fold(object, |inner, (ty, mut parts, index)| {
+        parts[index] = inner.into();
+        module.intern(Op::ConstantComposite, Some(ty), &parts)
+    }))
+}
