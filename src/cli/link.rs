@@ -1,14 +1,71 @@
 //! `spvasm-opt link`.
 
-use super::input::Target;
-use super::{Failure, Status};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args as _, Command};
+
+use super::failure::{color_of, conclude};
+use super::optimize::pass_flags;
+use super::output::{self, Output};
+use super::{Failure, Status, input};
+use crate::base::Diagnostic;
+use crate::link::{Files, LinkOptions, link};
+use crate::pipeline::{self, Options};
+use crate::source::{ReadOptions, Source, render_unplaced};
 
 #[derive(clap::Args)]
-pub struct Args {
+struct Args {
+    /// The modules, as text or binaries
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+
     #[command(flatten)]
-    target: Target,
+    output: Output,
+
+    #[command(flatten)]
+    link: LinkOptions,
 }
 
-pub fn run(_args: Args) -> Status {
-    Failure::new("`link` is not implemented").report(Status::Trouble)
+pub fn define(command: Command) -> Command {
+    describe(pass_flags::with_flags(Args::augment_args(command)))
+}
+
+fn describe(command: Command) -> Command {
+    command.about("Join modules into one, resolving imports against exports; pass flags optimize the result")
+}
+
+pub fn run(mut args: Vec<OsString>) -> Status {
+    // Here, no pass flag means no pass.
+    args.insert(0, "-O0".into());
+    match pass_flags::parse("spvasm-opt link", describe, args) {
+        Ok((options, args)) => conclude(link_files(&args, &options)),
+        Err(status) => status,
+    }
+}
+
+fn link_files(args: &Args, options: &Options) -> Result<(), Failure> {
+    let reading = ReadOptions { env: options.target_env, id_bound: options.settings.max_id_bound };
+    let (mut sources, mut modules, mut files) = (Vec::new(), Vec::new(), Files::default());
+    for path in &args.inputs {
+        let (source, module) = input::read_listing(path, reading)?;
+        files.add(source.name(), &module).map_err(|error| Failure::new(error.message))?;
+        sources.push(source);
+        modules.push(module);
+    }
+    let explain = |diagnostics| render(diagnostics, &files, &sources);
+    let linked = link(modules, &files, args.link).map_err(explain)?;
+    let optimized = pipeline::optimize(linked.clone(), &|| linked.clone(), options).map_err(explain)?;
+    explain(optimized.warnings).report(Status::Success);
+    let bytes = args.output.form(sources[0].form()).write(&optimized.listing, reading.id_bound);
+    output::write(args.output.path.as_deref(), &bytes.map_err(|error| explain(vec![error]))?)
+}
+
+fn render(diagnostics: Vec<Diagnostic>, files: &Files, sources: &[Source]) -> Failure {
+    let color = color_of(&std::io::stderr());
+    let rendered = diagnostics.into_iter().map(|diagnostic| match files.localize(diagnostic) {
+        (Some(file), diagnostic) => sources[file].render(&[diagnostic], color),
+        (None, diagnostic) => render_unplaced(&diagnostic, color),
+    });
+    Failure(rendered.collect())
 }

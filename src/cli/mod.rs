@@ -69,7 +69,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     parsed!("check", check, Failed),
     parsed!("diff", diff, Trouble),
     parsed!("test", test, Trouble),
-    parsed!("link", link, Failed),
+    Subcommand { name: "link", define: link::define, run: link::run, on_fault: Status::Failed },
     parsed!("run", run, Failed),
     parsed!("equiv", equiv, Trouble),
     parsed!("cfg", cfg, Failed),

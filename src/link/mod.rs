@@ -1,1 +1,84 @@
-//! link
+//! Joining modules into one: each import is replaced by the export of its name, and what the modules repeat is merged.
+//!
+//! The modules are laid end to end first, and all else works on that one module, so the time is linear in their total
+//! size. Their places are laid end to end too, and [`Files`] leads from each back to its file.
+
+mod entry_points;
+mod files;
+mod join;
+mod symbols;
+
+pub use files::Files;
+
+use crate::base::{Diagnostic, Id};
+use crate::ir::Module;
+use crate::listing::Listing;
+use crate::passes::edits::{self, Merged};
+use crate::spec::{Op, Section, Version};
+
+/// What linking allows, and what it keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[non_exhaustive]
+pub struct LinkOptions {
+    /// Keep the exports, so that the result can be linked again
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub create_library: bool,
+
+    /// Keep the imports that no module exports, instead of refusing them
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub allow_partial_linkage: bool,
+
+    /// Give the result the newest of the modules' versions, instead of demanding that all have the same
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub use_highest_version: bool,
+}
+
+/// Links `modules`, of which `files` was made. The result has not been checked.
+///
+/// The places in the result and in the errors are for [`Files::localize`].
+pub fn link(modules: Vec<Listing>, files: &Files, options: LinkOptions) -> Result<Listing, Vec<Diagnostic>> {
+    let version = common_version(&modules, files, options).map_err(|error| vec![error])?;
+    let mut module = Module::lower(join::join(modules, files, version))?;
+    merge_memory_models(&mut module, files).map_err(|error| vec![error])?;
+    entry_points::confine_workgroup_sizes(&mut module, files).map_err(|error| vec![error])?;
+    edits::remove_duplicates(&mut module, Merged::All);
+    module.tidy();
+    symbols::resolve(&mut module, files, options)?;
+    entry_points::check(&module, files, options).map_err(|error| vec![error])?;
+    merge_sources(&mut module);
+    edits::order_globals(&mut module);
+    edits::complete_interfaces(&mut module);
+    Ok(module.raise())
+}
+
+fn common_version(modules: &[Listing], files: &Files, options: LinkOptions) -> Result<Version, Diagnostic> {
+    let versions = || modules.iter().map(|module| module.header.version);
+    let first = versions().next().ok_or_else(|| Diagnostic::error("there is no module to link"))?;
+    match versions().enumerate().find(|&(_, version)| version != first) {
+        Some((file, other)) if !options.use_highest_version => {
+            let message = format!("{} is SPIR-V {first}, but {} is SPIR-V {other}", files.name(0), files.name(file));
+            Err(Diagnostic::error(message).with_help("--use-highest-version links them as the newer"))
+        }
+        _ => Ok(versions().fold(first, Version::max)),
+    }
+}
+
+fn merge_memory_models(module: &mut Module, files: &Files) -> Result<(), Diagnostic> {
+    edits::drop_repeats(module, Section::MemoryModel, |_| true);
+    let mut models = module.section(Section::MemoryModel).iter().filter(|&&id| module.op(id) == Op::MemoryModel);
+    let (Some(&first), Some(&other)) = (models.next(), models.next()) else { return Ok(()) };
+    let [one, another] = [first, other].map(|id| files.name_of(module, id));
+    let message = format!("{one} and {another} have different addressing or memory models");
+    Err(Diagnostic::error(message).at(module.place(other)))
+}
+
+fn merge_sources(module: &mut Module) {
+    edits::drop_repeats(module, Section::Sources, |op| op == Op::String);
+    // Sources are the same only once their strings are.
+    module.tidy();
+    let is_continued = module.section(Section::Sources).iter().any(|&id: &Id| module.op(id) == Op::SourceContinued);
+    edits::drop_repeats(module, Section::Sources, |op| op == Op::SourceExtension || op == Op::Source && !is_continued);
+    edits::drop_repeats(module, Section::Processes, |_| true);
+    module.tidy();
+}
