@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::arrange::following;
@@ -15,6 +16,7 @@ use super::outline::Item;
 use super::pairing::{Side, unique_pairs};
 use crate::base::Id;
 use crate::listing::Inst;
+use crate::spec::Op;
 use crate::text::Hash;
 
 /// An unchanged definition outweighs one use, but not two.
@@ -25,12 +27,21 @@ const WEAK_VOTE: u32 = 1;
 /// How alike two instructions must be to be aligned. Each is tried on the gaps that the one before it leaves.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Likeness {
+    /// As `Same`, and for the same end. This tells apart the equal loads with which two statements begin.
+    SamePurpose,
     /// The same operands, as far as they are paired, and the others from the same opcodes.
     Same,
     /// The same but for the function's own ids.
     SameGlobals,
     SameType,
     SameOpcode,
+}
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    inst: &'a Inst,
+    /// A hash of the store, branch or other end to which the result leads by way of its first user.
+    purpose: Hash,
 }
 
 type Votes = Vec<((Id, Id), u32)>;
@@ -47,10 +58,10 @@ impl<'a> Matcher<'a> {
         for is_last in [false, true] {
             let bodies = self.in_step(items, &walks);
             let mut votes = Votes::new();
-            let is_unchanged = self.align([&bodies[0], &bodies[1]], Likeness::Same, &mut votes);
+            let is_unchanged = self.align([&bodies[0], &bodies[1]], Likeness::SamePurpose, &mut votes);
             bodies[0]
                 .iter()
-                .filter_map(|inst| inst.result)
+                .filter_map(|line| line.inst.result)
                 .filter(|&id| id != old)
                 .for_each(|id| self.pairing.part(id));
             self.elect(votes, [old, new], is_last || is_unchanged);
@@ -85,18 +96,31 @@ impl<'a> Matcher<'a> {
     }
 
     /// The instructions of both functions, with the new one's blocks in the order of their partners.
-    fn in_step(&self, items: [&Item; 2], walks: &[Vec<Range<usize>>; 2]) -> [Vec<&'a Inst>; 2] {
+    fn in_step(&self, items: [&Item; 2], walks: &[Vec<Range<usize>>; 2]) -> [Vec<Line<'a>>; 2] {
         let blocks = [walks[0].clone(), following(self.outlines, &self.pairing, walks)];
-        Side::BOTH.map(|side| {
-            items[side as usize].with_blocks(&blocks[side as usize]).map(|at| &self.outline(side).insts[at]).collect()
-        })
+        Side::BOTH.map(|side| self.lines(side, items[side as usize].with_blocks(&blocks[side as usize])))
+    }
+
+    fn lines(&self, side: Side, order: impl Iterator<Item = usize>) -> Vec<Line<'a>> {
+        let outline = self.outline(side);
+        let mut lines: Vec<Line> = order.map(|at| Line { inst: &outline.insts[at], purpose: Hash::START }).collect();
+        let mut purposes = FxHashMap::default();
+        for Line { inst, purpose } in lines.iter_mut().rev() {
+            let is_value = inst.ty.is_some() && !inst.op.is_variable();
+            let passed_on = inst.result.and_then(|id| purposes.remove(&id)).filter(|_| is_value);
+            let target = outline.uses(inst).next().filter(|&id| self.op(side, id).is_some_and(Op::is_variable));
+            let own = Hash::START.with(inst.op.word()).with(target.map_or(0, |id| self.class(side, id)));
+            *purpose = passed_on.unwrap_or(own);
+            purposes.extend(outline.uses(inst).filter(|&id| outline.is_local(id)).map(|id| (id, *purpose)));
+        }
+        lines
     }
 
     fn key(&self, side: Side, inst: &Inst, likeness: Likeness) -> Hash {
         let outline = self.outline(side);
         let opcode = Hash::START.with(inst.op.word());
         match likeness {
-            Likeness::Same => {
+            Likeness::SamePurpose | Likeness::Same => {
                 let class = |id| match self.op(side, id) {
                     Some(op) if self.pairing.is_free(side, id) && outline.is_local(id) => !u64::from(op.word()),
                     _ => self.class(side, id),
@@ -112,10 +136,15 @@ impl<'a> Matcher<'a> {
     }
 
     /// Collects the votes of two runs of instructions, and says whether they have this likeness throughout.
-    fn align(&self, runs: [&[&Inst]; 2], likeness: Likeness, votes: &mut Votes) -> bool {
-        let [old, new] = Side::BOTH
-            .map(|side| runs[side as usize].iter().map(|inst| self.key(side, inst, likeness).0).collect::<Vec<_>>());
+    fn align(&self, runs: [&[Line]; 2], likeness: Likeness, votes: &mut Votes) -> bool {
+        let key = |side, line: &Line| match likeness {
+            Likeness::SamePurpose => self.key(side, line.inst, likeness).with(line.purpose).0,
+            _ => self.key(side, line.inst, likeness).0,
+        };
+        let [old, new] =
+            Side::BOTH.map(|side| runs[side as usize].iter().map(|line| key(side, line)).collect::<Vec<_>>());
         let looser = match likeness {
+            Likeness::SamePurpose => Some(Likeness::Same),
             Likeness::Same => Some(Likeness::SameGlobals),
             Likeness::SameGlobals => Some(Likeness::SameType),
             Likeness::SameType => Some(Likeness::SameOpcode),
@@ -124,7 +153,9 @@ impl<'a> Matcher<'a> {
         for op in capture_diff_slices(Algorithm::Myers, &old, &new) {
             let (a, b) = (&runs[0][op.old_range()], &runs[1][op.new_range()]);
             match (op, looser) {
-                (DiffOp::Equal { .. }, _) => a.iter().zip(b).for_each(|(a, b)| self.vote(a, b, likeness, votes)),
+                (DiffOp::Equal { .. }, _) => {
+                    a.iter().zip(b).for_each(|(a, b)| self.vote(a.inst, b.inst, likeness, votes))
+                }
                 (DiffOp::Replace { .. }, Some(looser)) => _ = self.align([a, b], looser, votes),
                 _ => {}
             }
@@ -133,7 +164,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn vote(&self, a: &Inst, b: &Inst, likeness: Likeness, votes: &mut Votes) {
-        let is_close = matches!(likeness, Likeness::Same | Likeness::SameGlobals);
+        let is_close = !matches!(likeness, Likeness::SameType | Likeness::SameOpcode);
         votes.extend(a.result.zip(b.result).map(|pair| (pair, if is_close { DEFINITION_VOTE } else { WEAK_VOTE })));
         let uses = self.outline(Side::Old).uses(a).zip(self.outline(Side::New).uses(b));
         let open =

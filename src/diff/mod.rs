@@ -51,7 +51,7 @@ pub fn compare(old: &Listing, new: &Listing, options: &Options) -> Diff {
         matcher::pair(&outlines)
     };
     let old_names = Names::of(&listings[0]);
-    let new_names = old_names.shared_with(&Names::of(&listings[1]), |id| pairing.partner(Side::New, id));
+    let new_names = old_names.shared_with(&listings[1], |id| pairing.partner(Side::New, id));
     let [old_text, new_text] = arrange::texts(&outlines, [&old_names, &new_names], &pairing);
     Diff::new(old_text, new_text, options.context)
 }

@@ -50,7 +50,7 @@ fn built_in(operands: &[Operand]) -> Option<Vec<u8>> {
 
 /// A name without any letter or digit that an id can hold is no name.
 fn offer(names: &mut Names, id: Id, mut name: Vec<u8>) {
-    if !names.bytes(id).is_empty() || !name.iter().any(u8::is_ascii_alphanumeric) {
+    if names.has(id) || !name.iter().any(u8::is_ascii_alphanumeric) {
         return;
     }
     if name.len() > LONGEST {

@@ -28,13 +28,27 @@ pub struct Names {
 impl Names {
     /// A different name for each id that `listing` mentions.
     pub fn of(listing: &Listing) -> Self {
-        let ids = listing.mentioned_ids();
+        Self::complete(listing, Register::new(listing.labels.len()))
+    }
+
+    /// Names for a second listing: those of `self` where an id has a `partner` there, and else none of those.
+    pub fn shared_with(&self, listing: &Listing, partner: impl Fn(Id) -> Option<Id>) -> Self {
         let mut register = Register::new(listing.labels.len());
+        register.uses.extend(self.ranges.keys().map(|id| (Hash::of_bytes(self.bytes(id)), 1)));
+        for (id, partner) in listing.labels.ids().filter_map(|id| Some((id, partner(id)?))) {
+            register.names.set(id, self.bytes(partner));
+        }
+        Self::complete(listing, register)
+    }
+
+    /// Names the ids that `register` has no name for.
+    fn complete(listing: &Listing, mut register: Register) -> Self {
         // Any word of an unknown instruction may be an id, so then the numbers have to stay.
         let keeps_numbers = listing.first_unknown().is_some();
         let mut nameless = Vec::new();
-        for id in ids {
+        for id in listing.mentioned_ids() {
             match listing.labels.get(id) {
+                _ if register.names.has(id) => {}
                 Label::Named(name) => register.claim(id, name.as_bytes()),
                 Label::Numbered(number) => register.claim_number(id, number),
                 Label::Encoded(number) if keeps_numbers => register.claim_number(id, number),
@@ -47,23 +61,9 @@ impl Names {
             // definitions, which the order of names and decorations cannot disturb.
             let defined = || listing.insts.iter().filter_map(|inst| inst.result);
             for id in defined().filter(|&id| namer.is_given(id)).chain(defined()).chain(nameless) {
-                if register.names.bytes(id).is_empty() {
+                if !register.names.has(id) {
                     register.claim(id, namer.proposal(id));
                 }
-            }
-        }
-        register.names
-    }
-
-    /// Names for a second listing that follow `self` where an id has a `partner` there, and clash with none of it.
-    pub fn shared_with(&self, own: &Self, partner: impl Fn(Id) -> Option<Id>) -> Self {
-        let mut register = Register::new(own.ranges.len());
-        register.uses.extend(self.ranges.keys().map(|id| (Hash::of_bytes(self.bytes(id)), 1)));
-        for id in own.ranges.keys() {
-            match partner(id) {
-                Some(partner) => register.names.set(id, self.bytes(partner)),
-                None if own.bytes(id).is_empty() => {}
-                None => register.claim(id, own.bytes(id)),
             }
         }
         register.names
@@ -82,6 +82,10 @@ impl Names {
     pub fn bytes(&self, id: Id) -> &[u8] {
         let (start, end) = self.ranges[id];
         &self.bytes[start as usize..end as usize]
+    }
+
+    fn has(&self, id: Id) -> bool {
+        !self.bytes(id).is_empty()
     }
 
     fn set(&mut self, id: Id, name: &[u8]) {
@@ -123,11 +127,11 @@ impl Register {
     }
 
     fn claim_number(&mut self, id: Id, number: u32) {
-        let mut digits = smallvec::SmallVec::<[u8; 10]>::new();
-        self.buffer.clear();
-        push_decimal(&mut self.buffer, number.into());
-        digits.extend_from_slice(&self.buffer);
+        let mut digits = std::mem::take(&mut self.buffer);
+        digits.clear();
+        push_decimal(&mut digits, number.into());
         self.claim(id, &digits);
+        self.buffer = digits;
     }
 
     fn count(&mut self, name: Hash) -> u32 {

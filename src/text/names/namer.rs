@@ -69,7 +69,7 @@ impl<'a> Namer<'a> {
     }
 
     pub fn is_given(&self, id: Id) -> bool {
-        !self.given.bytes(id).is_empty()
+        self.given.has(id)
     }
 
     pub fn proposal(&self, id: Id) -> &[u8] {
