@@ -33,5 +33,6 @@ fn draw(args: &Args) -> Result<(), Failure> {
     let (source, listing) = read_listing(&args.input, args.target)?;
     let names = Names::of(&listing);
     let module = Module::lower(listing).map_err(|errors| Failure::in_source(&source, &errors))?;
-    output::write(args.output.as_deref(), dot::draw(&module, &names).as_bytes())
+    let drawing = dot::draw(&module, &names).map_err(|error| Failure::in_source(&source, &[error]))?;
+    output::write(args.output.as_deref(), drawing.as_bytes())
 }

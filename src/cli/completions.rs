@@ -36,7 +36,8 @@ pub fn run(args: Args) -> Status {
 fn print_script(shell: Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut optimize::definition(), PROGRAM, &mut script);
-    output::print(script)
+    // For bash, the generator spells the hyphen in our name in two ways, and then never finds a command's options.
+    output::print(String::from_utf8_lossy(&script).replace("spvasm__subcmd__opt", "spvasm__opt"))
 }
 
 fn write_man_pages(folder: &Path) -> Result<(), Failure> {

@@ -118,7 +118,10 @@ impl Args {
         let found = cases.len();
         cases.retain(|case| self.filter.as_ref().is_none_or(|text| case.path.to_string_lossy().contains(text)));
         match (cases.len(), found) {
-            (0, 0) => Err(Failure::new(format_args!("no tests found: no file ends in .{}", suffixes.join(", .")))),
+            (0, 0) => {
+                let advice = if self.compiler.is_some() { "--ext adds a suffix" } else { "shaders need --compiler" };
+                Err(Failure::new(format_args!("no tests found: no file ends in .{}; {advice}", suffixes.join(", ."))))
+            }
             (0, _) => Err(Failure::new(format_args!("no tests found: the filter matches none of the {found} cases"))),
             (kept, _) => Ok((cases, found - kept)),
         }

@@ -4,7 +4,7 @@ use super::directives::{Directives, without_comments};
 use crate::base::Diagnostic;
 use crate::listing::{Comments, Listing};
 use crate::pipeline::{self, Options};
-use crate::source::{Color, Form, ReadOptions, Source};
+use crate::source::{Color, Form, ReadOptions, Source, printable};
 use crate::{diff, text};
 
 /// The result of a case.
@@ -29,7 +29,8 @@ impl Actual {
         let result =
             pipeline::optimize(input.clone(), &|| input.clone(), &options).map_err(|errors| render(&errors))?;
         let actual = Self::new(result.listing, !checks.is_empty());
-        checks.run(&without_comments(&actual.text())).map_err(|error| render(&[error]))?;
+        let code = without_comments(&actual.text());
+        checks.run(&code).map_err(|error| render(&[error]) + &numbered(&code))?;
         Ok(actual)
     }
 
@@ -59,4 +60,14 @@ impl Actual {
         let hunks = diff.render(expected.name(), "result", Color::Plain);
         Err(format!("the result differs from the expected file; if it is right, run with --bless\n{hunks}"))
     }
+}
+
+/// The result with the line numbers that a failed check refers to, unless it would bury the message.
+fn numbered(code: &[u8]) -> String {
+    const MOST_LINES: usize = 200;
+    let code = printable(&String::from_utf8_lossy(code));
+    if code.lines().count() > MOST_LINES {
+        return String::new();
+    }
+    code.lines().zip(1..).fold("the result:\n".into(), |text, (line, number)| text + &format!("{number:3} {line}\n"))
 }

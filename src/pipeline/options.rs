@@ -32,7 +32,7 @@ pub(super) struct Step {
 pub struct Options {
     /// `None` until a flag asks for some work or for none.
     pub(super) steps: Option<Vec<Step>>,
-    /// Names of passes and of flags, without dashes.
+    /// The names of the passes to leave out.
     pub(super) skipped: Vec<&'static str>,
     pub(super) reports: Reports,
     pub settings: Settings,
@@ -110,20 +110,18 @@ impl Options {
         ReadOptions { env: self.target_env, id_bound: self.settings.max_id_bound }
     }
 
+    /// A flag stands for its pass, since the recipes run passes and not flags.
     pub(super) fn skip(&mut self, name: &str) -> Result<(), String> {
-        let flags = Flag::all().filter(|flag| flag.is_single_pass());
-        let mut known = ENGINES.iter().copied().chain(flags.map(|flag| flag.name.trim_start_matches('-')));
-        let found = known.find(|known| *known == name.trim_start_matches('-'));
-        self.skipped.push(found.ok_or_else(|| format!("name a pass's flag, or one of {}", ENGINES.join(", ")))?);
+        let engine = ENGINES.iter().copied().find(|&engine| engine == name);
+        let pass = engine.or_else(|| Flag::named(&format!("--{}", name.trim_start_matches('-')))?.pass_name());
+        self.skipped.push(pass.ok_or_else(|| format!("name a pass's flag, or one of {}", ENGINES.join(", ")))?);
         Ok(())
     }
 
     /// The steps to run.
     pub(super) fn plan(&self) -> Vec<Step> {
         let default = || Flag::named("-O").map(|flag| Step { flag, work: Work::Recipe(Recipe::Speed) });
-        let mut steps = self.steps.clone().unwrap_or_else(|| default().into_iter().collect());
-        steps.retain(|step| !self.skipped.contains(&step.flag.name.trim_start_matches('-')));
-        steps
+        self.steps.clone().unwrap_or_else(|| default().into_iter().collect())
     }
 }
 

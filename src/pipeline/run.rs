@@ -122,20 +122,20 @@ impl Run<'_> {
     }
 
     fn pass(&mut self, pass: &Pass, module: &mut Module) -> Result<bool, Stop> {
-        if self.options.skipped.contains(&pass.name()) {
-            return Ok(false);
-        }
         let apply = self.apply;
         self.observe(pass.name(), module, |module, context| Ok(apply(pass, module, context)?))
     }
 
-    /// Has `change` work on the module, and reports and scrutinizes what it did.
+    /// Has `change` work on the module unless it is skipped, and reports and scrutinizes what it did.
     fn observe(
         &mut self,
         name: &'static str,
         module: &mut Module,
         change: impl FnOnce(&mut Module, &mut Context) -> Result<bool, Stop>,
     ) -> Result<bool, Stop> {
+        if self.options.skipped.contains(&name) {
+            return Ok(false);
+        }
         self.running.set(Some(name));
         let start = self.trace.is_some().then(Instant::now);
         let changed = change(module, &mut self.context)?;

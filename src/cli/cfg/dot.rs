@@ -5,7 +5,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Constructs;
-use crate::base::{Handle, Id};
+use crate::base::limits::CONSTRUCT_DEPTH;
+use crate::base::{Diagnostic, Handle, Id};
 use crate::ir::{Block, BlockRef, Function, Module};
 use crate::spec::Op;
 use crate::text::Names;
@@ -26,10 +27,12 @@ const LONGEST_LABEL: usize = 60;
 /// Deeper lines are indented no further, so that the output stays linear.
 const DEEPEST_INDENT: usize = 16;
 
-pub fn draw(module: &Module, names: &Names) -> String {
+pub fn draw(module: &Module, names: &Names) -> Result<String, Diagnostic> {
     let mut drawing = Drawing { module, names, text: PREAMBLE.into(), depth: 1 };
-    module.functions.iter().filter(|function| function.has_body()).for_each(|function| drawing.function(function));
-    drawing.text + "}\n"
+    for function in module.functions.iter().filter(|function| function.has_body()) {
+        drawing.function(function)?;
+    }
+    Ok(drawing.text + "}\n")
 }
 
 struct Drawing<'a> {
@@ -40,19 +43,20 @@ struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    fn function(&mut self, function: &Function) {
+    fn function(&mut self, function: &Function) -> Result<(), Diagnostic> {
         self.open_box(function.id, &format!(r#"label="{}""#, self.name(function.id)));
         let constructs = Constructs::new(self.module, function);
-        self.reachable_blocks(function, &constructs);
+        self.reachable_blocks(function, &constructs)?;
         let reachable: FxHashSet<_> = constructs.dominators.preorder().iter().collect();
         for (_, block) in function.blocks.iter().filter(|(at, _)| !reachable.contains(at)) {
             self.block(block, ", style=dashed");
         }
         function.blocks.values().for_each(|block| self.edges(block));
         self.close_box();
+        Ok(())
     }
 
-    fn reachable_blocks(&mut self, function: &Function, constructs: &Constructs) {
+    fn reachable_blocks(&mut self, function: &Function, constructs: &Constructs) -> Result<(), Diagnostic> {
         let mut open: Vec<BlockRef> = Vec::new();
         for &at in constructs.dominators.preorder() {
             while open.pop_if(|header| Some(*header) != constructs.around(at).header).is_some() {
@@ -60,6 +64,10 @@ impl Drawing<'_> {
             }
             let block = &function.blocks[at];
             if block.merge.is_some() {
+                if constructs.around(at).depth >= CONSTRUCT_DEPTH {
+                    let message = format!("constructs nest deeper than the limit of {CONSTRUCT_DEPTH}");
+                    return Err(Diagnostic::error(message).at(self.module.place(block.label)));
+                }
                 let branching = if self.module.op(block.terminator) == Op::Switch { SWITCH } else { SELECTION };
                 self.open_box(block.label, if block.is_loop_header(self.module) { LOOP } else { branching });
                 open.push(at);
@@ -67,6 +75,7 @@ impl Drawing<'_> {
             self.block(block, "");
         }
         open.iter().for_each(|_| self.close_box());
+        Ok(())
     }
 
     fn block(&mut self, block: &Block, style: &str) {

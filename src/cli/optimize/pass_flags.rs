@@ -77,7 +77,7 @@ pub fn with_flags(command: Command) -> Command {
     let (levels, long): (Vec<_>, Vec<_>) =
         offered.filter(|(_, flag)| !flag.is_refused()).partition(|(_, flag)| flag.name.starts_with("-O"));
     let help: Vec<_> = levels.iter().map(|(_, flag)| format!("{}: {}", flag.usage(), flag.summary)).collect();
-    let level = Arg::new("level").short('O').value_name("LEVEL").num_args(0..=1).help(help.join("\n"));
+    let level = Arg::new("level").short('O').value_name("LEVEL").num_args(0..=1).help(help.join(".\n"));
     command
         .arg(level.help_heading(levels[0].0).action(ArgAction::Append))
         .args(long.into_iter().map(|(title, flag)| argument(flag).help_heading(title)))

@@ -96,14 +96,15 @@ impl Flag {
         if let Likeness::Differs(how) = self.likeness { Some(how) } else { None }
     }
 
-    /// The name of the pass that it runs when it is given no value.
-    #[cfg(test)]
+    /// The name of the one pass that it runs.
     pub(super) fn pass_name(&self) -> Option<&'static str> {
-        match self.kind {
-            Kind::Pass(pass) => Some(pass().name()),
-            Kind::PassWith(pass) => Some(pass("").ok()?.name()),
-            _ => None,
-        }
+        let pass = match self.kind {
+            Kind::Pass(pass) => Some(pass()),
+            Kind::PassWith(pass) => pass("").ok(),
+            Kind::Renumber(_) => None,
+            _ => return None,
+        };
+        Some(pass.map_or(self.name.trim_start_matches('-'), |pass| pass.name()))
     }
 
     pub fn is_refused(&self) -> bool {
