@@ -102,7 +102,8 @@ pub fn check(cx: &Strict) -> Outcome {
     cx.each(cx.section(Section::Annotations), |_, inst| form(cx, inst))?;
     let mut seen = FxHashSet::default();
     for id in cx.globals_and_code().filter(|&id| cx.module.is_decorated(id)) {
-        for found in cx.module.decorations(id) {
+        // Other validators let a group's decorations pass wherever they land, and modules rely on it.
+        for found in cx.module.decorations(id).filter(|found| cx.module.arg(found.inst, 0) == id) {
             cx.at(found.inst, target(cx, id, found).and_then(|()| meaning(cx, id, found)))?;
             cx.at(found.inst, company(cx, id, found, &mut seen))?;
         }
@@ -152,10 +153,6 @@ fn company(cx: &Strict, id: Id, found: Decorated, seen: &mut FxHashSet<(Id, Opti
     let whom = || member.map_or_else(|| cx.name(id), |member| format!("member {member} of {}", cx.name(id)));
     let may_repeat =
         matches!(kind, Decoration::UserSemantic | Decoration::FuncParamAttr) || cx.module.op(inst) == Op::DecorateId;
-    // What a group repeats is harmless, and other validators let it pass.
-    if cx.module.arg(inst, 0) != id {
-        return Ok(());
-    }
     require!(seen.insert((id, member, kind)) || may_repeat, "{} has the decoration {kind:?} twice", whom());
     for [left, right] in EXCLUSIVE.into_iter().filter(|pair| pair.contains(&kind)) {
         require!(

@@ -213,7 +213,8 @@ fn execution_mode(
     for id in extras.operands.ids().skip(usize::from(mode == FPFastMathDefault)) {
         require!(inst.is_constant(id) || mode == SharesInputWithAMDX, "{} is not a constant", inst.name(id));
     }
-    let is_by_type = matches!(
+    require!(mode != LocalSize || extras.operands.words().all(|size| size != 0), "a workgroup cannot be empty");
+let is_by_type = matches!(
         mode,
         DenormPreserve
             | DenormFlushToZero

@@ -1,9 +1,9 @@
 //! What each storage class may hold and allow, and the memory operands of loads and stores.
 
-use super::Strict;
+use super::{Strict, synchronization};
 use super::types::Contents;
 use crate::base::Id;
-use crate::spec::{Capability, Decoration, MemoryAccess, Op, StorageClass};
+use crate::spec::{Capability, Decoration, MemoryAccess, Op, StorageClass, Version};
 use crate::verify::subject::Subject;
 use crate::verify::{Verdict, require};
 
@@ -14,7 +14,7 @@ pub fn check(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
         Op::Load => {
             let is_sized = !cx.contains(inst.result()?, Contents::RUNTIME_ARRAY);
             require!(is_sized || cx.facts.options.before_hlsl_legalization, "a runtime array cannot be loaded");
-            access(inst, 1, MemoryAccess::MAKE_POINTER_AVAILABLE)
+            access(cx, &inst.skip(1), inst.pointer_at(0)?.class, MemoryAccess::MAKE_POINTER_AVAILABLE).map(drop)
         }
         Op::Store => {
             let class = inst.pointer_at(0)?.class;
@@ -22,8 +22,8 @@ pub fn check(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
                 !matches!(class, UniformConstant | Input | PushConstant | ShaderRecordBufferKHR),
                 "{class:?} memory is read-only"
             );
-            access(inst, 2, MemoryAccess::MAKE_POINTER_VISIBLE)
-        }
+            access(cx, &inst.skip(2), class, MemoryAccess::MAKE_POINTER_VISIBLE).map(drop) }
+ Op::CopyMemory | Op::CopyMemorySized => copy(cx, inst),
         Op::TraceRayKHR => payload(cx, inst.id(10)?, &[RayPayloadKHR, IncomingRayPayloadKHR]),
         Op::ExecuteCallableKHR => payload(cx, inst.id(1)?, &[CallableDataKHR, IncomingCallableDataKHR]),
         Op::EmitMeshTasksEXT if inst.operands.len() > 3 => payload(cx, inst.id(3)?, &[TaskPayloadWorkgroupEXT]),
@@ -87,24 +87,38 @@ fn variable(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
     Ok(())
 }
 
-/// Checks the memory operands at `index`. `foreign` is the one that belongs to the opposite direction.
-fn access(inst: &Subject, index: usize, foreign: MemoryAccess) -> Verdict {
+/// Checks the memory operands that are all of `inst`'s, and returns what follows them. `foreign` is what belongs
+/// only to an access in the other direction.
+fn access<'a>(cx: &Strict, inst: &Subject<'a>, class: StorageClass, foreign: MemoryAccess) -> Verdict<Subject<'a>> {
     use StorageClass::*;
-    let (mask, class) = (MemoryAccess(inst.word(index).unwrap_or(0)), inst.pointer_at(0)?.class);
+    let (mask, mut rest) = (MemoryAccess(inst.word(0).unwrap_or(0)), inst.skip(1));
     if mask.intersects(MemoryAccess::ALIGNED) {
-        require!(inst.word(index + 1)?.is_power_of_two(), "the alignment must be a power of two");
+        require!(rest.word(0)?.is_power_of_two(), "the alignment must be a power of two");
+        rest = rest.skip(1);
     } else {
         require!(class != PhysicalStorageBuffer, "an access to PhysicalStorageBuffer memory must be Aligned");
     }
-    require!(!mask.intersects(foreign), "only a store makes a pointer available, and only a load visible");
-    if mask.intersects(MemoryAccess::NON_PRIVATE_POINTER) {
-        require!(
-            !matches!(class, Function | Private | Input | Output | UniformConstant | PushConstant),
-            "{class:?} memory cannot be NonPrivatePointer"
-        );
-    } else {
-        let synchronizes = mask.intersects(MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE);
-        require!(!synchronizes, "making a pointer available or visible needs NonPrivatePointer");
+    require!(!mask.intersects(foreign), "only a write makes a pointer available, and only a read visible");
+    let is_shared = mask.intersects(MemoryAccess::NON_PRIVATE_POINTER);
+    let is_private = matches!(class, Function | Private | Input | Output | UniformConstant | PushConstant);
+    require!(!(is_shared && is_private), "{class:?} memory cannot be NonPrivatePointer");
+    for _ in [MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE].into_iter().filter(|&bit| mask.intersects(bit)) {
+        require!(is_shared, "making a pointer available or visible needs NonPrivatePointer");
+        synchronization::scope(cx, inst, rest.id(0)?, false)?;
+        rest = rest.skip(1);
     }
-    Ok(())
+    Ok(rest)
+}
+
+/// One set of memory operands is for both pointers; of two, the first is the target's.
+fn copy(cx: &Strict, inst: &Subject) -> Verdict {
+    let (target, source) = (inst.pointer_at(0)?.class, inst.pointer_at(1)?.class);
+    let first = inst.skip(if inst.op == Op::CopyMemory { 2 } else { 3 });
+    let second = access(cx, &first, target, MemoryAccess::NONE)?;
+    if second.word(0).is_err() {
+        return access(cx, &first, source, MemoryAccess::NONE).map(drop);
+    }
+    require!(cx.features.version >= Version::V1_4, "two sets of memory operands need SPIR-V 1.4");
+    access(cx, &first, target, MemoryAccess::MAKE_POINTER_VISIBLE)?;
+    access(cx, &second, source, MemoryAccess::MAKE_POINTER_AVAILABLE).map(drop)
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 
 use super::entry_points::{EntryPoint, INTERLOCKS};
-use super::{Outcome, Strict};
+use super::{Outcome, Strict, vulkan};
 use crate::analysis::{CallGraph, FunctionRef};
 use crate::base::{Id, Table};
 use crate::ir::Function;
@@ -176,7 +176,7 @@ pub fn check(cx: &Strict) -> Outcome {
     let mut visitor = Table::filled(summaries.len(), None);
     for entry in &cx.entry_points {
         let listed: FxHashSet<_> = cx.module.interface(entry.id).collect();
-        let mut pending = Vec::from_iter(graph.function(entry.function));
+        let (mut pending, mut used) = (Vec::from_iter(graph.function(entry.function)), Vec::new());
         while let Some(function) = pending.pop() {
             if visitor[function].replace(entry.id) == Some(entry.id) {
                 continue;
@@ -185,7 +185,13 @@ pub fn check(cx: &Strict) -> Outcome {
             cx.each(summaries[function].limited.iter().copied(), |_, inst| opcode(cx, entry, inst.op))?;
             for &(variable, user) in &summaries[function].variables {
                 cx.at(user, used_variable(cx, entry, variable, listed.contains(&variable)))?;
+                used.push(variable);
             }
+        }
+        if cx.is_vulkan {
+            used.sort_unstable();
+            used.dedup();
+            vulkan::check_uses(cx, entry, &used)?;
         }
     }
     Ok(())

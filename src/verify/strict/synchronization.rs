@@ -45,7 +45,7 @@ fn known(cx: &Strict, inst: &Subject, id: Id) -> Verdict<Option<u32>> {
     Ok(value)
 }
 
-fn scope(cx: &Strict, inst: &Subject, id: Id, is_execution: bool) -> Verdict {
+pub fn scope(cx: &Strict, inst: &Subject, id: Id, is_execution: bool) -> Verdict {
     let Some(value) = known(cx, inst, id)? else { return Ok(()) };
     let scope = Scope::from_word(value).ok_or_else(|| format!("{value} is not a scope"))?;
     if is_execution {
@@ -88,6 +88,8 @@ fn semantics(cx: &Strict, inst: &Subject, id: Id) -> Verdict {
         "the Vulkan memory model has no SequentiallyConsistent"
     );
     if cx.is_vulkan {
+        let names_memory = bits.intersects(S::UNIFORM_MEMORY | S::WORKGROUP_MEMORY | S::IMAGE_MEMORY | S::OUTPUT_MEMORY);
+        require!(names_memory == (order != 0), "in Vulkan the semantics have both a memory order and a kind of memory, or neither");
         require!(order != 0 || inst.op != Op::MemoryBarrier, "in Vulkan it needs a memory order");
         require!(
             inst.op != Op::AtomicLoad || !bits.intersects(S::RELEASE | S::ACQUIRE_RELEASE),

@@ -68,40 +68,22 @@ fn rule(built_in: BuiltIn) -> Option<Rule> {
     })
 }
 
-pub fn check(cx: &Strict) -> Outcome {
-    let module = cx.module;
-    let used: FxHashSet<_> = module
-        .functions
-        .iter()
-        .flat_map(|function| function.body())
-        .flat_map(|id| module.operands(id).ids())
-        .filter(|&id| module.op(id).is_variable())
-        .collect();
-    for entry in &cx.entry_points {
-        let (mut listed, mut seen) = (FxHashSet::default(), FxHashSet::default());
-        cx.each(module.interface(entry.id).filter(|&variable| listed.insert(variable)), |variable, inst| {
-            let pointer = inst.result_pointer()?;
-            let Some(held) = pointer.pointee else { return Ok(()) };
-            let block = cx.without_arrays(held);
-            for found in module
-                .decorations(variable)
-                .chain(module.decorations(block))
-                .filter(|found| found.kind == Decoration::BuiltIn)
-            {
-                let Some(built_in) = BuiltIn::from_word(found.operands.number() as u32) else { continue };
-                require!(seen.insert((pointer.class, built_in)), "its entry point has the built-in {built_in:?} twice");
-                let Some(rule) = rule(built_in) else { continue };
-                let ty = found.member.and_then(|member| module.part_type(block, member)).unwrap_or(held);
-                fits(cx, entry, inst, ty, &rule)
-                    .map_err(|wanted| format!("in Vulkan {built_in:?} must be {wanted}"))?;
-                if used.contains(&variable) {
-                    direction(entry, built_in, pointer.class, &rule)?;
-                }
-            }
-            Ok(())
-        })?;
-    }
-    Ok(())
+pub fn check(cx: &Strict, entry: &EntryPoint, used: &[Id]) -> Outcome {
+    let (module, mut seen) = (cx.module, FxHashSet::default());
+    cx.each(used.iter().copied(), |variable, inst| {
+        let pointer = inst.result_pointer()?;
+        let Some(held) = pointer.pointee else { return Ok(()) };
+        let block = cx.without_arrays(held);
+        for found in module.decorations(variable).chain(module.decorations(block)).filter(|found| found.kind == Decoration::BuiltIn) {
+            let Some(built_in) = BuiltIn::from_word(found.operands.number() as u32) else { continue };
+            let Some(rule) = rule(built_in) else { continue };
+            require!(seen.insert((pointer.class, built_in)), "its entry point has the built-in {built_in:?} twice");
+            let ty = found.member.and_then(|member| module.part_type(block, member)).unwrap_or(held);
+            fits(cx, entry, inst, ty, &rule).map_err(|wanted| format!("in Vulkan {built_in:?} must be {wanted}"))?;
+            direction(entry, built_in, pointer.class, &rule)?;
+        }
+        Ok(())
+    })
 }
 
 fn fits(cx: &Strict, entry: &EntryPoint, inst: &Subject, ty: Id, rule: &Rule) -> Verdict {

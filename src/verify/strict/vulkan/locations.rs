@@ -1,4 +1,4 @@
-//! The locations of a stage's inputs and outputs, and the bindings of its resources.
+//! The locations of a stage's inputs and outputs.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,12 +15,13 @@ use crate::verify::{Verdict, require};
 /// How many parts of a variable are placed. No device has that many locations, and a type may have any size.
 const PARTS: u32 = 4096;
 
-/// Locations are counted apart for each storage class, for patches, and for each blending index.
+/// Locations are counted apart for each storage class, for patches, and for each blending index and vertex stream.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Space {
     class: StorageClass,
     is_patch: bool,
     index: u32,
+ stream: u32,
 }
 
 struct Assignment<'a> {
@@ -33,25 +34,6 @@ struct Assignment<'a> {
 
 pub fn check(cx: &Strict) -> Outcome {
     let module = cx.module;
-    let used = module
-        .functions
-        .iter()
-        .flat_map(|function| function.body())
-        .filter(|&id| !module.is_debug(id))
-        .flat_map(|id| module.operands(id).ids());
-    cx.each(used.filter(|&id| module.op(id) == Op::Variable), |id, inst| {
-        let is_resource = matches!(
-            inst.result_pointer()?.class,
-            StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::StorageBuffer
-        );
-        let is_bound =
-            [Decoration::DescriptorSet, Decoration::Binding].into_iter().all(|kind| module.has_decoration(id, kind));
-        require!(
-            !is_resource || is_bound || module.has_decoration(id, Decoration::BuiltIn),
-            "in Vulkan a resource needs a DescriptorSet and a Binding"
-        );
-        Ok(())
-    })?;
     let graphics = Stages::VERTEX.or(Stages::TESSELLATION).or(Stages::GEOMETRY).or(Stages::FRAGMENT);
     cx.entry_points.iter().filter(|entry| graphics.has(entry.model)).try_for_each(|entry| {
         let (mut assignment, mut listed) =
@@ -92,7 +74,7 @@ impl Assignment<'_> {
         if is_per_vertex && matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
             ty = module.arg(ty, 0);
         }
-        let space = Space { class, is_patch: has(Decoration::Patch), index: word(Decoration::Index).unwrap_or(0) };
+        let space = Space { class, is_patch: has(Decoration::Patch), index: word(Decoration::Index).unwrap_or(0), stream: word(Decoration::Stream).unwrap_or(0) };
         self.budget = PARTS;
         match word(Decoration::Location) {
             Some(location) => {

@@ -4,13 +4,14 @@ mod blocks;
 mod built_ins;
 mod locations;
 
+use super::entry_points::EntryPoint;
 use super::stages::Stages;
 use super::types::Contents;
 use super::{Outcome, Strict};
-use crate::base::Id;
+use crate::base::{Id, limits};
 use crate::listing::Operands;
 use crate::spec::{
-    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ImageOperands, Op, Section, StorageClass,
+    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ImageOperands, Op, Section, StorageClass, Version,
 };
 use crate::verify::rules::images::{Access, Action, Image};
 use crate::verify::shape::{Form, Kinds};
@@ -29,9 +30,25 @@ pub fn check(cx: &Strict) -> Outcome {
         op if op.is_type() => declaration(cx, id, inst),
         _ => instruction(cx, inst),
     })?;
-    built_ins::check(cx)?;
+    
     locations::check(cx)?;
     blocks::check(cx)
+}
+
+/// Checks the global variables that the code of `entry` uses.
+pub fn check_uses(cx: &Strict, entry: &EntryPoint, used: &[Id]) -> Outcome {
+    let mut push_constants = 0;
+    cx.each(used.iter().copied(), |id, inst| {
+        let (class, has) = (inst.result_pointer()?.class, |kind| cx.module.has_decoration(id, kind));
+        if matches!(class, StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::StorageBuffer) {
+            let is_bound = has(Decoration::DescriptorSet) && has(Decoration::Binding) || has(Decoration::BuiltIn);
+            require!(is_bound, "in Vulkan a resource needs a DescriptorSet and a Binding");
+        }
+        push_constants += usize::from(class == StorageClass::PushConstant);
+        require!(push_constants <= 1 || cx.features.has_extension("SPV_NV_push_constant_bank"), "in Vulkan an entry point may use only one block of push constants");
+        Ok(())
+    })?;
+    built_ins::check(cx, entry, used)
 }
 
 fn setting(cx: &Strict, inst: &Subject) -> Verdict {
@@ -84,16 +101,13 @@ fn entry_points(cx: &Strict) -> Outcome {
     let size = Some(BuiltIn::WorkgroupSize.word());
     let has_size = cx.section(Section::Globals).any(|id| cx.module.decoration_word(id, Decoration::BuiltIn) == size);
     cx.entry_points.iter().try_for_each(|entry| {
-        cx.each([entry.id], |id, _| {
+        cx.each([entry.id], |_, _| {
             let modes = [ExecutionMode::LocalSize, ExecutionMode::LocalSizeId, ExecutionMode::TileShadingRateQCOM];
             let is_sized = has_size || modes.into_iter().any(|mode| entry.has_mode(mode));
             require!(
                 is_sized || !Stages::WORKGROUPS.has(entry.model),
                 "in Vulkan it needs LocalSize, LocalSizeId or a WorkgroupSize"
             );
-            let push_constants =
-                cx.module.interface(id).filter(|&id| cx.module.storage_class(id) == Some(StorageClass::PushConstant));
-            require!(push_constants.count() <= 1, "in Vulkan it may have only one block of push constants");
             Ok(())
         })
     })
@@ -173,13 +187,15 @@ fn variable(cx: &Strict, inst: &Subject) -> Verdict {
             "a runtime array of descriptors needs the capability RuntimeDescriptorArray"
         );
     } else if cx.contains(held, Contents::RUNTIME_ARRAY) {
-        let is_storage =
-            class == StorageBuffer || class == Uniform && module.has_decoration(one, Decoration::BufferBlock);
-        require!(
-            is_storage || !matches!(class, Uniform | Function | Private | Input | Output | PushConstant),
-            "in Vulkan only a storage buffer can hold a runtime array"
-        );
+        let is_buffer = !matches!(class, Function | Private | Input | Output | PushConstant);
+        require!(is_buffer, "in Vulkan only a buffer can hold a runtime array");
     }
+    let is_implicit = match class {
+        Function | Private => cx.features.version > Version::V1_4,
+        Workgroup => !cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
+        _ => class == UniformConstant && !cx.has(Capability::DescriptorHeapEXT),
+    };
+    require!(!is_implicit || !cx.contains(held, Contents::LAYOUT), "in Vulkan the type of a {class:?} variable has no offsets or strides");
     Ok(())
 }
 
@@ -189,8 +205,8 @@ fn instruction(cx: &Strict, inst: &Subject) -> Verdict {
             let is_handle = cx.contains(inst.type_at(1)?, Contents::OPAQUE) && !cx.has(Capability::BindlessTextureNV);
             require!(
                 !is_handle || cx.facts.options.before_hlsl_legalization,
-                "in Vulkan images, samplers and acceleration structures cannot be stored"
-            );
+                "in Vulkan images, samplers and acceleration structures cannot be stored");
+            require!(!is_in_uniform_block(cx, inst.id(0)?), "in Vulkan a Uniform Block is read-only");
         }
         Op::BitCount | Op::BitReverse | Op::BitFieldInsert | Op::BitFieldSExtract | Op::BitFieldUExtract => {
             require!(inst.shape_at(0)?.width == 32, "in Vulkan the base must be 32 bits wide");
@@ -214,4 +230,12 @@ fn instruction(cx: &Strict, inst: &Subject) -> Verdict {
         );
     }
     Ok(())
+}
+
+fn is_in_uniform_block(cx: &Strict, pointer: Id) -> bool {
+    let module = cx.module;
+    let base = |&id: &Id| (module.op(id).is_access_chain() || module.op(id) == Op::CopyObject).then(|| module.arg(id, 0));
+    let mut path = std::iter::successors(Some(pointer), base).take(limits::TYPE_DEPTH as usize);
+    let is_block = |id| module.pointee(id).is_some_and(|ty| module.has_decoration(cx.without_arrays(ty), Decoration::Block));
+    module.storage_class(pointer) == Some(StorageClass::Uniform) && path.any(is_block)
 }
