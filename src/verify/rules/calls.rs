@@ -16,7 +16,8 @@ pub fn function(inst: &Subject, function: &Function) -> Verdict {
     };
     inst.expect_result(result, "that of the function type")?;
     let found = function.params.len();
-    require!(found == params.len(), "it has {found} parameters, but its type has {}", params.len());
+    // Other validators let a function leave out its last parameters, which it then cannot use.
+    require!(found <= params.len(), "it has {found} parameters, but its type has {}", params.len());
     for (&param, wanted) in function.params.iter().zip(params.ids()) {
         let fits = inst.module.result_type(param) == Some(wanted);
         require!(fits, "the parameter {} must have the type {}", inst.name(param), inst.name(wanted));

@@ -35,6 +35,11 @@ fn are_constant(inst: &Subject) -> Verdict {
     for id in inst.operands.ids() {
         let op = inst.module.op(id);
         require!(op.is_constant() || matches!(op, Op::Undef | Op::PoisonKHR), "{} is not a constant", inst.name(id));
+        require!(
+            inst.op.is_spec_constant() || !op.is_spec_constant(),
+            "{} is a specialization constant, so this must be one too",
+            inst.name(id)
+        );
     }
     Ok(())
 }

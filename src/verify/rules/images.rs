@@ -191,7 +191,8 @@ fn texel_access(inst: &Subject, access: Access) -> Verdict {
         // A kernel may sample at integer coordinates.
         Op::ImageSampleExplicitLod | Op::ImageSparseSampleExplicitLod => Kinds::NUMERIC,
         _ if access.takes_sampler() => Kinds::FLOAT,
-        _ => Kinds::INT,
+        Op::ImageFetch | Op::ImageSparseFetch => Kinds::INT,
+        _ => Kinds::NUMERIC,
     };
     // A cube's face and layer are one coordinate where texels are addressed directly.
     let has_layer =

@@ -30,9 +30,7 @@ pub fn check(inst: &Subject) -> Verdict {
             if inst.op == Op::DecorateId { Ok(()) } else { defined_by(inst, inst.id(0)?, Op::Function) }
         }
         Op::Line => defined_by(inst, inst.id(0)?, Op::String),
-        Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
-            member(inst, inst.id(0)?, inst.word(1)?)
-        }
+        Op::MemberName | Op::MemberDecorate | Op::MemberDecorateIdEXT => member(inst, inst.id(0)?, inst.word(1)?),
         Op::GroupDecorate => {
             defined_by(inst, inst.id(0)?, Op::DecorationGroup)?;
             let mut targets = inst.operands.ids().skip(1);

@@ -31,7 +31,7 @@ pub fn of_core(op: Op) -> Option<&'static Signature> {
         FAdd | FSub | FMul | FDiv => signature!(RESULT, RESULT => FLOAT_ELEMENTS),
         FRem | FMod | FmaKHR => signature!(RESULT, RESULT, RESULT => FLOATS),
         SNegate | IAdd | ISub | IMul | SDiv => signature!(INTS_LIKE_RESULT, INTS_LIKE_RESULT => INT_ELEMENTS),
-        UDiv | UMod => signature!(INTS_LIKE_RESULT, INTS_LIKE_RESULT => UINT_ELEMENTS),
+        UDiv | UMod => signature!(RESULT, RESULT => UINT_ELEMENTS),
         SRem | SMod => signature!(INTS_LIKE_RESULT, INTS_LIKE_RESULT => INTS),
         VectorTimesScalar => signature!(RESULT, COMPONENT => FLOAT_VECTOR),
         Dot => signature!(FLOAT_VECTOR, any_width(Kinds::FLOAT, Lanes::Of(Slot::First)) => FLOAT),

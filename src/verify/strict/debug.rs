@@ -41,11 +41,11 @@ fn kinds(op: DebugOp) -> &'static [Kind] {
         DebugTypeMatrix => &[Debug(DebugTypeVector), Number],
         DebugTypedef => &[Text, Any, Source, Number, Number, Scope],
         DebugTypeFunction => &[Number],
-        DebugTypeComposite => &[Text, Number, Source, Number, Number, Scope, Text, Any, Number],
+        DebugTypeComposite => &[Text, Any, Source, Number, Number, Scope, Text, Any, Number],
         DebugTypeMember => &[Text, Type, Source, Number, Number, Any, Any, Number],
-        DebugGlobalVariable => &[Text, Type, Source, Number, Number, Scope, Text, Any, Number],
+        DebugGlobalVariable => &[Text, Type, Source, Number, Number, Scope, Text],
         DebugFunctionDeclaration => &[Text, Type, Source, Number, Number, Scope, Text, Number],
-        DebugFunction => &[Text, Type, Source, Number, Number, Scope, Text, Number, Number],
+        DebugFunction => &[Text, Debug(DebugTypeFunction), Source, Number, Number, Scope, Text, Number, Number],
         DebugLexicalBlock => &[Source, Number, Number, Scope, Text],
         DebugScope => &[Scope, Debug(DebugInlinedAt)],
         DebugInlinedAt => &[Number, Scope, Debug(DebugInlinedAt)],
@@ -117,7 +117,7 @@ fn extended(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
         Some(ExtSet::NonsemanticDebugprintf) => &[Kind::Text],
         _ => &[],
     };
-    if import.is_debug_info() {
+    if import.is_debug_info() || import.set == Some(ExtSet::NonsemanticDebugprintf) {
         require!(cx.module.op(inst.result()?) == Op::TypeVoid, "the result type must be void");
     }
     for operand in inst.operands.ids().filter(|_| inst.op == Op::ExtInst && import.is_non_semantic) {

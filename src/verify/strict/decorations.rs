@@ -38,7 +38,7 @@ fn targets(kind: Decoration) -> (Target, bool) {
         SpecId => (Target::SpecConstant, false),
         Block | BufferBlock | GLSLShared | GLSLPacked | CPacked => (Target::Struct, false),
         RowMajor | ColMajor | MatrixStride | OffsetIdEXT => (Target::Nothing, true),
-        ArrayStride => (Target::ArrayOrPointer, false),
+        ArrayStride | ArrayStrideIdEXT => (Target::ArrayOrPointer, false),
         BuiltIn | Invariant | Location => (Target::Variable, true),
         Constant | Index | Binding | DescriptorSet | InputAttachmentIndex => (Target::Variable, false),
         NoPerspective | Flat | Patch | Centroid | Sample | Restrict | Volatile | Coherent | NonWritable
@@ -118,6 +118,10 @@ fn form(cx: &Strict, inst: &Subject) -> Verdict {
         Op::Decorate => {
             require!(!has_ids, "a decoration that takes ids needs OpDecorateId");
         }
+        Op::GroupDecorate => {
+            let mut targets = FxHashSet::default();
+            require!(inst.operands.ids().all(|id| targets.insert(id)), "it names a target twice");
+        }
         Op::DecorateId => {
             require!(has_ids, "a decoration that takes no ids needs OpDecorate");
             let target = cx.module.place(inst.id(0)?);
@@ -151,8 +155,8 @@ fn target(cx: &Strict, id: Id, found: Decorated) -> Verdict {
 fn company(cx: &Strict, id: Id, found: Decorated, seen: &mut FxHashSet<(Id, Option<u32>, Decoration)>) -> Verdict {
     let Decorated { member, kind, inst, .. } = found;
     let whom = || member.map_or_else(|| cx.name(id), |member| format!("member {member} of {}", cx.name(id)));
-    let may_repeat =
-        matches!(kind, Decoration::UserSemantic | Decoration::FuncParamAttr) || cx.module.op(inst) == Op::DecorateId;
+    let may_repeat = matches!(kind, Decoration::UserSemantic | Decoration::FuncParamAttr)
+        || matches!(cx.module.op(inst), Op::DecorateId | Op::DecorateString | Op::MemberDecorateString);
     require!(seen.insert((id, member, kind)) || may_repeat, "{} has the decoration {kind:?} twice", whom());
     for [left, right] in EXCLUSIVE.into_iter().filter(|pair| pair.contains(&kind)) {
         require!(
@@ -186,6 +190,13 @@ fn meaning(cx: &Strict, id: Id, found: Decorated) -> Verdict {
         {
             let is_allowed = cx.features.version >= Version::V1_4 || cx.facts.options.before_hlsl_legalization;
             require!(is_allowed, "NonWritable on a private or local variable needs SPIR-V 1.4");
+        }
+        Decoration::NonWritable | Decoration::NonReadable if found.member.is_none() => {
+            let is_stage_data = matches!(
+                class,
+                Some(StorageClass::Input | StorageClass::Output | StorageClass::Workgroup | StorageClass::PushConstant)
+            );
+            require!(!is_stage_data, "{:?} is only for images and buffers", found.kind);
         }
         Decoration::ArrayStride => {
             if let Type::Array { element, .. } | Type::RuntimeArray { element } = cx.module.decode_type(id) {

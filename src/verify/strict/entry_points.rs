@@ -214,7 +214,7 @@ fn execution_mode(
         require!(inst.is_constant(id) || mode == SharesInputWithAMDX, "{} is not a constant", inst.name(id));
     }
     require!(mode != LocalSize || extras.operands.words().all(|size| size != 0), "a workgroup cannot be empty");
-let is_by_type = matches!(
+    let is_by_type = matches!(
         mode,
         DenormPreserve
             | DenormFlushToZero

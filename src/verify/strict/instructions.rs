@@ -96,6 +96,11 @@ fn values(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
             let has_none = is_physical || cx.contains(ty, Contents::OPAQUE) || cx.contains(ty, Contents::RUNTIME_ARRAY);
             require!(!has_none, "{} has no null value", cx.name(ty));
         }
+        Op::ConstantSizeOfEXT => {
+            let is_descriptor = matches!(cx.module.op(inst.id(0)?), Op::TypeBufferEXT | Op::TypeTensorARM)
+                || cx.contains(inst.id(0)?, Contents::OPAQUE);
+            require!(is_descriptor, "the operand must be the type of a descriptor");
+        }
         Op::SpecConstantOp => spec_operation(cx, inst, cx.has(Capability::Kernel))?,
         Op::CooperativeMatrixLengthKHR => {
             require!(

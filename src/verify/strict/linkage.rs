@@ -17,8 +17,11 @@ pub fn check(cx: &Strict) -> Outcome {
             is_vulkan || !cx.has(Capability::VulkanMemoryModel),
             "the capability VulkanMemoryModel needs the model Vulkan"
         );
-        let declares = |capability: Capability| cx.section(Section::Capabilities).any(|id| cx.module.operands(id).number() == u64::from(capability.word()));
-require!(is_vulkan || !(cx.is_shader && declares(Capability::CooperativeMatrixKHR)),
+        let declares = |capability: Capability| {
+            cx.section(Section::Capabilities).any(|id| cx.module.operands(id).number() == u64::from(capability.word()))
+        };
+        require!(
+            is_vulkan || !(cx.is_shader && declares(Capability::CooperativeMatrixKHR)),
             "cooperative matrices need the model Vulkan"
         );
         Ok(())

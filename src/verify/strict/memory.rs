@@ -1,7 +1,7 @@
 //! What each storage class may hold and allow, and the memory operands of loads and stores.
 
-use super::{Strict, synchronization};
 use super::types::Contents;
+use super::{Strict, synchronization};
 use crate::base::Id;
 use crate::spec::{Capability, Decoration, MemoryAccess, Op, StorageClass, Version};
 use crate::verify::subject::Subject;
@@ -22,8 +22,9 @@ pub fn check(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
                 !matches!(class, UniformConstant | Input | PushConstant | ShaderRecordBufferKHR),
                 "{class:?} memory is read-only"
             );
-            access(cx, &inst.skip(2), class, MemoryAccess::MAKE_POINTER_VISIBLE).map(drop) }
- Op::CopyMemory | Op::CopyMemorySized => copy(cx, inst),
+            access(cx, &inst.skip(2), class, MemoryAccess::MAKE_POINTER_VISIBLE).map(drop)
+        }
+        Op::CopyMemory | Op::CopyMemorySized => copy(cx, inst),
         Op::TraceRayKHR => payload(cx, inst.id(10)?, &[RayPayloadKHR, IncomingRayPayloadKHR]),
         Op::ExecuteCallableKHR => payload(cx, inst.id(1)?, &[CallableDataKHR, IncomingCallableDataKHR]),
         Op::EmitMeshTasksEXT if inst.operands.len() > 3 => payload(cx, inst.id(3)?, &[TaskPayloadWorkgroupEXT]),
@@ -102,7 +103,10 @@ fn access<'a>(cx: &Strict, inst: &Subject<'a>, class: StorageClass, foreign: Mem
     let is_shared = mask.intersects(MemoryAccess::NON_PRIVATE_POINTER);
     let is_private = matches!(class, Function | Private | Input | Output | UniformConstant | PushConstant);
     require!(!(is_shared && is_private), "{class:?} memory cannot be NonPrivatePointer");
-    for _ in [MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE].into_iter().filter(|&bit| mask.intersects(bit)) {
+    for _ in [MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE]
+        .into_iter()
+        .filter(|&bit| mask.intersects(bit))
+    {
         require!(is_shared, "making a pointer available or visible needs NonPrivatePointer");
         synchronization::scope(cx, inst, rest.id(0)?, false)?;
         rest = rest.skip(1);

@@ -57,9 +57,13 @@ fn variable_pointer(cx: &Strict, inst: &Subject, ty: Id) -> Verdict {
 
 fn flow(cx: &Strict, inst: &Subject) -> Verdict {
     match inst.op {
-        Op::Select | Op::Phi | Op::Load | Op::Function | Op::PtrAccessChain | Op::UntypedPtrAccessChainKHR | Op::ConstantNull => {
-            variable_pointer(cx, inst, inst.result()?)
-        }
+        Op::Select
+        | Op::Phi
+        | Op::Load
+        | Op::Function
+        | Op::PtrAccessChain
+        | Op::UntypedPtrAccessChainKHR
+        | Op::ConstantNull => variable_pointer(cx, inst, inst.result()?),
         Op::Store | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => variable_pointer(cx, inst, inst.type_at(1)?),
         Op::Variable => {
             let variable = inst.result_pointer()?;

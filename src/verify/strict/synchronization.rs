@@ -88,8 +88,12 @@ fn semantics(cx: &Strict, inst: &Subject, id: Id) -> Verdict {
         "the Vulkan memory model has no SequentiallyConsistent"
     );
     if cx.is_vulkan {
-        let names_memory = bits.intersects(S::UNIFORM_MEMORY | S::WORKGROUP_MEMORY | S::IMAGE_MEMORY | S::OUTPUT_MEMORY);
-        require!(names_memory == (order != 0), "in Vulkan the semantics have both a memory order and a kind of memory, or neither");
+        let names_memory =
+            bits.intersects(S::UNIFORM_MEMORY | S::WORKGROUP_MEMORY | S::IMAGE_MEMORY | S::OUTPUT_MEMORY);
+        require!(
+            names_memory == (order != 0),
+            "in Vulkan the semantics have both a memory order and a kind of memory, or neither"
+        );
         require!(order != 0 || inst.op != Op::MemoryBarrier, "in Vulkan it needs a memory order");
         require!(
             inst.op != Op::AtomicLoad || !bits.intersects(S::RELEASE | S::ACQUIRE_RELEASE),

@@ -32,8 +32,8 @@ impl Contents {
     /// An integer or a 64-bit float, which cannot be interpolated.
     pub const DISCRETE: Self = Self(1 << 6);
     pub const COOPERATIVE: Self = Self(1 << 7);
- /// An offset or a stride.
- pub const LAYOUT: Self = Self(1 << 8);
+    /// An offset or a stride.
+    pub const LAYOUT: Self = Self(1 << 8);
 
     fn with(self, other: Self, condition: bool) -> Self {
         Self(self.0 | if condition { other.0 } else { 0 })
@@ -83,7 +83,8 @@ pub fn contents(facts: &Facts, features: &Features) -> Table<Id, Contents> {
             Type::Other(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => Contents::COOPERATIVE,
             _ => none,
         };
-        let is_laid_out = module.decorations(ty).any(|found| matches!(found.kind, Decoration::Offset | Decoration::ArrayStride));
+        let is_laid_out =
+            module.decorations(ty).any(|found| matches!(found.kind, Decoration::Offset | Decoration::ArrayStride));
         table[ty] = table[ty].with(Contents::LAYOUT, is_laid_out && module.op(ty) != Op::TypePointer);
     }
     table

@@ -74,7 +74,11 @@ pub fn check(cx: &Strict, entry: &EntryPoint, used: &[Id]) -> Outcome {
         let pointer = inst.result_pointer()?;
         let Some(held) = pointer.pointee else { return Ok(()) };
         let block = cx.without_arrays(held);
-        for found in module.decorations(variable).chain(module.decorations(block)).filter(|found| found.kind == Decoration::BuiltIn) {
+        for found in module
+            .decorations(variable)
+            .chain(module.decorations(block))
+            .filter(|found| found.kind == Decoration::BuiltIn)
+        {
             let Some(built_in) = BuiltIn::from_word(found.operands.number() as u32) else { continue };
             let Some(rule) = rule(built_in) else { continue };
             require!(seen.insert((pointer.class, built_in)), "its entry point has the built-in {built_in:?} twice");

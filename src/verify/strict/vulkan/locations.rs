@@ -21,7 +21,7 @@ struct Space {
     class: StorageClass,
     is_patch: bool,
     index: u32,
- stream: u32,
+    stream: u32,
 }
 
 struct Assignment<'a> {
@@ -74,7 +74,12 @@ impl Assignment<'_> {
         if is_per_vertex && matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
             ty = module.arg(ty, 0);
         }
-        let space = Space { class, is_patch: has(Decoration::Patch), index: word(Decoration::Index).unwrap_or(0), stream: word(Decoration::Stream).unwrap_or(0) };
+        let space = Space {
+            class,
+            is_patch: has(Decoration::Patch),
+            index: word(Decoration::Index).unwrap_or(0),
+            stream: word(Decoration::Stream).unwrap_or(0),
+        };
         self.budget = PARTS;
         match word(Decoration::Location) {
             Some(location) => {

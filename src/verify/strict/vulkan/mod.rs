@@ -11,7 +11,8 @@ use super::{Outcome, Strict};
 use crate::base::{Id, limits};
 use crate::listing::Operands;
 use crate::spec::{
-    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ImageOperands, Op, Section, StorageClass, Version,
+    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ImageOperands, Op, Section, StorageClass,
+    Version,
 };
 use crate::verify::rules::images::{Access, Action, Image};
 use crate::verify::shape::{Form, Kinds};
@@ -30,7 +31,7 @@ pub fn check(cx: &Strict) -> Outcome {
         op if op.is_type() => declaration(cx, id, inst),
         _ => instruction(cx, inst),
     })?;
-    
+
     locations::check(cx)?;
     blocks::check(cx)
 }
@@ -45,7 +46,10 @@ pub fn check_uses(cx: &Strict, entry: &EntryPoint, used: &[Id]) -> Outcome {
             require!(is_bound, "in Vulkan a resource needs a DescriptorSet and a Binding");
         }
         push_constants += usize::from(class == StorageClass::PushConstant);
-        require!(push_constants <= 1 || cx.features.has_extension("SPV_NV_push_constant_bank"), "in Vulkan an entry point may use only one block of push constants");
+        require!(
+            push_constants <= 1 || cx.features.has_extension("SPV_NV_push_constant_bank"),
+            "in Vulkan an entry point may use only one block of push constants"
+        );
         Ok(())
     })?;
     built_ins::check(cx, entry, used)
@@ -195,7 +199,10 @@ fn variable(cx: &Strict, inst: &Subject) -> Verdict {
         Workgroup => !cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
         _ => class == UniformConstant && !cx.has(Capability::DescriptorHeapEXT),
     };
-    require!(!is_implicit || !cx.contains(held, Contents::LAYOUT), "in Vulkan the type of a {class:?} variable has no offsets or strides");
+    require!(
+        !is_implicit || !cx.contains(held, Contents::LAYOUT),
+        "in Vulkan the type of a {class:?} variable has no offsets or strides"
+    );
     Ok(())
 }
 
@@ -205,7 +212,8 @@ fn instruction(cx: &Strict, inst: &Subject) -> Verdict {
             let is_handle = cx.contains(inst.type_at(1)?, Contents::OPAQUE) && !cx.has(Capability::BindlessTextureNV);
             require!(
                 !is_handle || cx.facts.options.before_hlsl_legalization,
-                "in Vulkan images, samplers and acceleration structures cannot be stored");
+                "in Vulkan images, samplers and acceleration structures cannot be stored"
+            );
             require!(!is_in_uniform_block(cx, inst.id(0)?), "in Vulkan a Uniform Block is read-only");
         }
         Op::BitCount | Op::BitReverse | Op::BitFieldInsert | Op::BitFieldSExtract | Op::BitFieldUExtract => {
@@ -234,8 +242,10 @@ fn instruction(cx: &Strict, inst: &Subject) -> Verdict {
 
 fn is_in_uniform_block(cx: &Strict, pointer: Id) -> bool {
     let module = cx.module;
-    let base = |&id: &Id| (module.op(id).is_access_chain() || module.op(id) == Op::CopyObject).then(|| module.arg(id, 0));
+    let base =
+        |&id: &Id| (module.op(id).is_access_chain() || module.op(id) == Op::CopyObject).then(|| module.arg(id, 0));
     let mut path = std::iter::successors(Some(pointer), base).take(limits::TYPE_DEPTH as usize);
-    let is_block = |id| module.pointee(id).is_some_and(|ty| module.has_decoration(cx.without_arrays(ty), Decoration::Block));
+    let is_block =
+        |id| module.pointee(id).is_some_and(|ty| module.has_decoration(cx.without_arrays(ty), Decoration::Block));
     module.storage_class(pointer) == Some(StorageClass::Uniform) && path.any(is_block)
 }
