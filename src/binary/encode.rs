@@ -46,7 +46,7 @@ fn bound(listing: &Listing, numbers: &Table<Id, Option<u32>>) -> u64 {
     let mut highest = numbers.values().copied().max().flatten();
     // The words of an unknown instruction may be ids that nothing else mentions.
     if listing.first_unknown().is_some() {
-        highest = highest.max(listing.labels.ids().filter_map(|id| listing.labels.get(id).number()).max());
+        highest = highest.max(listing.labels.ids().filter_map(|id| listing.labels.number(id)).max());
     }
     u64::from(highest.unwrap_or(0)) + 1
 }

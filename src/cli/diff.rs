@@ -20,10 +20,10 @@ const NO_FILE: &str = "/dev/null";
 ///
 /// Exits with 0 if they are the same, 1 if they differ, and 2 if one cannot be read.
 #[derive(clap::Args)]
-#[command(override_usage = "spvasm-opt diff [OPTIONS] <A> <B>\n       spvasm-opt diff [OPTIONS] --git <ARGS>...")]
+#[command(override_usage = "spvasm-opt diff [OPTIONS] <A> <B>\n       spvasm-opt diff [OPTIONS] --git -- <ARGS>...")]
 pub struct Args {
-    /// Text or binaries, or two folders; changes are shown in the names of A
-    #[arg(required_unless_present = "git", conflicts_with = "git", num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set)]
+    /// Text or binaries, or two folders; changes are shown in the names of the first
+    #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
     /// Leave out names, source text and line information
@@ -42,9 +42,9 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", num_args = 0..=1, require_equals = true, default_value = "auto", default_missing_value = "always")]
     color: ColorChoice,
 
-    /// Be git's external diff driver, which always exits with 0; this option comes last
-    #[arg(long, value_name = "ARGS", num_args = 1.., allow_hyphen_values = true)]
-    git: Vec<PathBuf>,
+    /// Take the arguments of git's external diff driver, and exit with 0 as git requires
+    #[arg(long)]
+    git: bool,
 
     #[command(flatten)]
     target: Target,
@@ -74,8 +74,9 @@ impl Version {
 
 pub fn run(args: Args) -> Status {
     let outcome = match &args.inputs[..] {
+        _ if args.git => for_git(&args),
         [old, new] => versions(old, new).and_then(|pairs| compare_all(&pairs, &args)),
-        _ => for_git(&args),
+        other => Err(Failure::new(format_args!("diff compares two inputs, not {}", other.len()))),
     };
     outcome.unwrap_or_else(|failure| failure.report(Status::Trouble))
 }
@@ -112,7 +113,7 @@ fn in_folders(folders: [&Path; 2]) -> Result<Vec<[Version; 2]>, Failure> {
 /// git gives the path alone for an unmerged file. Otherwise a file, a hash and a mode follow for each side, and for a
 /// renamed file its new path and a description.
 fn for_git(args: &Args) -> Result<Status, Failure> {
-    let (path, files, new_path, description) = match &args.git[..] {
+    let (path, files, new_path, description) = match &args.inputs[..] {
         [path] => return output::print(format!("* Unmerged path {}\n", path.display())).map(|()| Status::Success),
         [path, old, _, _, new, _, _] => (path, [old, new], path, None),
         [path, old, _, _, new, _, _, new_path, description @ ..] => (path, [old, new], new_path, description.first()),
@@ -167,7 +168,7 @@ fn compare([old, new]: &[Version; 2], args: &Args) -> Result<Diff, Failure> {
 
 fn color(args: &Args) -> Color {
     // Under git, the output goes to its pager, which shows colours.
-    let is_paged = !args.git.is_empty() && std::env::var_os("GIT_PAGER_IN_USE").is_some();
+    let is_paged = args.git && std::env::var_os("GIT_PAGER_IN_USE").is_some();
     match args.color {
         ColorChoice::Always => Color::Ansi,
         ColorChoice::Never => Color::Plain,

@@ -47,11 +47,7 @@ struct Line<'a> {
 type Votes = Vec<((Id, Id), u32)>;
 
 impl<'a> Matcher<'a> {
-    pub fn pair_bodies(&mut self, old: Id, new: Id) {
-        let Some((a, b)) = self.outline(Side::Old).item_of(old).zip(self.outline(Side::New).item_of(new)) else {
-            return;
-        };
-        let items = [a, b];
+    pub fn pair_bodies(&mut self, items: [&Item; 2]) {
         let walks = Side::BOTH.map(|side| self.outline(side).walk(items[side as usize]));
         self.pair_landmarks(items);
         // The second round sees each operand through the pairs of the first.
@@ -62,9 +58,9 @@ impl<'a> Matcher<'a> {
             bodies[0]
                 .iter()
                 .filter_map(|line| line.inst.result)
-                .filter(|&id| id != old)
+                .filter(|&id| self.outlines[0].is_local(id))
                 .for_each(|id| self.pairing.part(id));
-            self.elect(votes, [old, new], is_last || is_unchanged);
+            self.elect(votes, items, is_last || is_unchanged);
             if is_unchanged {
                 break;
             }
@@ -173,14 +169,14 @@ impl<'a> Matcher<'a> {
     }
 
     /// Pairs the functions' own ids, and those outside them too if the result `is_final`.
-    fn elect(&mut self, mut votes: Votes, functions: [Id; 2], is_final: bool) {
+    fn elect(&mut self, mut votes: Votes, items: [&Item; 2], is_final: bool) {
         votes.sort_by_key(|&(pair, _)| pair);
         let mut totals: Votes =
             votes.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|vote| vote.1).sum())).collect();
         totals.sort_by_key(|&(_, total)| Reverse(total));
         let is_own = |side: Side, id: Id| {
-            let item = |id| self.outlines[side as usize].definitions[id].map(|definition| definition.item);
-            item(id) == item(functions[side as usize])
+            self.outlines[side as usize].definitions[id]
+                .is_some_and(|at| items[side as usize].insts.contains(&(at.inst as usize)))
         };
         let (own, others): (Votes, Votes) =
             totals.into_iter().partition(|&((old, new), _)| is_own(Side::Old, old) && is_own(Side::New, new));

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::fingerprint::{Fingerprint, Fingerprints, fingerprints, item_signature, signature};
-use super::outline::Outline;
+use super::outline::{Item, Outline};
 use super::pairing::{Pairing, Side, ordered_pairs, unique_pairs};
 use crate::base::{Handle, Id};
 use crate::listing::{Inst, Operands};
@@ -29,6 +29,7 @@ pub fn pair(outlines: &[Outline; 2]) -> Pairing {
     matcher.pair_similar_functions();
     matcher.pair_in_order(Matcher::current_signature);
     matcher.pair_in_order(Matcher::outward_signature);
+    matcher.pair_loose_code();
     matcher.pairing
 }
 
@@ -151,7 +152,9 @@ impl<'a> Matcher<'a> {
     fn follow(&mut self) {
         self.follow_declarations();
         while let Some((old, new)) = self.functions.pop_front() {
-            self.pair_bodies(old, new);
+            if let Some((old, new)) = self.outlines[0].item_of(old).zip(self.outlines[1].item_of(new)) {
+                self.pair_bodies([old, new]);
+            }
             self.follow_declarations();
         }
     }
@@ -161,7 +164,7 @@ impl<'a> Matcher<'a> {
         while let Some(pair) = self.declarations.pop_front() {
             let Some((a, b)) = old.item_of(pair.0).zip(new.item_of(pair.1)) else { continue };
             if a.insts.len().max(b.insts.len()) > 1 {
-                self.pair_bodies(pair.0, pair.1);
+                self.pair_bodies([a, b]);
             }
             old.uses(old.subject(a)).zip(new.uses(new.subject(b))).for_each(|(old, new)| self.propose(old, new));
         }
@@ -199,6 +202,22 @@ impl<'a> Matcher<'a> {
                 insts.windows(2).map(|pair| hash(&pair[0]).with(seed).with(hash(&pair[1])).0).min()
             });
         }
+        self.follow();
+    }
+
+    /// In a fragment, code may stand in no function.
+    fn pair_loose_code(&mut self) {
+        let runs = Side::BOTH.map(|side| {
+            let outline = self.outline(side);
+            let is_loose = |item: &&Item| {
+                let subject = outline.subject(item);
+                item.insts.len() > 1
+                    && subject.op != Op::Function
+                    && subject.result.is_none_or(|id| self.pairing.is_free(side, id))
+            };
+            outline.items.iter().filter(is_loose).collect::<Vec<_>>()
+        });
+        runs[0].iter().zip(&runs[1]).for_each(|(old, new)| self.pair_bodies([old, new]));
         self.follow();
     }
 }

@@ -29,7 +29,7 @@ impl Pairing {
         let mut pairing = Self::new(outlines);
         let numbered = outlines.each_ref().map(|outline| {
             let labels = &outline.listing.labels;
-            labels.ids().filter_map(|id| Some((labels.get(id).number()?, id)))
+            labels.ids().filter_map(|id| Some((labels.number(id)?, id)))
         });
         for (old, new) in unique_pairs(numbered) {
             pairing.join(old, new);

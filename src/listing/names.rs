@@ -42,6 +42,12 @@ impl Labels {
         self.labels[id].map(|(start, end)| &self.text[start as usize..end as usize])
     }
 
+    /// The number that `id` keeps in a binary.
+    #[inline]
+    pub fn number(&self, id: Id) -> Option<u32> {
+        self.labels[id].number()
+    }
+
     /// How many ids there are: the size of a table that they index.
     pub fn len(&self) -> usize {
         self.labels.len()

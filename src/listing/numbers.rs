@@ -53,7 +53,7 @@ impl Listing {
         let mut numbers = Table::filled(self.labels.len(), None);
         let mut owners = IdsByNumber::for_file_of(4 * (self.pool.len() + self.labels.len()));
         for &id in &ids {
-            numbers[id] = self.labels.get(id).number().filter(|&number| *owners.entry(number).get_or_insert(id) == id);
+            numbers[id] = self.labels.number(id).filter(|&number| *owners.entry(number).get_or_insert(id) == id);
         }
         let mut free = (1..).filter(|&number| owners.entry(number).is_none());
         for id in ids {

@@ -72,7 +72,7 @@ impl Shape {
     }
 
     /// The next operand, given those of the instruction so far.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, so_far: &[Operand]) -> Option<Expected> {
         while self.current.is_empty() {
             self.current = self.suspended.pop()?;
@@ -90,6 +90,7 @@ impl Shape {
     }
 
     /// `first` is the first operand, which is the selector of a switch and the set of an extended instruction.
+    #[inline(never)]
     fn literal_slot(&mut self, kind: OperandKind, first: Option<Id>) -> Slot {
         let unclear = |id: Option<Id>| id.map_or(Slot::Number(NumberType::U32), Slot::Unclear);
         match kind {

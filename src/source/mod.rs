@@ -136,7 +136,8 @@ impl Source {
     }
 }
 
-fn check_version(version: Version, env: Option<TargetEnv>) -> Result<(), Diagnostic> {
+/// Fails if `version` is newer than the environment runs.
+pub fn check_version(version: Version, env: Option<TargetEnv>) -> Result<(), Diagnostic> {
     match env.filter(|env| version > env.version) {
         Some(env) => {
             Err(Diagnostic::error(format!("the module is SPIR-V {version}, and {env} runs at most {}", env.version)))

@@ -71,29 +71,57 @@ fn finish_string(lexer: &mut Lexer<Token>) -> Token {
     Token::OpenString
 }
 
+impl Token {
+    fn starts_statement(self) -> bool {
+        matches!(self, Self::Result | Self::Opcode | Self::OpUnknown)
+    }
+}
+
 type Spanned = (u32, Token, u32);
 
 /// The parser's input. `%id =` becomes one token, which keeps the grammar LR(1).
 pub struct Tokens<'a> {
     lexer: Lexer<'a, Token>,
     ahead: Option<Spanned>,
-    /// How many tokens in a row can be no operand.
-    junk: u32,
+    open_strings: u32,
 }
 
 impl<'a> Tokens<'a> {
-    /// The parser keeps the tokens that it skips, so a run of junk this long ends the input. It has been reported.
-    const MOST_JUNK: u32 = 256;
+    /// Each string that never closes costs a scan of the remaining text, so after this many the input ends.
+    const MOST_OPEN_STRINGS: u32 = 32;
 
     pub fn new(text: &'a [u8]) -> Self {
-        Self { lexer: Token::lexer(text), ahead: None, junk: 0 }
+        Self { lexer: Token::lexer(text), ahead: None, open_strings: 0 }
+    }
+
+    /// Skips to the first token that starts a statement, from the `last` one that was taken on.
+    pub fn resume_at_statement(&mut self, last: Spanned) {
+        self.ahead = [Ok(last)].into_iter().chain(&mut *self).flatten().find(|(_, token, _)| token.starts_statement());
     }
 
     #[inline]
     fn lex(&mut self) -> Option<Spanned> {
+        // Most tokens follow a single space or line break, and this is cheaper than a turn of the lexer.
+        if matches!(self.lexer.remainder().first(), Some(b' ' | b'\n')) {
+            self.lexer.bump(1);
+        }
         let token = self.lexer.next()?.unwrap_or(Token::Stray);
         let span = self.lexer.span();
         Some((span.start as u32, token, span.end as u32))
+    }
+
+    /// Takes the `=` after an id, if there is one.
+    #[inline]
+    fn take_equals(&mut self) -> bool {
+        match self.lexer.remainder() {
+            [b' ', b'=', b' ', ..] => self.lexer.bump(2),
+            [b' ' | b'\n', b'%' | b'0'..=b'9' | b'A'..=b'Z', ..] => return false,
+            _ => {
+                self.ahead = self.lex();
+                return self.ahead.take_if(|ahead| ahead.1 == Token::Equals).is_some();
+            }
+        }
+        true
     }
 }
 
@@ -104,16 +132,10 @@ impl Iterator for Tokens<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let (start, mut token, end) = self.ahead.take().or_else(|| self.lex())?;
         match token {
-            Token::Id => {
-                self.junk = 0;
-                self.ahead = self.lex();
-                if self.ahead.take_if(|ahead| ahead.1 == Token::Equals).is_some() {
-                    token = Token::Result;
-                }
-            }
-            Token::Opcode | Token::Word | Token::String | Token::Raw => self.junk = 0,
-            _ if self.junk == Self::MOST_JUNK => return None,
-            _ => self.junk += 1,
+            Token::Id if self.take_equals() => token = Token::Result,
+            Token::OpenString if self.open_strings == Self::MOST_OPEN_STRINGS => return None,
+            Token::OpenString => self.open_strings += 1,
+            _ => {}
         }
         Some(Ok((start, token, end)))
     }
@@ -128,7 +150,7 @@ pub fn has_colour_codes(text: &[u8]) -> bool {
 pub fn statement_len(text: &[u8]) -> usize {
     let (mut len, mut previous) = (0, Token::Result);
     for (_, token, end) in Tokens::new(text).flatten() {
-        if previous != Token::Result && matches!(token, Token::Result | Token::Opcode | Token::OpUnknown) {
+        if previous != Token::Result && token.starts_statement() {
             break;
         }
         (len, previous) = (end as usize, token);
@@ -143,8 +165,8 @@ pub fn first_token(text: &[u8]) -> usize {
 
 /// Whether a line of `text` starts like an instruction.
 pub fn has_opcode(text: &[u8]) -> bool {
-    let starts = text
+    let mut starts = text
         .split(|&byte| byte == b'\n')
         .filter_map(|line| Tokens::new(line).flatten().find(|token| token.1 != Token::Result));
-    starts.into_iter().any(|(_, token, _)| token == Token::Opcode)
+    starts.any(|(_, token, _)| token == Token::Opcode)
 }

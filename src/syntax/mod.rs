@@ -12,7 +12,7 @@ lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 
 use std::ops::{ControlFlow, Range};
 
-use lalrpop_util::{ErrorRecovery, ParseError};
+use lalrpop_util::ParseError;
 
 pub use float::FloatFormat;
 pub use lexer::{first_token, has_colour_codes, has_opcode, statement_len};
@@ -80,10 +80,17 @@ pub trait Sink {
     fn error(&mut self, error: Diagnostic) -> ControlFlow<()>;
 }
 
+/// After a mistake, parsing starts again at the next statement.
 pub fn parse(text: &[u8], sink: &mut dyn Sink) {
-    let mut state = State { text, sink, operands: Vec::new(), is_spoiled: false };
-    if let Err(error) = grammar::ModuleParser::new().parse(&mut state, lexer::Tokens::new(text)) {
-        let _ = state.complain(&error);
+    let mut state = State { sink, operands: Vec::new() };
+    let mut tokens = lexer::Tokens::new(text);
+    while let Err(failure) = grammar::ModuleParser::new().parse(&mut state, &mut tokens) {
+        if mistakes::describe(text, &failure).is_none_or(|error| state.sink.error(error).is_break()) {
+            return;
+        }
+        let ParseError::UnrecognizedToken { token, .. } = failure else { return };
+        state.operands.clear();
+        tokens.resume_at_statement(token);
     }
 }
 
@@ -118,11 +125,9 @@ type Failure = ParseError<u32, Token, Stopped>;
 
 /// What the grammar's actions work on.
 pub struct State<'a> {
-    text: &'a [u8],
     sink: &'a mut dyn Sink,
     /// Those of the current statement.
     operands: Vec<Atom>,
-    is_spoiled: bool,
 }
 
 impl State<'_> {
@@ -132,22 +137,8 @@ impl State<'_> {
     }
 
     fn finish(&mut self, head: Head) -> Result<(), Failure> {
-        let is_whole = !std::mem::take(&mut self.is_spoiled);
-        let flow = if is_whole { self.sink.statement(head, &self.operands) } else { ControlFlow::Continue(()) };
+        let flow = self.sink.statement(head, &self.operands);
         self.operands.clear();
-        go_on(flow)
+        flow.continue_value().ok_or(ParseError::User { error: Stopped })
     }
-
-    /// Reports the first error of each statement; what follows it is mostly an echo.
-    fn recover(&mut self, recovery: &ErrorRecovery<u32, Token, Stopped>) -> Result<(), Failure> {
-        if std::mem::replace(&mut self.is_spoiled, true) { Ok(()) } else { go_on(self.complain(&recovery.error)) }
-    }
-
-    fn complain(&mut self, error: &Failure) -> ControlFlow<()> {
-        mistakes::describe(self.text, error).map_or(ControlFlow::Break(()), |error| self.sink.error(error))
-    }
-}
-
-fn go_on(flow: ControlFlow<()>) -> Result<(), Failure> {
-    flow.continue_value().ok_or(ParseError::User { error: Stopped })
 }

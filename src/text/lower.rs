@@ -1,8 +1,9 @@
 //! From statements to instructions.
 
+use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::remarks::Collector;
 use super::suggest;
@@ -12,6 +13,8 @@ use crate::listing::{Header, IdsByNumber, Inst, Label, Listing, Operand, Operand
 use crate::spec::{CORE, Import, Op, Version};
 use crate::syntax::{self, Atom, AtomKind, Head, NumberType, Sink, Span, quoted};
 
+const RECENT_OPCODES: usize = 64;
+
 pub fn lower(text: &[u8], version: Version, id_bound: u32) -> Result<Listing, Vec<Diagnostic>> {
     let mut listing = Listing::new(Header { version, generator: Header::ASSEMBLED });
     listing.insts.reserve(text.len() / 48);
@@ -20,9 +23,10 @@ pub fn lower(text: &[u8], version: Version, id_bound: u32) -> Result<Listing, Ve
         text,
         listing,
         shape: Shape::default(),
-        named: FxHashMap::with_capacity_and_hasher((text.len() / 64).min(1 << 16), Default::default()),
+        named: FxHashMap::with_capacity_and_hasher((text.len() / 64).min(1 << 16), FxBuildHasher),
         numbered: IdsByNumber::for_file_of(text.len()),
         id_bound,
+        recent_opcodes: [(&[], Op::Nop); RECENT_OPCODES],
         remarks: Collector::new(text),
         errors: Vec::new(),
     };
@@ -57,6 +61,8 @@ pub struct Lowering<'t> {
     named: FxHashMap<&'t [u8], Id>,
     numbered: IdsByNumber,
     id_bound: u32,
+    /// A module repeats a few opcodes, and this saves searching the grammar's many hundreds for each.
+    recent_opcodes: [(&'t [u8], Op); RECENT_OPCODES],
     remarks: Collector<'t>,
     pub errors: Vec<Diagnostic>,
 }
@@ -185,8 +191,16 @@ impl<'t> Lowering<'t> {
         error_at(span, format!("{found} is one operand too many for {}", String::from_utf8_lossy(self.spelling(name))))
     }
 
-    fn opcode(&self, name: Span, result: Option<Span>) -> Result<Op, Fault> {
-        let Some(op) = Op::from_name(self.spelling(name)) else {
+    fn find_opcode(&mut self, name: &'t [u8]) -> Option<Op> {
+        let recent = &mut self.recent_opcodes[FxBuildHasher.hash_one(name) as usize % RECENT_OPCODES];
+        if recent.0 != name {
+            *recent = (name, Op::from_name(name)?);
+        }
+        Some(recent.1)
+    }
+
+    fn opcode(&mut self, name: Span, result: Option<Span>) -> Result<Op, Fault> {
+        let Some(op) = self.find_opcode(self.spelling(name)) else {
             let likely = suggest(&String::from_utf8_lossy(self.spelling(name)), CORE.spellings());
             let error = error_at(name, format!("unknown opcode {}", quoted(self.spelling(name))));
             return Err(with_suggestion(error, likely).into());
