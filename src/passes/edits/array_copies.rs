@@ -11,7 +11,7 @@ use crate::ir::{BlockRef, Module};
 use crate::listing::{Operand, Operands};
 use crate::spec::Op;
 
-/// Removes each array or struct variable that only ever holds a copy of read-only memory, which is read instead.
+/// Removes each local variable that only ever holds a copy of read-only memory, which is read instead.
 pub fn copy_propagate_arrays(module: &mut Module) -> bool {
     let mut bypassed = Bypassed::default();
     module.edit_functions(|module, function| {
@@ -29,7 +29,7 @@ pub fn copy_propagate_arrays(module: &mut Module) -> bool {
                 bypassed.add(id);
             } else if let Some(path) = sources.remove(&id) {
                 let indexes = index_constants(module, &path.indexes);
-                chains.insert(id, load_through_chain(module, id, path.base, &indexes));
+                chains.extend(load_through_chain(module, id, path.base, &indexes).map(|chain| (id, chain)));
             }
             originals.note(module, id);
         }
@@ -41,7 +41,7 @@ pub fn copy_propagate_arrays(module: &mut Module) -> bool {
     })
 }
 
-/// If `store` is the only write of an aggregate variable and precedes all its loads: where each can load from instead.
+/// If `store` is the only write of a variable and precedes all its loads: where each can load from instead.
 fn redirected_loads(
     module: &Module,
     locals: &Locals,
@@ -49,9 +49,8 @@ fn redirected_loads(
     store: Id,
     original: &Path,
 ) -> Option<Vec<(Id, Path)>> {
-    let variable = module.arg(store, 0);
-    let (&(store_block, first), loads) = locals.accesses.get(&variable)?.split_first()?;
-    if first != store || !matches!(module.op(module.pointee(variable)?), Op::TypeArray | Op::TypeStruct) {
+    let (&(store_block, first), loads) = locals.accesses.get(&module.arg(store, 0))?.split_first()?;
+    if first != store {
         return None;
     }
     let redirect = |&(block, load): &(BlockRef, Id)| {

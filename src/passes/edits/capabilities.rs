@@ -6,12 +6,12 @@ use crate::base::Id;
 use crate::ir::{Module, Type};
 use crate::listing::{Choice, Operand, Operands, Shape, Slot, bits_of, string_operands};
 use crate::spec::Capability::{self, *};
-use crate::spec::{Dim, Entry, EnumKind, ImageFormat, Op, OpClass, Section, StorageClass};
+use crate::spec::{Dim, Entry, EnumKind, ImageFormat, Op, OpClass, Section, StorageClass, Version};
 
 /// The capabilities whose every use shows in the grammar or in [`Needs::note_unlisted`]. All others always stay.
 #[rustfmt::skip]
 const TRIMMABLE: &[Capability] = &[
-    Float16, Float64, Int8, Int16, Int64, Int64Atomics, Linkage, Groups,
+    Float16, Float64, Int8, Int16, Int64, Int64Atomics, Linkage,
     StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16,
     StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8,
     Geometry, Tessellation, GeometryStreams, TransformFeedback, ClipDistance, CullDistance, SampleRateShading,
@@ -45,9 +45,9 @@ fn is_extension(module: &Module, id: Id, name: &str) -> bool {
     module.operands(id).split_string().0 == name.as_bytes()
 }
 
-/// Removes the capabilities that nothing needs, and the extensions that only brought those.
+/// Removes the capabilities that nothing needs, and their extensions unless something needs those in this version.
 pub fn trim_capabilities(module: &mut Module) -> bool {
-    let mut needs = Needs::default();
+    let mut needs = Needs::new(module.version());
     module.for_each_inst(|id| needs.note(module, id));
     needs.note_storage(module);
     if module.section(Section::EntryPoints).is_empty() {
@@ -63,25 +63,29 @@ pub fn trim_capabilities(module: &mut Module) -> bool {
         capability(module, id).is_none_or(|capability| !unneeded.contains(&capability))
     });
     let kept = declared.iter().filter(|capability| !unneeded.contains(capability));
-    needs.extensions.extend(kept.flat_map(|&capability| extensions_of(capability)));
-    for name in TRIMMABLE.iter().flat_map(|&capability| extensions_of(capability)) {
+    kept.filter_map(|&capability| entry_of(capability)).for_each(|entry| needs.note_entry(entry));
+    for name in TRIMMABLE.iter().filter_map(|&capability| entry_of(capability)).flat_map(|entry| entry.extensions) {
         changed |= !needs.extensions.contains(name) && remove_extension(module, name);
     }
     changed
 }
 
-fn extensions_of(capability: Capability) -> &'static [&'static str] {
-    EnumKind::Capability.info().enumerants.by_number(capability.word()).map_or(&[], |entry| entry.extensions)
+fn entry_of(capability: Capability) -> Option<&'static Entry> {
+    EnumKind::Capability.info().enumerants.by_number(capability.word())
 }
 
 /// What a module may need. Where any of several would do, all of them count.
-#[derive(Default)]
 struct Needs {
+    version: Version,
     capabilities: FxHashSet<Capability>,
     extensions: FxHashSet<&'static str>,
 }
 
 impl Needs {
+    fn new(version: Version) -> Self {
+        Self { version, capabilities: FxHashSet::default(), extensions: FxHashSet::default() }
+    }
+
     fn unneeded(&self, declared: &[Capability]) -> Vec<Capability> {
         let is_wanted =
             |capability: &Capability| !TRIMMABLE.contains(capability) || self.capabilities.contains(capability);
@@ -129,7 +133,9 @@ impl Needs {
 
     fn note_entry(&mut self, entry: &Entry) {
         self.capabilities.extend(entry.capabilities);
-        self.extensions.extend(entry.extensions);
+        if entry.since.is_none_or(|since| since > self.version) {
+            self.extensions.extend(entry.extensions);
+        }
     }
 
     /// What the specification demands in prose alone.

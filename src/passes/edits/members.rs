@@ -87,7 +87,7 @@ impl<'m> Usage<'m> {
                 self.selected.entry(ty).and_modify(|members| members[member as usize] = true);
             }),
             Op::TypePointer if !self.may_shrink_behind(id) => self.keep_whole(id),
-            Op::TypeStruct if module.decorations(id).any(|found| is_positional(found.kind)) => self.keep_whole(id),
+            Op::TypeStruct if module.decorations(id).any(|found| fixes_members(found.kind)) => self.keep_whole(id),
             Op::Function | Op::Variable if is_shared(module, id) => self.keep_mentioned(id),
             Op::Load if module.is_ordered_access(id) => self.keep_mentioned(id),
             Op::Store if !is_unobserved_store(module, id) => self.keep_mentioned(id),
@@ -151,9 +151,10 @@ impl<'m> Usage<'m> {
     }
 }
 
-/// Whether the decoration gives a struct a layout, or members a meaning, that no `Offset` fixes.
-fn is_positional(kind: Decoration) -> bool {
-    matches!(kind, Decoration::BuiltIn | Decoration::GLSLShared | Decoration::GLSLPacked | Decoration::CPacked)
+/// Whether the decoration gives a struct a layout that no `Offset` states, or a member a meaning even when unused.
+fn fixes_members(kind: Decoration) -> bool {
+    use Decoration::{BuiltIn, CPacked, GLSLPacked, GLSLShared, Volatile};
+    matches!(kind, GLSLShared | GLSLPacked | CPacked | BuiltIn | Volatile)
 }
 
 /// Whether another module declares `id` too, or every access of it counts.

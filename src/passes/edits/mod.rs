@@ -14,6 +14,7 @@ mod decorations;
 mod descriptors;
 mod duplicates;
 mod fold_spec;
+mod half;
 mod interface;
 mod kills;
 mod local_chains;
@@ -131,7 +132,7 @@ impl Edit {
             Self::ReduceStrength => strength::reduce_strength(module),
             Self::WrapKills => kills::wrap_kills(module),
             Self::RelaxFloatOps => precision::relax_float_ops(module),
-            Self::ConvertRelaxedToHalf => precision::convert_relaxed_to_half(module),
+            Self::ConvertRelaxedToHalf => half::convert_relaxed_to_half(module),
             Self::AddMaximalReconvergence => modes::add_maximal_reconvergence(module)?,
             Self::RemoveMaximalReconvergence => modes::remove_maximal_reconvergence(module),
             Self::SpreadVolatileSemantics => modes::spread_volatile_semantics(module),

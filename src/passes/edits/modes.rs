@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::capabilities::{add_extension, remove_extension};
 use super::interface::{Reach, entry_points, execution_model};
-use super::pointers::variable_of;
+use super::pointers::{changing_built_in, variable_of};
 use crate::base::{Diagnostic, Id};
 use crate::ir::Module;
 use crate::listing::Operand::Word;
@@ -62,17 +62,13 @@ pub fn spread_volatile_semantics(module: &mut Module) -> bool {
 }
 
 fn may_change(module: &Module, entry: Id, variable: Id) -> bool {
-    use {BuiltIn::*, ExecutionModel::*};
+    use ExecutionModel::*;
     let model = execution_model(module, entry);
-    match module.decoration_word(variable, Decoration::BuiltIn).and_then(BuiltIn::from_word) {
-        Some(HelperInvocation) => model == Some(Fragment) && module.version() >= Version::V1_6,
-        Some(RayTmaxKHR) => model == Some(IntersectionKHR),
-        Some(SMIDNV | WarpIDNV | SubgroupSize | SubgroupLocalInvocationId)
-        | Some(SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask) => {
-            matches!(model, Some(RayGenerationKHR | ClosestHitKHR | MissKHR | IntersectionKHR | CallableKHR))
-        }
-        _ => false,
-    }
+    changing_built_in(module, variable).is_some_and(|built_in| match built_in {
+        BuiltIn::HelperInvocation => model == Some(Fragment) && module.version() >= Version::V1_6,
+        BuiltIn::RayTmaxKHR => model == Some(IntersectionKHR),
+        _ => matches!(model, Some(RayGenerationKHR | ClosestHitKHR | MissKHR | IntersectionKHR | CallableKHR)),
+    })
 }
 
 fn make_volatile(module: &mut Module, load: Id) -> bool {

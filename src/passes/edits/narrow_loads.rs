@@ -43,7 +43,7 @@ pub fn narrow_loads(module: &mut Module, is_wanted: impl Fn(&Module, Id, usize) 
                 let literals = module.operands(id)[1..].to_vec();
                 let indexes = index_constants(module, &literals);
                 module.pass_restrictions(load, id);
-                before.push(load_through_chain(module, id, module.arg(load, 0), &indexes));
+                before.extend(load_through_chain(module, id, module.arg(load, 0), &indexes));
                 bypassed.add(load);
             }
         });

@@ -3,7 +3,7 @@
 use crate::base::{Id, Scratch, limits};
 use crate::ir::{Function, Module, Type};
 use crate::listing::Operand;
-use crate::spec::{Decoration, Op, StorageClass};
+use crate::spec::{BuiltIn, Decoration, Op, StorageClass};
 
 /// The variable that `pointer` is derived from by access chains alone.
 pub fn variable_of(module: &Module, pointer: Id) -> Option<Id> {
@@ -21,7 +21,16 @@ pub fn is_read_only(module: &Module, pointer: Id) -> bool {
         Some(StorageClass::Uniform) => !module.has_decoration(block, Decoration::BufferBlock),
         _ => false,
     };
-    is_constant && !may_change(variable) && !may_change(block)
+    is_constant && !may_change(variable) && !may_change(block) && changing_built_in(module, variable).is_none()
+}
+
+/// The built-in that `variable` is, if in some stage it can change while the shader runs.
+pub fn changing_built_in(module: &Module, variable: Id) -> Option<BuiltIn> {
+    use BuiltIn::*;
+    BuiltIn::from_word(module.decoration_word(variable, Decoration::BuiltIn)?).filter(|built_in| {
+        matches!(built_in, HelperInvocation | RayTmaxKHR | SMIDNV | WarpIDNV | SubgroupSize | SubgroupLocalInvocationId)
+            || matches!(built_in, SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask)
+    })
 }
 
 /// The innermost element type of an array of arrays; any other type itself.
@@ -43,15 +52,20 @@ pub fn index_constants(module: &mut Module, literals: &[Operand]) -> Vec<Operand
     literals.iter().map(|&index| index.word().map_or(index, |word| module.uint_constant(word).into())).collect()
 }
 
-/// Turns `id` into a load from `indexes` below `base`. Returns the access chain, which must be put before it.
-pub fn load_through_chain(module: &mut Module, id: Id, base: Id, indexes: &[Operand]) -> Id {
+/// Turns `id` into a load from `indexes` below `base`. Returns the access chain, if that takes one, which must
+/// be put before it.
+pub fn load_through_chain(module: &mut Module, id: Id, base: Id, indexes: &[Operand]) -> Option<Id> {
+    if indexes.is_empty() {
+        module.rewrite(id, Op::Load, &[base.into()]);
+        return None;
+    }
     let class = module.storage_class(base).unwrap_or(StorageClass::Function);
     let ty = module.pointer_type(class, module.type_of(id));
     let chain = module.add(Op::AccessChain, Some(ty), &[&[base.into()], indexes].concat(), module.origin(id));
     module.rewrite(id, Op::Load, &[chain.into()]);
     module.pass_restrictions(base, chain);
     module.pass_restrictions(id, chain);
-    chain
+    Some(chain)
 }
 
 /// Lets `rewrite` change each instruction of the blocks' bodies, and add to the list that will precede it.

@@ -76,7 +76,7 @@ pub const EDITS: &[Flag] = &[
     pass("--convert-local-access-chains", "Turn constant access chains into locals into extracts and inserts", || {
         Pass::Edit(Edit::ConvertLocalAccessChains)
     }),
-    pass("--copy-propagate-arrays", "Read the original in place of a local copy of an array or struct", || {
+    pass("--copy-propagate-arrays", "Read the original in place of a local copy of read-only memory", || {
         Pass::Edit(Edit::CopyPropagateArrays)
     })
     .differs("also removes the copy"),
@@ -101,7 +101,6 @@ pub const EDITS: &[Flag] = &[
     pass("--convert-relaxed-to-half", "Compute RelaxedPrecision arithmetic with 16-bit floats", || {
         Pass::Edit(Edit::ConvertRelaxedToHalf)
     })
-    .differs("phis and operations on matrices stay at 32 bits")
     .changes_meaning(),
     pass_with("--modify-maximal-reconvergence", "add|remove", "Switch MaximallyReconvergesKHR on or off", reconverge)
         .changes_meaning(),
