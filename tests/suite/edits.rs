@@ -1,1 +1,63 @@
-//! edits
+//! The edits' refusals and warnings. What they do to a module is in the snapshots under `tests/passes`.
+
+use crate::support::{Folder, Outcome, project_path};
+
+/// Runs `flag` on a case of `tests/passes`, with each `from` in it replaced by its `to`.
+fn run(flag: &str, case: &str, replacements: &[(&str, &str)]) -> Outcome {
+    let text = std::fs::read_to_string(project_path(&format!("tests/passes/{case}.spvasm"))).unwrap();
+    let text = replacements.iter().fold(text, |text, (from, to)| text.replace(from, to));
+    Folder::new().write("in.spvasm", text).run([flag, "in.spvasm"])
+}
+
+#[track_caller]
+fn assert_ends(outcome: &Outcome, status: i32, message: &str) {
+    assert!(outcome.status == status && outcome.stderr.contains(message), "{outcome:?}");
+}
+
+#[test]
+fn a_malformed_value_is_wrong_usage() {
+    for (flag, message) in [
+        ("--specialize=3", "not of the form ID=VALUE"),
+        ("--specialize=x=1", "`x` is no specialization id"),
+        ("--set-spec-const-default-value=1:2 1:3", "the id 1 is given twice"),
+        ("--switch-descriptorset=1", "two sets"),
+        ("--reduce-load-size=most", "a share"),
+        ("--modify-maximal-reconvergence=on", "`add` or `remove`"),
+    ] {
+        assert_ends(&run(flag, "specialize/some", &[]), 2, message);
+    }
+}
+
+#[test]
+fn a_value_must_fit_its_constant() {
+    assert_ends(&run("--specialize=0=1.5", "specialize/some", &[]), 1, "not `1.5`");
+    assert_ends(&run("--specialize=2=7", "specialize/some", &[]), 1, "takes true or false");
+    assert_ends(&run("--specialize=0=0", "remove-duplicates/specialized-lengths", &[]), 1, "length of at least 1");
+}
+
+#[test]
+fn specializing_an_unknown_id_warns() {
+    assert_ends(&run("--specialize=9=1", "specialize/some", &[]), 0, "no specialization constant has the id 9");
+}
+
+#[test]
+fn descriptors_need_constant_indexes() {
+    let case = "descriptor-scalar-replacement/buffers";
+    let outcome = run("--descriptor-scalar-replacement", case, &[("OpConstant %int 1", "OpSpecConstant %int 1")]);
+    assert_ends(&outcome, 1, "the descriptors of %both cannot be split");
+}
+
+#[test]
+fn a_binding_must_not_wrap() {
+    let case = "descriptor-scalar-replacement/buffers";
+    let outcome = run("--descriptor-scalar-replacement", case, &[("Binding 0", "Binding 4294967295")]);
+    assert_ends(&outcome, 1, "too many bindings");
+}
+
+#[test]
+fn ray_tracing_calls_cannot_reconverge() {
+    let call = ("OpStore %at %float_1", "OpExecuteCallableKHR %int_1 %payload");
+    let replacements = [call, ("OpTypeInt 32 1", "OpTypeInt 32 0"), ("IncomingRayPayloadKHR", "CallableDataKHR")];
+    let outcome = run("--modify-maximal-reconvergence=add", "eliminate-dead-members/ray-payload", &replacements);
+    assert_ends(&outcome, 1, "uses OpExecuteCallableKHR cannot reconverge");
+}

@@ -4,16 +4,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::descriptions;
 use super::locals::{Locals, Path};
-use super::pointers::{Bypassed, index_constants, is_plain_load, is_read_only, load_through_chain, rewrite_bodies};
+use super::pointers::{Bypassed, ReadOnly, index_constants, load_through_chain, rewrite_bodies};
 use crate::analysis::{Cfg, Dominators};
 use crate::base::Id;
 use crate::ir::{BlockRef, Module};
 use crate::listing::{Operand, Operands};
-use crate::spec::Op;
+use crate::spec::{Op, StorageClass};
 
 /// Removes each local variable that only ever holds a copy of read-only memory, which is read instead.
 pub fn copy_propagate_arrays(module: &mut Module) -> bool {
-    let mut bypassed = Bypassed::default();
+    let (read_only, mut bypassed) = (ReadOnly::of(module), Bypassed::default());
     module.edit_functions(|module, function| {
         let (locals, dominators) = (Locals::of(module, function), Dominators::new(&Cfg::new(module, function)));
         let (mut originals, mut sources) = (Originals::default(), FxHashMap::default());
@@ -31,7 +31,7 @@ pub fn copy_propagate_arrays(module: &mut Module) -> bool {
                 let indexes = index_constants(module, &path.indexes);
                 chains.extend(load_through_chain(module, id, path.base, &indexes).map(|chain| (id, chain)));
             }
-            originals.note(module, id);
+            originals.note(module, &read_only, id);
         }
         rewrite_bodies(module, function, |_, id, before| before.extend(chains.get(&id)));
         let is_gone = |_: &Module, id| locals.paths.get(&id).is_some_and(|path| copies.contains(&path.base));
@@ -57,7 +57,11 @@ fn redirected_loads(
         let path = original.join(&locals.path(module, load).indexes)?;
         // The original may have a layout that makes its aggregates other types.
         let fits = module.op(load) == Op::Load && path.pointee(module) == module.result_type(load);
-        (fits && dominators.dominates(store_block, block)).then_some((load, path))
+        // An array of push constants takes only indexes that are the same for all invocations.
+        let is_constant = |index| module.op(index).is_constant();
+        let can_index =
+            module.storage_class(path.base) != Some(StorageClass::PushConstant) || path.indexes.ids().all(is_constant);
+        (fits && can_index && dominators.dominates(store_block, block)).then_some((load, path))
     };
     loads.iter().map(redirect).collect()
 }
@@ -71,12 +75,10 @@ impl Originals {
         self.0.get(&value)
     }
 
-    fn note(&mut self, module: &Module, id: Id) {
+    fn note(&mut self, module: &Module, read_only: &ReadOnly, id: Id) {
         let first = || self.of(module.operands(id).ids().next()?);
         let original = match module.op(id) {
-            Op::Load if is_plain_load(module, id) && is_read_only(module, module.arg(id, 0)) => {
-                Some(Path::to(module.arg(id, 0)))
-            }
+            Op::Load if read_only.is_loaded_by(module, id) => Some(Path::to(module.arg(id, 0))),
             Op::CopyObject | Op::CopyLogical => first().cloned(),
             Op::CompositeExtract => first().and_then(|whole| whole.join(&module.operands(id)[1..])),
             Op::CompositeConstruct => first().and_then(|part| self.reassembled(module, id, part)),

@@ -6,7 +6,7 @@ use crate::base::Id;
 use crate::ir::{Module, Type};
 use crate::listing::{Choice, Operand, Operands, Shape, Slot, bits_of, string_operands};
 use crate::spec::Capability::{self, *};
-use crate::spec::{Dim, Entry, EnumKind, ImageFormat, Op, OpClass, Section, StorageClass, Version};
+use crate::spec::{Dim, Entry, EnumKind, ImageFormat, Op, OpClass, Scope, Section, StorageClass, Version};
 
 /// The capabilities whose every use shows in the grammar or in [`Needs::note_unlisted`]. All others always stay.
 #[rustfmt::skip]
@@ -142,7 +142,7 @@ impl Needs {
     fn note_unlisted(&mut self, module: &Module, id: Id) {
         let needed: &[Capability] = match (module.op(id), module.operands(id)) {
             (Op::TypeInt | Op::TypeFloat, _) => match module.decode_type(id) {
-                Type::Int { width: 8, .. } => &[Int8],
+                Type::Int { width: 8, .. } | Type::Float { width: 8, .. } => &[Int8],
                 Type::Int { width: 16, .. } => &[Int16],
                 Type::Int { width: 64, .. } => &[Int64],
                 Type::Float { width: 16, .. } => &[Float16],
@@ -158,6 +158,12 @@ impl Needs {
             _ => &[],
         };
         self.capabilities.extend(needed);
+        let is_subgroup = |arg| module.index_value(arg) == Some(Scope::Subgroup.word());
+        if matches!(module.op(id).class(), OpClass::Atomic | OpClass::Barrier)
+            && module.operands(id).ids().any(is_subgroup)
+        {
+            self.capabilities.extend([GroupNonUniform, SubgroupBallotKHR, SubgroupVoteKHR]);
+        }
     }
 
     /// A storage capability allows a narrow type to be declared at all, and to be stored in its storage classes.

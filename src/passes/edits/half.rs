@@ -3,8 +3,6 @@
 //! Each such instruction gets a 16-bit twin and becomes the widening of that twin, so its users stay well typed. Users
 //! that are narrowed too take the twin, and a widening that nothing is left to use goes.
 
-use rustc_hash::FxHashSet;
-
 use super::capabilities::add_capability;
 use super::decorations::remove_decorations;
 use super::pointers::{Bypassed, rewrite_bodies};
@@ -40,7 +38,7 @@ struct Narrowing {
 }
 
 impl Narrowing {
-    /// Picks what is relaxed, and what only moves values that are relaxed or that go on to be narrowed anyway.
+    /// Picks what is relaxed, and what only moves values that are relaxed or that nothing needs in full.
     fn pick(&mut self, module: &Module, function: &Function) -> bool {
         let is_relaxed = |id| module.has_decoration(id, Decoration::RelaxedPrecision);
         let insts: Vec<Id> = function.insts().filter(|&id| !module.is_debug(id)).collect();
@@ -50,16 +48,17 @@ impl Narrowing {
                 self.picked.mark(id);
             }
         }
-        let mut feeds_picked = FxHashSet::default();
         // A phi may use what follows it, so those that stay have their say first.
         let phis = function.blocks.values().flat_map(|block| &block.phis);
         for &id in phis.chain(insts.iter().rev().filter(|&&id| module.op(id) != Op::Phi)) {
-            let is_only_narrowed = feeds_picked.contains(&id) && !self.used_in_full.contains(id);
-            if is_only_narrowed && module.op(id).class() == OpClass::Composite && has_half_form(module, id) {
+            if !self.used_in_full.contains(id)
+                && module.op(id).class() == OpClass::Composite
+                && has_half_form(module, id)
+            {
                 self.picked.mark(id);
             }
-            for arg in module.operands(id).ids() {
-                _ = if self.picked.contains(id) { feeds_picked.insert(arg) } else { self.used_in_full.mark(arg) };
+            if !self.picked.contains(id) {
+                module.operands(id).ids().for_each(|arg| _ = self.used_in_full.mark(arg));
             }
         }
         insts.iter().any(|&id| self.picked.contains(id))
@@ -139,7 +138,8 @@ fn conversion(module: &mut Module, value: Id, ty: Id, origin: Origin, before: &m
         return (Op::FConvert, vec![value.into()]);
     };
     let columns = (0..len).map(|index| {
-        let column = *before.push_mut(module.add(Op::CompositeExtract, Some(from), &[value.into(), Word(index)], origin));
+        let column =
+            *before.push_mut(module.add(Op::CompositeExtract, Some(from), &[value.into(), Word(index)], origin));
         Operand::Id(*before.push_mut(module.add(Op::FConvert, Some(to), &[column.into()], origin)))
     });
     (Op::CompositeConstruct, columns.collect())
@@ -167,7 +167,8 @@ fn has_half_form(module: &Module, id: Id) -> bool {
         None => matches!(op.class(), OpClass::Arithmetic | OpClass::RelationalAndLogical),
     };
     let values = || module.operands(id).ids().chain([id]).filter(|&value| module.result_type(value).is_some());
-    let is_simple = |value| is_single(module, value) || matches!(scalar_type(module, value), Type::Bool | Type::Int { .. });
+    let is_simple =
+        |value| is_single(module, value) || matches!(scalar_type(module, value), Type::Bool | Type::Int { .. });
     takes_any_width
         && !module.has_meaningful_decoration(id)
         && values().all(is_simple)

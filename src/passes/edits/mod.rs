@@ -7,6 +7,7 @@ mod locals;
 mod order;
 mod pointers;
 
+mod arguments;
 mod array_copies;
 mod capabilities;
 mod chains;
@@ -65,6 +66,7 @@ pub enum Edit {
     ReduceLoadSize { threshold: f64 },
     ReduceStrength,
     WrapKills,
+    CopyChainArguments,
 
     RelaxFloatOps,
     ConvertRelaxedToHalf,
@@ -100,6 +102,7 @@ impl Edit {
             Self::ReduceLoadSize { .. } => "reduce-load-size",
             Self::ReduceStrength => "strength-reduction",
             Self::WrapKills => "wrap-opkill",
+            Self::CopyChainArguments => "fix-func-call-param",
             Self::RelaxFloatOps => "relax-float-ops",
             Self::ConvertRelaxedToHalf => "convert-relaxed-to-half",
             Self::AddMaximalReconvergence | Self::RemoveMaximalReconvergence => "modify-maximal-reconvergence",
@@ -131,6 +134,7 @@ impl Edit {
             Self::ReduceLoadSize { threshold } => narrow_loads::reduce_load_size(module, threshold),
             Self::ReduceStrength => strength::reduce_strength(module),
             Self::WrapKills => kills::wrap_kills(module),
+            Self::CopyChainArguments => arguments::copy_chain_arguments(module),
             Self::RelaxFloatOps => precision::relax_float_ops(module),
             Self::ConvertRelaxedToHalf => half::convert_relaxed_to_half(module),
             Self::AddMaximalReconvergence => modes::add_maximal_reconvergence(module)?,

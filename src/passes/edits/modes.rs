@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::capabilities::{add_extension, remove_extension};
 use super::interface::{Reach, entry_points, execution_model};
 use super::pointers::{changing_built_in, variable_of};
-use crate::base::{Diagnostic, Id};
+use crate::analysis::CallGraph;
+use crate::base::{Diagnostic, Handle, Id};
 use crate::ir::Module;
 use crate::listing::Operand::Word;
 use crate::spec::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryAccess, Op, Section, Version};
@@ -23,6 +24,7 @@ pub fn add_maximal_reconvergence(module: &mut Module) -> Result<bool, Diagnostic
     let modes = module.section(Section::ExecutionModes).iter().filter(|&&mode| is_reconvergence(module, mode));
     let mut done: FxHashSet<Id> = modes.map(|&mode| module.arg(mode, 0)).collect();
     let lacking: Vec<Id> = module.entry_functions().filter(|&function| done.insert(function)).collect();
+    refuse_repacking(module, &lacking)?;
     for &function in &lacking {
         module.declare(
             Op::ExecutionMode,
@@ -32,6 +34,26 @@ pub fn add_maximal_reconvergence(module: &mut Module) -> Result<bool, Diagnostic
         add_extension(module, RECONVERGENCE_EXTENSION);
     }
     Ok(!lacking.is_empty())
+}
+
+/// A ray-tracing call may go on with other neighbours than it had, so nothing can reconverge around it.
+fn refuse_repacking(module: &Module, roots: &[Id]) -> Result<(), Diagnostic> {
+    const REPACKING: [&str; 7] = [
+        "OpTrace",
+        "OpExecuteCallable",
+        "OpReportIntersection",
+        "OpReorderThread",
+        "OpHitObjectTrace",
+        "OpHitObjectExecute",
+        "OpHitObjectReorder",
+    ];
+    let graph = CallGraph::new(module);
+    let (reached, _) = graph.callees_first(roots.iter().filter_map(|&root| graph.function(root)));
+    let mut code = reached.iter().flat_map(|at| module.functions[at.index()].body());
+    code.find(|&id| REPACKING.iter().any(|stem| module.op(id).name().starts_with(stem))).map_or(Ok(()), |id| {
+        let message = format!("an entry point that uses {} cannot reconverge maximally", module.op(id).name());
+        Err(Diagnostic::error(message).at(module.place(id)))
+    })
 }
 
 pub fn remove_maximal_reconvergence(module: &mut Module) -> bool {

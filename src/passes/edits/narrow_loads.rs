@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::descriptions;
-use super::pointers::{Bypassed, index_constants, is_plain_load, is_read_only, load_through_chain, rewrite_bodies};
+use super::pointers::{Bypassed, ReadOnly, index_constants, load_through_chain, rewrite_bodies};
 use crate::base::Id;
 use crate::ir::Module;
 use crate::listing::Operands;
@@ -16,16 +16,16 @@ pub fn reduce_load_size(module: &mut Module, threshold: f64) -> bool {
     narrow_loads(module, |module, load, used| {
         // An array whose length is specialized is taken to be long.
         let count = module.part_count(module.type_of(load)).unwrap_or(u32::MAX);
-        (used as f64) < threshold * f64::from(count)
+        used > 0 && (used as f64) < threshold * f64::from(count)
     })
 }
 
 /// Turns the extracts from a loaded struct or array into loads, if the memory is read-only, nothing else uses the whole,
 /// and `is_wanted` agrees, given the load and how many of its parts are used.
 pub fn narrow_loads(module: &mut Module, is_wanted: impl Fn(&Module, Id, usize) -> bool) -> bool {
-    let mut bypassed = Bypassed::default();
+    let (read_only, mut bypassed) = (ReadOnly::of(module), Bypassed::default());
     module.edit_functions(|module, function| {
-        let loads = function.body().filter(|&id| is_aggregate_load(module, id));
+        let loads = function.body().filter(|&id| read_only.is_loaded_by(module, id) && is_aggregate(module, id));
         let mut used: FxHashMap<Id, FxHashSet<u32>> = loads.map(|load| (load, FxHashSet::default())).collect();
         if used.is_empty() {
             return false;
@@ -37,25 +37,23 @@ pub fn narrow_loads(module: &mut Module, is_wanted: impl Fn(&Module, Id, usize) 
                 module.operands(id).ids().for_each(|arg| _ = used.remove(&arg));
             }
         }
-        used.retain(|&load, parts| !parts.is_empty() && is_wanted(module, load, parts.len()));
+        used.retain(|&load, parts| is_wanted(module, load, parts.len()));
         rewrite_bodies(module, function, |module, id, before| {
             if let Some((load, _)) = as_extract(module, id).filter(|(load, _)| used.contains_key(load)) {
                 let literals = module.operands(id)[1..].to_vec();
                 let indexes = index_constants(module, &literals);
                 module.pass_restrictions(load, id);
                 before.extend(load_through_chain(module, id, module.arg(load, 0), &indexes));
-                bypassed.add(load);
             }
         });
+        used.keys().for_each(|&load| bypassed.add(load));
         descriptions::forget_locals(module, function, |_, id| used.contains_key(&id));
         bypassed.sweep(module, function)
     })
 }
 
-fn is_aggregate_load(module: &Module, id: Id) -> bool {
-    is_plain_load(module, id)
-        && matches!(module.op(module.type_of(id)), Op::TypeStruct | Op::TypeArray)
-        && is_read_only(module, module.arg(id, 0))
+fn is_aggregate(module: &Module, value: Id) -> bool {
+    matches!(module.op(module.type_of(value)), Op::TypeStruct | Op::TypeArray)
 }
 
 /// The composite and the first index of an extract.

@@ -29,7 +29,7 @@ pub const EDITS: &[Flag] = &[
     pass("--eliminate-dead-members", "Remove the struct members that nothing uses", || {
         Pass::Edit(Edit::EliminateDeadMembers)
     })
-    .differs("also shrinks storage buffers, keeping their offsets; never leaves a struct empty"),
+    .differs("also shrinks storage buffers, keeping their offsets; never shrinks a ray payload, or empties a struct"),
     pass("--fold-spec-const-op-composite", "Fold the specialization constants that depend on plain ones alone", || {
         Pass::Edit(Edit::FoldSpecConstants)
     }),
@@ -94,6 +94,10 @@ pub const EDITS: &[Flag] = &[
     pass("--wrap-opkill", "Move an OpKill that a continue construct reaches into a function of its own", || {
         Pass::Edit(Edit::WrapKills)
     }),
+    pass("--fix-func-call-param", "Pass a copy in a variable in place of an access chain into a local", || {
+        Pass::Edit(Edit::CopyChainArguments)
+    })
+    .changes_meaning(),
     pass("--relax-float-ops", "Decorate every float operation with RelaxedPrecision", || {
         Pass::Edit(Edit::RelaxFloatOps)
     })
@@ -103,6 +107,7 @@ pub const EDITS: &[Flag] = &[
     })
     .changes_meaning(),
     pass_with("--modify-maximal-reconvergence", "add|remove", "Switch MaximallyReconvergesKHR on or off", reconverge)
+        .differs("`add` is an error for an entry point that traces rays, which it would make invalid")
         .changes_meaning(),
     pass("--spread-volatile-semantics", "Make the built-ins volatile that may change while a shader runs", || {
         Pass::Edit(Edit::SpreadVolatileSemantics)
