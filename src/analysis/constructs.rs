@@ -68,6 +68,11 @@ impl Constructs {
         &self.nests[block]
     }
 
+    /// How deep the deepest construct is.
+    pub fn depth(&self) -> u32 {
+        self.nests.values().map(|nest| nest.depth).max().unwrap_or(0)
+    }
+
     /// The blocks of the construct from `header` up to `merge`, the header first.
     pub fn blocks_between(&self, header: BlockRef, merge: BlockRef) -> impl Iterator<Item = BlockRef> {
         let (all, after) = (self.dominators.subtree(header), self.dominators.subtree(merge).len());

@@ -1,6 +1,6 @@
 //! Functions and their blocks.
 
-use super::Module;
+use super::{Module, Type};
 use crate::base::{Handle, Id, Table, handle};
 use crate::listing::Operands;
 use crate::spec::Op;
@@ -91,6 +91,12 @@ impl Block {
         self.merge.is_some_and(|merge| module.op(merge) == Op::LoopMerge)
     }
 
+    /// Whether this loop header chooses between two blocks of its body, as no other block may without a merge.
+    pub fn forks_inside_loop(&self, module: &Module) -> bool {
+        let exits = self.merge.map_or(&[][..], |merge| &module.operands(merge)[..2]);
+        self.targets(module).filter(|&target| !exits.contains(&target.into())).count() > 1
+    }
+
     /// The labels that the terminator branches to, once for each mention.
     pub fn targets<'m>(&self, module: &'m Module) -> impl DoubleEndedIterator<Item = Id> + use<'m> {
         let operands = module.operands(self.terminator);
@@ -113,5 +119,15 @@ impl Module {
     pub fn cases(&self, switch: Id) -> impl Iterator<Item = (u64, Id)> {
         let cases = self.operands(switch)[2..].split_inclusive(|operand| operand.id().is_some());
         cases.filter_map(|case| Some((case.number(), case.last()?.id()?)))
+    }
+
+    /// Where a conditional branch or a switch goes when its first operand has these bits.
+    pub fn target_for(&self, branch: Id, bits: u64) -> Id {
+        let Type::Int { width, .. } = self.value_type(self.arg(branch, 0)) else {
+            return self.arg(branch, if bits != 0 { 1 } else { 2 });
+        };
+        // A narrow literal may be sign-extended.
+        let mut cases = self.cases(branch).filter(|(literal, _)| (literal ^ bits) << 64_u32.saturating_sub(width) == 0);
+        cases.next().map_or(self.arg(branch, 1), |case| case.1)
     }
 }

@@ -21,6 +21,14 @@ pub struct Origin {
     pub location: Option<Location>,
 }
 
+impl Origin {
+    /// For an instruction that helps another: the same source line, but none of its comments.
+    #[must_use]
+    pub fn helper(self) -> Self {
+        Self { place: None, ..self }
+    }
+}
+
 /// What a marker sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Track {
@@ -113,6 +121,12 @@ impl Module {
     /// The `DebugScope` in force at `location`.
     pub fn scope_at(&self, location: Location) -> Option<Id> {
         self.locations.table[location].in_force[Track::Scope as usize]
+    }
+
+    /// The `DebugLine` in force at `location`, or else the `OpLine`.
+    pub fn line_at(&self, location: Location) -> Option<Id> {
+        let in_force = self.locations.table[location].in_force;
+        in_force[Track::DebugLine as usize].or(in_force[Track::Line as usize])
     }
 
     /// A location with the lines of `location` and the `DebugScope` `scope`.

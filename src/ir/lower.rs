@@ -179,11 +179,14 @@ impl Lowering {
                 self.block = Some(OpenBlock { label: id, phis: Vec::new(), merge: None });
             }
             Op::FunctionEnd => {
+                self.body.clear();
                 self.check_labels(&function)?;
                 self.module.functions.push(Function { end: id, ..function });
                 return Ok(());
             }
             Op::Function => return Err(self.unclosed(&function)),
+            // Older HLSL compilers describe parameters before the first label. That moves into the entry block.
+            Op::ExtInst if !function.has_body() && self.module.is_debug(id) => self.body.push(id),
             op => {
                 let error = self.error(id, format!("{} is outside a block", op.name()));
                 return Err(error.with_help("a block starts with OpLabel and ends with its one branch or return"));

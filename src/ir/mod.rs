@@ -8,6 +8,7 @@
 //! - branches, merges and phis mention only labels of their own function;
 //! - `OpLine`, `DebugLine`, `DebugScope` and their opposites are in no list, but part of each [`Origin`].
 
+pub mod builder;
 mod constants;
 mod decorations;
 pub mod edit;
@@ -243,6 +244,7 @@ impl Module {
         match section {
             Section::Annotations => self.reindex_annotations(),
             Section::Globals => self.interned = None,
+            Section::Imports => self.imports.retain(|id, _| self.sections[section as usize].contains(id)),
             _ => {}
         }
         result

@@ -70,6 +70,22 @@ impl Module {
         true
     }
 
+    /// Like [`Module::replace`], but where that is forbidden `old` becomes a copy of `new`, which the caller keeps.
+    #[must_use]
+    pub fn replace_or_copy(&mut self, old: Id, new: Id) -> bool {
+        let is_replaced = self.replace(old, new);
+        if !is_replaced {
+            self.rewrite(old, Op::CopyObject, &[new.into()]);
+        }
+        is_replaced
+    }
+
+    /// Replaces `value`, on which nothing that runs depends, with `OpUndef`.
+    pub fn discard(&mut self, value: Id) {
+        let undef = self.undef(self.type_of(value));
+        self.forwarding.targets.insert(value, undef);
+    }
+
     /// Like [`Module::replace`], where `old` and `new` are two computations of one value.
     #[must_use]
     pub fn unify(&mut self, old: Id, new: Id) -> bool {
@@ -96,6 +112,11 @@ impl Module {
     #[inline]
     pub fn has_meaningful_decoration(&self, id: Id) -> bool {
         self.decorations(id).any(|found| bearing(found.kind) == Bearing::Meaning)
+    }
+
+    /// Whether overflow in `id` is undefined behaviour.
+    pub fn has_wrap_promise(&self, id: Id) -> bool {
+        self.has_decoration(id, Decoration::NoSignedWrap) || self.has_decoration(id, Decoration::NoUnsignedWrap)
     }
 
     /// Takes from `id` the promises about overflow, which hold only for the operands that it had.

@@ -1,6 +1,7 @@
 //! The order in which `-O`, `-Os` and `--legalize-hlsl` run the engines.
 
-use super::Pass;
+use super::edits::Edit;
+use super::{Dead, Inline, Localize, Pass, Phis, Prune, Rewrites, Sccp, Simplify, Split, Unroll, legalize};
 use crate::base::Diagnostic;
 use crate::ir::Module;
 
@@ -11,13 +12,76 @@ pub enum Recipe {
     Legalize,
 }
 
+/// Real shaders settle in two to four rounds.
+const ROUNDS: usize = 24;
+
+/// Runs a pass, and answers whether the module changed.
+type Step<'a, E> = &'a mut dyn FnMut(&Pass, &mut Module) -> Result<bool, E>;
+
 impl Recipe {
-    /// Has `step` run each pass, which answers whether the module changed.
-    pub fn run<E: From<Diagnostic>>(
-        self,
-        _module: &mut Module,
-        _step: &mut dyn FnMut(&Pass, &mut Module) -> Result<bool, E>,
-    ) -> Result<(), E> {
+    pub fn run<E: From<Diagnostic>>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
+        step(&Pass::Edit(Edit::FoldSpecConstants), module)?;
+        step(&Pass::Edit(Edit::UnifyConstants), module)?;
+        // What inlining costs in bytes shows only once the callees are clean.
+        if self == Self::Size {
+            self.settle(module, step)?;
+        }
+        // A call that could not be inlined may become free to, once the code around it has gone.
+        for round in 0..ROUNDS {
+            if !self.inline(module, step)? && (round > 0 || self == Self::Size) {
+                break;
+            }
+            self.settle(module, step)?;
+        }
+        step(&Pass::Prune(Prune::All), module)?;
+        if self == Self::Size && step(&Pass::Edit(Edit::EliminateDeadMembers), module)? {
+            self.settle(module, step)?;
+            step(&Pass::Prune(Prune::All), module)?;
+        }
+        if self == Self::Legalize {
+            legalize::check(module)?;
+        }
+        Ok(())
+    }
+
+    fn inline<E>(self, module: &mut Module, step: Step<E>) -> Result<bool, E> {
+        if module.functions.len() < 2 {
+            return Ok(false);
+        }
+        let inline = match self {
+            Self::Speed => Inline::All,
+            Self::Size => Inline::Smaller,
+            Self::Legalize => Inline::Legalizing,
+        };
+        let changed = step(&Pass::Prune(Prune::Functions), module)? | step(&Pass::Inline(inline), module)?;
+        if changed && module.functions.len() > 1 {
+            step(&Pass::Prune(Prune::Functions), module)?;
+        }
+        Ok(changed)
+    }
+
+    /// Repeats the engines that work on one function at a time, until each has run without changing anything.
+    fn settle<E>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
+        let passes = [
+            Pass::Legalize,
+            Pass::Localize(Localize::PrivateAndOutputs),
+            Pass::Split(Split::Accessed),
+            Pass::Promote(Phis::Allowed),
+            Pass::Simplify(Simplify::All),
+            Pass::Sccp(Sccp::WherePhisAre),
+            Pass::Dce(Dead::Code),
+            Pass::Cfg(Rewrites::All),
+            Pass::Unroll(if self == Self::Size { Unroll::Smaller } else { Unroll::Marked }),
+            Pass::Edit(Edit::CopyPropagateArrays),
+        ];
+        let passes = &passes[usize::from(self != Self::Legalize)..];
+        let mut idle = 0;
+        for pass in passes.iter().cycle().take(ROUNDS * passes.len()) {
+            idle = if step(pass, module)? { 0 } else { idle + 1 };
+            if idle == passes.len() {
+                break;
+            }
+        }
         Ok(())
     }
 }

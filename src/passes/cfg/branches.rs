@@ -1,0 +1,116 @@
+//! Folds the branches whose outcome is known.
+
+use smallvec::SmallVec;
+
+use super::{Facts, Flow, remove_unreachable};
+use crate::base::Id;
+use crate::ir::{BlockRef, Function, Module};
+use crate::listing::Operand;
+use crate::spec::Op;
+
+pub(super) fn fold(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
+    let (mut changed, mut has_new_blocks) = (false, false);
+    for &at in flow.constructs.dominators.preorder() {
+        let terminator = function.blocks[at].terminator;
+        changed |= match (module.op(terminator), taken_target(module, terminator)) {
+            (Op::BranchConditional, Some(taken)) => match back_edge(module, function, flow, at) {
+                Some(header) if function.blocks[header].label != taken => {
+                    let is_cut = cut_back_edge(module, function, flow, header, at, taken);
+                    has_new_blocks |= is_cut;
+                    is_cut
+                }
+                _ => fold_conditional(module, function, flow, at, taken),
+            },
+            (Op::Switch, Some(taken)) => fold_switch(module, function, flow, at, taken),
+            (Op::Switch, None) => drop_default_cases(module, terminator),
+            _ => false,
+        };
+    }
+    if changed && !remove_unreachable(module, function) {
+        function.match_phis(module);
+    }
+    if has_new_blocks {
+        super::arrange(module, function);
+    }
+    changed
+}
+
+/// The one label that a conditional branch or a switch can go to.
+fn taken_target(module: &Module, branch: Id) -> Option<Id> {
+    let selector = module.operands(branch).first()?.id()?;
+    match module.op(branch) {
+        Op::BranchConditional if module.arg(branch, 1) == module.arg(branch, 2) => Some(module.arg(branch, 1)),
+        Op::BranchConditional | Op::Switch => Some(module.target_for(branch, module.scalar_bits(selector)?)),
+        _ => None,
+    }
+}
+
+/// The header that `at` branches back to.
+fn back_edge(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> Option<BlockRef> {
+    let closes_loop =
+        |&to: &BlockRef| function.blocks[to].is_loop_header(module) && flow.constructs.dominators.dominates(to, at);
+    flow.cfg.successors[at].iter().copied().find(closes_loop)
+}
+
+fn fold_conditional(module: &mut Module, function: &mut Function, flow: &Flow, at: BlockRef, taken: Id) -> bool {
+    let block = &function.blocks[at];
+    if let Some(merge) =
+        block.merge_targets(module).filter(|merge| merge.continue_target.is_none() && merge.block != taken)
+    {
+        // A conditional branch without a merge of its own relies on the construct around it.
+        let mut exits = flow.cfg.predecessors[flow.cfg.block(merge.block)].iter().filter(|&&from| from != at);
+        if exits.any(|&from| module.op(function.blocks[from].terminator) != Op::Branch) {
+            return false;
+        }
+    }
+    function.blocks[at].branch_to(module, taken);
+    true
+}
+
+/// Leaves the switch with a default alone, since code inside may break out of it.
+fn fold_switch(module: &mut Module, function: &mut Function, flow: &Flow, at: BlockRef, taken: Id) -> bool {
+    let block = &function.blocks[at];
+    let Some(merge) = block.merge_targets(module) else {
+        function.blocks[at].branch_to(module, taken);
+        return true;
+    };
+    // A conditional fallthrough relies on its target being a case.
+    let cases = flow.cfg.successors[at].iter().filter(|&&case| function.blocks[case].label != merge.block);
+    let mut fallthroughs = cases.flat_map(|&case| &flow.cfg.predecessors[case]).filter(|&&from| from != at);
+    let is_plain = |from: BlockRef| module.op(function.blocks[from].terminator) == Op::Branch;
+    if module.operands(block.terminator).len() == 2 || !fallthroughs.all(|&from| is_plain(from)) {
+        return false;
+    }
+    module.set_operands(block.terminator, &[module.arg(block.terminator, 0).into(), taken.into()]);
+    true
+}
+
+fn drop_default_cases(module: &mut Module, switch: Id) -> bool {
+    let (head, cases) = module.operands(switch).split_at(2);
+    let kept = cases.split_inclusive(|operand| operand.id().is_some()).filter(|case| case.last() != Some(&head[1]));
+    let operands: SmallVec<[Operand; 8]> = head.iter().chain(kept.flatten()).copied().collect();
+    let changed = operands.len() < module.operands(switch).len();
+    module.set_operands(switch, &operands);
+    changed
+}
+
+/// `do { … } while (false)`: the continue construct becomes the end of the body, and an unreachable stub takes its
+/// place. That is only valid if no `continue` jumps ahead to it.
+fn cut_back_edge(
+    module: &mut Module,
+    function: &mut Function,
+    flow: &Flow,
+    header: BlockRef,
+    latch: BlockRef,
+    exit: Id,
+) -> bool {
+    let (label, Some(merge)) = (function.blocks[header].label, function.blocks[header].merge) else { return false };
+    if super::has_continues(module, function, &flow.cfg, &flow.constructs, header) {
+        return false;
+    }
+    let stub = module.new_block(Op::Branch, &[label.into()]);
+    module.operands_mut(merge)[1] = stub.label.into();
+    function.blocks[latch].branch_to(module, exit);
+    function.blocks.push(stub);
+    true
+}

@@ -1,0 +1,97 @@
+//! Joins each block to its successor, where it is that one's only predecessor.
+
+use rustc_hash::FxHashMap;
+
+use super::{Facts, Flow};
+use crate::base::{Id, Table};
+use crate::ir::{Block, BlockRef, Function, Module};
+use crate::spec::{Effects, Op};
+
+pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
+    let mut is_absorbed = Table::filled(function.blocks.len(), false);
+    let (mut renamed, mut has_new_roles) = (FxHashMap::default(), false);
+    for &at in flow.constructs.dominators.preorder() {
+        if is_absorbed[at] {
+            continue;
+        }
+        let nest = flow.constructs.around(at);
+        let is_case =
+            flow.cfg.predecessors[at].iter().any(|&from| module.op(function.blocks[from].terminator) == Op::Switch);
+        // A block can be one construct's merge block or continue target, or a case, and no more.
+        let mut has_role = nest.merge_of.is_some() || nest.continue_of.is_some() || is_case;
+        while let Some(next) = only_successor(module, function, flow, at) {
+            let next_nest = flow.constructs.around(next);
+            let header = next_nest.merge_of.or(next_nest.continue_of);
+            if !can_join(module, function, flow, at, next, has_role) {
+                break;
+            }
+            let (label, next_label) = (function.blocks[at].label, function.blocks[next].label);
+            if let Some(merge) = header.and_then(|header| find_merge(function, flow, &renamed, header)) {
+                module.map_args(merge, |target| if target == next_label { label } else { target });
+                (has_role, has_new_roles) = (true, true);
+            }
+            let placeholder = Block::new(next_label, function.blocks[next].terminator);
+            let absorbed = std::mem::replace(&mut function.blocks[next], placeholder);
+            absorb(module, &mut function.blocks[at], absorbed);
+            is_absorbed[next] = true;
+            renamed.insert(next_label, label);
+        }
+    }
+    if renamed.is_empty() {
+        return false;
+    }
+    function.retain_blocks(|at| !is_absorbed[at]);
+    function.rename_parents(module, &renamed);
+    module.resolve_function(function);
+    // A block that has become a merge block or a continue target may stand before the rest of its construct.
+    if has_new_roles {
+        super::arrange(module, function);
+    }
+    true
+}
+
+/// The merge instruction that `header` had, wherever it is now.
+fn find_merge(function: &Function, flow: &Flow, renamed: &FxHashMap<Id, Id>, header: BlockRef) -> Option<Id> {
+    let holder = renamed.get(&function.blocks[header].label).map_or(header, |&label| flow.cfg.block(label));
+    function.blocks[holder].merge
+}
+
+fn only_successor(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> Option<BlockRef> {
+    let terminator = function.blocks[at].terminator;
+    let next = (module.op(terminator) == Op::Branch).then(|| flow.cfg.block(module.arg(terminator, 0)))?;
+    (next != at && flow.cfg.predecessors[next].len() == 1).then_some(next)
+}
+
+fn can_join(module: &Module, function: &Function, flow: &Flow, at: BlockRef, next: BlockRef, has_role: bool) -> bool {
+    let (block, successor) = (&function.blocks[at], &function.blocks[next]);
+    let (nest, next_nest) = (flow.constructs.around(at), flow.constructs.around(next));
+    if block.merge.is_some() {
+        // A loop header must still end in a branch, and can be its own continue target only as the whole loop.
+        let is_latch = successor.targets(module).any(|target| target == block.label);
+        return successor.merge.is_none()
+            && matches!(module.op(successor.terminator), Op::Branch | Op::BranchConditional)
+            && next_nest.merge_of.is_none()
+            && (next_nest.continue_of.is_none() || is_latch && !has_role);
+    }
+    if next_nest.merge_of.is_none() && next_nest.continue_of.is_none() {
+        return true;
+    }
+    // The block's code moves to where the invocations meet again. From the top level of a loop's body to its continue
+    // target, the same ones arrive either way.
+    let meets_the_same = next_nest.continue_of.is_some() && nest.header == next_nest.continue_of;
+    let is_reached = !flow.cfg.predecessors[at].is_empty();
+    !has_role
+        && is_reached
+        && (meets_the_same || !block.body.iter().any(|&id| module.effects(id).any_of(Effects::CONVERGENT)))
+}
+
+fn absorb(module: &mut Module, block: &mut Block, mut next: Block) {
+    for phi in next.phis {
+        if !module.replace_or_copy(phi, module.arg(phi, 0)) {
+            block.body.push(phi);
+        }
+    }
+    block.body.append(&mut next.body);
+    block.merge = block.merge.or(next.merge);
+    block.terminator = next.terminator;
+}

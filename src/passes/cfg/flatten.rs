@@ -1,0 +1,126 @@
+//! Turns a selection whose arms are cheap and harmless into straight code and `OpSelect`.
+
+use smallvec::SmallVec;
+
+use super::{Facts, Flow};
+use crate::analysis::Region;
+use crate::base::{Id, Table};
+use crate::ir::{BlockRef, Function, Module, Origin};
+use crate::listing::Operand;
+use crate::spec::{DebugOp, Effects, Op, SelectionControl, StorageClass, Version};
+
+/// What both arms together may cost, in simple operations: about the price of a divergent branch.
+const BUDGET: u32 = 16;
+
+/// A selection with at most one block in each arm.
+struct Diamond {
+    merge: BlockRef,
+    /// For a true and a false condition. An arm without a block is the header's own edge.
+    arms: [Option<BlockRef>; 2],
+}
+
+pub(super) fn run(module: &mut Module, function: &mut Function, flow: &Flow, facts: &Facts) -> bool {
+    let mut is_removed = Table::filled(function.blocks.len(), false);
+    let mut changed = false;
+    for header in function.blocks.keys() {
+        if let Some(diamond) = find(module, function, flow, header).filter(|found| pays(module, function, facts, found))
+        {
+            flatten(module, function, header, &diamond);
+            diamond.arms.into_iter().flatten().for_each(|arm| is_removed[arm] = true);
+            changed = true;
+        }
+    }
+    if changed {
+        function.retain_blocks(|at| !is_removed[at]);
+    }
+    changed
+}
+
+fn find(module: &Module, function: &Function, flow: &Flow, header: BlockRef) -> Option<Diamond> {
+    let block = &function.blocks[header];
+    let selection = block.merge.filter(|&merge| module.op(merge) == Op::SelectionMerge)?;
+    let merge = flow.cfg.block(module.arg(selection, 0));
+    if module.op(block.terminator) != Op::BranchConditional
+        || SelectionControl(module.word(selection, 1)).intersects(SelectionControl::DONT_FLATTEN)
+        || flow.cfg.predecessors[merge].len() != 2
+    {
+        return None;
+    }
+    let arms = [1, 2].map(|at| Some(flow.cfg.block(module.arg(block.terminator, at))).filter(|&arm| arm != merge));
+    let is_simple = |arm: BlockRef| {
+        let block = &function.blocks[arm];
+        flow.cfg.successors[arm] == [merge]
+            && flow.cfg.predecessors[arm] == [header]
+            && block.phis.is_empty()
+            && block.merge.is_none()
+    };
+    (arms[0] != arms[1] && arms.into_iter().flatten().all(is_simple)).then_some(Diamond { merge, arms })
+}
+
+fn pays(module: &Module, function: &Function, facts: &Facts, diamond: &Diamond) -> bool {
+    let phis = &function.blocks[diamond.merge].phis;
+    let mut code = diamond.arms.into_iter().flatten().flat_map(|arm| &function.blocks[arm].body);
+    let cost = code
+        .try_fold(0, |total, &id| Some(total + speculation_cost(module, facts, id)?).filter(|&total| total <= BUDGET));
+    cost.is_some() && phis.iter().all(|&phi| facts.legality.allows_select(module, module.type_of(phi)))
+}
+
+/// What it costs to run `id` where its result is not needed, if that is safe.
+fn speculation_cost(module: &Module, facts: &Facts, id: Id) -> Option<u32> {
+    match module.op(id) {
+        _ if module.has_wrap_promise(id) => None,
+        _ if module.is_debug(id) => Some(0),
+        op if op.is_access_chain() => is_always_there(module, facts, id).then_some(0),
+        Op::Load => (!module.is_ordered_access(id) && is_always_there(module, facts, module.arg(id, 0))).then_some(1),
+        Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod => {
+            let divisor = module.constant_value(module.arg(id, 1))?;
+            (0..divisor.lanes.len()).all(|lane| divisor.lane(lane).signed() > 0).then_some(4)
+        }
+        _ if module.effects(id) != Effects::NONE
+            || !facts.legality.allows_computing(module, module.result_type(id)?) =>
+        {
+            None
+        }
+        Op::CompositeExtract | Op::CompositeConstruct | Op::VectorShuffle => Some(1),
+        Op::MatrixTimesMatrix | Op::MatrixTimesVector | Op::VectorTimesMatrix => Some(8),
+        Op::ExtInst | Op::FDiv | Op::FMod | Op::FRem => Some(3),
+        _ => Some(1),
+    }
+}
+
+/// Whether `pointer` is valid on every path. One into a buffer is not: its descriptor may be bound only where needed.
+fn is_always_there(module: &Module, facts: &Facts, pointer: Id) -> bool {
+    let is_in_bounds = |chain| module.op(module.arg(chain, 0)) == Op::Variable && module.constant_path(chain).is_some();
+    matches!(module.storage_class(pointer), Some(StorageClass::Input | StorageClass::PushConstant))
+        && facts.memory.region(module, pointer) == Region::ReadOnly
+        && (module.op(pointer) == Op::Variable || module.op(pointer).is_access_chain() && is_in_bounds(pointer))
+}
+
+fn flatten(module: &mut Module, function: &mut Function, header: BlockRef, diamond: &Diamond) {
+    let condition = module.arg(function.blocks[header].terminator, 0);
+    let origin = module.origin(function.blocks[header].terminator).helper();
+    let parents = diamond.arms.map(|arm| function.blocks[arm.unwrap_or(header)].label);
+    let mut body = std::mem::take(&mut function.blocks[header].body);
+    for arm in diamond.arms.into_iter().flatten() {
+        // What a variable holds in one arm is not true of the straight code.
+        body.extend(function.blocks[arm].body.iter().filter(|&&id| module.debug_op(id) != Some(DebugOp::DebugValue)));
+    }
+    let mut splats: SmallVec<[(u32, Id); 3]> = SmallVec::from_elem((1, condition), 1);
+    for phi in std::mem::take(&mut function.blocks[diamond.merge].phis) {
+        let lanes = if module.version() < Version::V1_4 { module.lanes_of(module.type_of(phi)).1 } else { 1 };
+        let condition = splats.iter().find(|splat| splat.0 == lanes).map(|splat| splat.1).unwrap_or_else(|| {
+            let ty = module.vector_type(module.type_of(condition), lanes);
+            let splat = module.add(Op::CompositeConstruct, Some(ty), &vec![condition.into(); lanes as usize], origin);
+            body.push(splat);
+            splats.push((lanes, splat));
+            splat
+        });
+        let [yes, no] = parents.map(|parent| Operand::Id(module.incoming_from(phi, parent).unwrap_or(phi)));
+        module.rewrite(phi, Op::Select, &[condition.into(), yes, no]);
+        module.set_origin(phi, Origin { place: module.place(phi), ..origin });
+        body.push(phi);
+    }
+    let merge = function.blocks[diamond.merge].label;
+    function.blocks[header].body = body;
+    function.blocks[header].branch_to(module, merge);
+}

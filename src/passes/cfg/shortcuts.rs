@@ -1,0 +1,77 @@
+//! Takes out what a branch can do without: an empty block on its way, or a merge instruction.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Facts, Flow};
+use crate::base::{Id, Table};
+use crate::ir::{Block, BlockRef, Function, Module};
+use crate::spec::{DebugOp, Op};
+
+/// Points a conditional branch or a switch past a block that only branches on.
+pub(super) fn skip_empty_blocks(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
+    let mut is_skipped = Table::filled(function.blocks.len(), false);
+    let mut renamed = FxHashMap::default();
+    for at in function.blocks.keys().filter(|&at| flow.cfg.successors[at].len() > 1) {
+        let block = &function.blocks[at];
+        let is_switch = module.op(block.terminator) == Op::Switch;
+        let merge = block.merge_targets(module).map(|merge| merge.block);
+        let mut targets: FxHashSet<Id> = block.targets(module).collect();
+        let mut skips = FxHashMap::default();
+        for &empty in &flow.cfg.successors[at] {
+            let Some(target) = passes_on_to(module, function, flow, empty) else { continue };
+            // A phi could not tell two edges from one block apart, and a case must be inside its switch.
+            let is_distinct =
+                !targets.contains(&target) || is_switch && function.blocks[flow.cfg.block(target)].phis.is_empty();
+            if is_distinct && (!is_switch || Some(target) == merge) {
+                targets.insert(target);
+                skips.insert(function.blocks[empty].label, target);
+                renamed.insert(function.blocks[empty].label, block.label);
+                is_skipped[empty] = true;
+            }
+        }
+        module.map_args(block.terminator, |label| skips.get(&label).copied().unwrap_or(label));
+    }
+    if renamed.is_empty() {
+        return false;
+    }
+    function.retain_blocks(|at| !is_skipped[at]);
+    function.rename_parents(module, &renamed);
+    true
+}
+
+/// The merge block or continue target that the block `at` does nothing but branch to.
+fn passes_on_to(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> Option<Id> {
+    let has_role = |at| flow.constructs.around(at).merge_of.or(flow.constructs.around(at).continue_of).is_some();
+    let block = &function.blocks[at];
+    let is_passage = module.op(block.terminator) == Op::Branch && flow.cfg.predecessors[at].len() == 1 && !has_role(at);
+    let target = (is_passage && is_empty(module, block)).then(|| module.arg(block.terminator, 0))?;
+    let is_back_edge = flow.constructs.dominators.dominates(flow.cfg.block(target), at);
+    (has_role(flow.cfg.block(target)) && !is_back_edge).then_some(target)
+}
+
+fn is_empty(module: &Module, block: &Block) -> bool {
+    let is_remark = |&id: &Id| matches!(module.debug_op(id), Some(DebugOp::DebugValue | DebugOp::DebugDeclare));
+    block.phis.is_empty() && block.merge.is_none() && block.body.iter().all(is_remark)
+}
+
+/// `if (c) break;` and `if (c) continue;` need no construct, since nothing is left to merge.
+pub(super) fn drop_merges(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
+    let mut changed = false;
+    for at in function.blocks.keys() {
+        let block = &function.blocks[at];
+        let Some(merge) = block.merge.filter(|&merge| module.op(merge) == Op::SelectionMerge) else { continue };
+        let &[exit, next] = &flow.cfg.successors[at] else { continue };
+        let (nest, exit_nest) = (flow.constructs.around(at), flow.constructs.around(exit));
+        let leaves = |header: Option<BlockRef>| header.is_some() && [nest.in_loop, nest.breakable].contains(&header);
+        if module.op(block.terminator) == Op::BranchConditional
+            && module.word(merge, 1) == 0
+            && function.blocks[next].label == module.arg(merge, 0)
+            && flow.cfg.predecessors[next].len() == 1
+            && leaves(exit_nest.merge_of.or(exit_nest.continue_of))
+        {
+            function.blocks[at].merge = None;
+            changed = true;
+        }
+    }
+    changed
+}

@@ -1,0 +1,111 @@
+//! Removes the blocks that no path reaches.
+
+use crate::analysis::{Cfg, Constructs};
+use crate::base::{Id, Table};
+use crate::ir::{Block, BlockRef, Function, Module};
+use crate::listing::Operand;
+use crate::spec::Op;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Removed,
+    Kept,
+    /// A header names it as its merge block, so an empty one stays.
+    MergeStub,
+    /// This header names it as its continue target, so an empty back edge stays.
+    ContinueStub(Id),
+}
+
+/// Also mends the phis, so a caller may cut edges and leave the rest to this.
+pub fn remove_unreachable(module: &mut Module, function: &mut Function) -> bool {
+    let cfg = Cfg::new(module, function);
+    let mut fates = Table::filled(cfg.len(), Fate::Removed);
+    keep_from(&cfg, &mut fates, BlockRef::entry());
+    if fates.values().all(|&fate| fate == Fate::Kept) {
+        return false;
+    }
+    let keeps_dead_code = keep_continue_constructs_whole(module, function, &cfg, &mut fates);
+    for (at, block) in function.blocks.iter() {
+        let Some(merge) = block.merge_targets(module).filter(|_| fates[at] == Fate::Kept) else { continue };
+        let continue_stub = merge.continue_target.map(|target| (target, Fate::ContinueStub(block.label)));
+        for (label, stub) in [(merge.block, Fate::MergeStub)].into_iter().chain(continue_stub) {
+            if fates[cfg.block(label)] == Fate::Removed {
+                fates[cfg.block(label)] = stub;
+            }
+        }
+    }
+    let mut changed = false;
+    for at in fates.keys().filter(|&at| fates[at] != Fate::Kept) {
+        if keeps_dead_code {
+            replace_with_undef(module, &function.blocks[at]);
+        }
+        changed |= match fates[at] {
+            Fate::MergeStub => make_stub(module, &mut function.blocks[at], Op::Unreachable, &[]),
+            Fate::ContinueStub(header) => make_stub(module, &mut function.blocks[at], Op::Branch, &[header.into()]),
+            _ => true,
+        };
+    }
+    if changed {
+        function.retain_blocks(|at| fates[at] != Fate::Removed);
+        function.match_phis(module);
+        // Only a block that stays without a predecessor can have a phi without an entry.
+        for &phi in function.blocks.values().flat_map(|block| &block.phis) {
+            if module.operands(phi).is_empty() {
+                module.discard(phi);
+            }
+        }
+        module.resolve_function(function);
+    }
+    changed
+}
+
+fn keep_from(cfg: &Cfg, fates: &mut Table<BlockRef, Fate>, start: BlockRef) {
+    let mut pending = vec![start];
+    while let Some(block) = pending.pop() {
+        if std::mem::replace(&mut fates[block], Fate::Kept) != Fate::Kept {
+            pending.extend(&cfg.successors[block]);
+        }
+    }
+}
+
+/// A continue construct must lead to its back edge, even past a loop that never ends. Says whether one needed that.
+fn keep_continue_constructs_whole(
+    module: &Module,
+    function: &Function,
+    cfg: &Cfg,
+    fates: &mut Table<BlockRef, Fate>,
+) -> bool {
+    let merge_of = |at: BlockRef| Some(cfg.block(function.blocks[at].merge_targets(module)?.block));
+    let is_cut_short =
+        |fates: &Table<_, _>, at| fates[at] == Fate::Kept && merge_of(at).is_some_and(|m| fates[m] != Fate::Kept);
+    let has_loop = function.blocks.values().any(|block| block.is_loop_header(module));
+    if !has_loop || !fates.keys().any(|at| is_cut_short(fates, at)) {
+        return false;
+    }
+    let constructs = Constructs::new(module, function);
+    let mut kept_any = false;
+    for &at in constructs.dominators.preorder() {
+        let Some(merge) = merge_of(at).filter(|_| constructs.around(at).in_continue && is_cut_short(fates, at)) else {
+            continue;
+        };
+        keep_from(cfg, fates, merge);
+        kept_any = true;
+    }
+    kept_any
+}
+
+fn replace_with_undef(module: &mut Module, block: &Block) {
+    for id in block.insts() {
+        if module.result_type(id).is_some_and(|ty| module.op(ty) != Op::TypeVoid) {
+            module.discard(id);
+        }
+    }
+}
+
+fn make_stub(module: &mut Module, block: &mut Block, op: Op, operands: &[Operand]) -> bool {
+    let is_stub = block.insts().count() == 1
+        && (module.op(block.terminator), module.operands(block.terminator)) == (op, operands);
+    module.rewrite(block.terminator, op, operands);
+    *block = Block::new(block.label, block.terminator);
+    !is_stub
+}

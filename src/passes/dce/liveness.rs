@@ -1,0 +1,174 @@
+//! Finds what the effects of a function need.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Dead;
+use super::parts::{self, Parts};
+use crate::analysis::{Adjacency, Constructs};
+use crate::base::{Id, Scratch};
+use crate::ir::{BlockRef, Function, Module};
+use crate::listing::Operands;
+use crate::passes::Facts;
+use crate::spec::{BuiltIn, Decoration, Op, StorageClass};
+
+#[derive(Clone, Copy)]
+struct State {
+    block: BlockRef,
+    needed: Parts,
+    /// Whether only the needed parts of it have their operands.
+    is_partial: bool,
+}
+
+/// A header's terminator is live if its construct is.
+#[derive(Default)]
+pub(super) struct Liveness {
+    /// Of each instruction in a block.
+    states: Scratch<State>,
+    pending: Vec<Id>,
+    /// The stores to each local variable, which are live once it is.
+    stores: FxHashMap<Id, SmallVec<[Id; 2]>>,
+}
+
+/// The constructs, each with the blocks directly inside it.
+struct Structure {
+    constructs: Constructs,
+    members: Adjacency<BlockRef>,
+}
+
+impl Liveness {
+    pub fn is_live(&self, id: Id) -> bool {
+        !self.needed(id).is_empty()
+    }
+
+    /// Globals, parameters and labels are neither live nor dead.
+    pub fn is_dead(&self, id: Id) -> bool {
+        self.states.get(id).is_some_and(|state| state.needed.is_empty())
+    }
+
+    pub fn is_partly_live(&self, id: Id) -> bool {
+        self.states.get(id).is_some_and(|state| state.is_partial)
+    }
+
+    pub fn needed(&self, id: Id) -> Parts {
+        self.states.get(id).map_or(Parts::NONE, |state| state.needed)
+    }
+
+    pub fn compute(&mut self, module: &Module, function: &Function, dead: Dead, facts: &Facts) {
+        self.states.clear();
+        self.stores.clear();
+        let has_constructs = dead != Dead::Components
+            && facts.legality.is_structured
+            && function.blocks.values().any(|block| block.merge.is_some());
+        let structure = has_constructs.then(|| Structure::new(module, function));
+        for (at, block) in function.blocks.iter() {
+            for id in block.insts() {
+                self.states.insert(id, State { block: at, needed: Parts::NONE, is_partial: false });
+            }
+            block.body.iter().for_each(|&id| self.seed(module, id, dead, facts));
+            if structure.as_ref().is_none_or(|structure| structure.must_run(module, function, at)) {
+                self.mark(block.terminator, Parts::ALL);
+            }
+        }
+        while let Some(id) = self.pending.pop() {
+            let Some(state) = self.states.get(id) else { continue };
+            let is_partial =
+                parts::for_each_needed_operand(module, facts, id, state.needed, |arg, parts| self.mark(arg, parts));
+            self.states.insert(id, State { is_partial, needed: self.needed(id), ..state });
+            if module.op(id) == Op::Variable {
+                self.stores.remove(&id).into_iter().flatten().for_each(|store| self.mark(store, Parts::ALL));
+            }
+            if let Some(structure) = &structure {
+                self.mark_control(module, function, structure, id, state.block);
+            }
+        }
+    }
+
+    fn seed(&mut self, module: &Module, id: Id, dead: Dead, facts: &Facts) {
+        if module.op(id) == Op::Store && dead != Dead::Components && !module.is_ordered_access(id) {
+            let base = module.base_of(module.arg(id, 0));
+            if module.op(base) == Op::Variable
+                && self.states.contains(base)
+                && !facts.memory.is_volatile_variable(module, base)
+            {
+                return self.stores.entry(base).or_default().push(id);
+            }
+        }
+        let is_root =
+            facts.memory.has_side_effect(module, id) || module.op(id) == Op::Load && enables_sample_shading(module, id);
+        if is_root || dead == Dead::Components && !parts::is_traced(module, id) && !module.is_debug(id) {
+            self.mark(id, Parts::ALL);
+        }
+    }
+
+    #[inline]
+    fn mark(&mut self, id: Id, parts: Parts) {
+        if let Some(state) = self.states.get(id).filter(|state| !state.needed.covers(parts)) {
+            self.states.insert(id, State { needed: state.needed.and(parts), ..state });
+            self.pending.push(id);
+        }
+    }
+
+    /// Marks the branches that decide whether `id`, in the block `at`, runs.
+    fn mark_control(&mut self, module: &Module, function: &Function, structure: &Structure, id: Id, at: BlockRef) {
+        let (block, cfg) = (&function.blocks[at], &structure.constructs.cfg);
+        let mut mark_branch = |at: BlockRef| self.mark(function.blocks[at].terminator, Parts::ALL);
+        structure.constructs.around(at).header.into_iter().for_each(&mut mark_branch);
+        if block.is_loop_header(module) {
+            mark_branch(at);
+        }
+        if module.op(id) == Op::Phi {
+            module.incoming(id).for_each(|(_, parent)| mark_branch(cfg.block(parent)));
+        } else if let Some(merge) = block.merge_targets(module).filter(|_| id == block.terminator) {
+            // A nested construct that breaks out of this one or continues it decides something too.
+            let exits = [merge.block].into_iter().chain(merge.continue_target).map(|label| cfg.block(label));
+            exits.flat_map(|exit| &cfg.predecessors[exit]).copied().for_each(&mut mark_branch);
+            structure.members[at]
+                .iter()
+                .copied()
+                .filter(|&member| function.blocks[member].merge.is_none())
+                .for_each(mark_branch);
+        }
+    }
+}
+
+impl Structure {
+    fn new(module: &Module, function: &Function) -> Self {
+        let constructs = Constructs::new(module, function);
+        let members = function.blocks.keys().filter_map(|at| Some((constructs.around(at).header?, at)));
+        Self { members: Adjacency::new(function.blocks.len(), members.collect::<Vec<_>>().into_iter()), constructs }
+    }
+
+    /// Whether the terminator of `at` is live whatever the rest of the function needs.
+    fn must_run(&self, module: &Module, function: &Function, at: BlockRef) -> bool {
+        let block = &function.blocks[at];
+        let op = module.op(block.terminator);
+        match block.merge_targets(module) {
+            _ if !self.constructs.dominators.is_reachable(at) => true,
+            // Taking out a construct that never comes to its merge block would let execution run on.
+            Some(merge) => {
+                self.constructs.cfg.predecessors[self.constructs.cfg.block(merge.block)] == [at]
+                    && !block.targets(module).any(|target| target == merge.block)
+            }
+            None => op.is_return() || op.is_abort() || self.constructs.around(at).header.is_none(),
+        }
+    }
+}
+
+/// A fragment shader that mentions such an input runs for each sample.
+fn enables_sample_shading(module: &Module, load: Id) -> bool {
+    let variable = module.base_of(module.arg(load, 0));
+    if module.storage_class(variable) != Some(StorageClass::Input) {
+        return false;
+    }
+    let block = module.pointee(variable).into_iter().flat_map(|ty| module.decorations(ty));
+    module.decorations(variable).chain(block).any(|found| match found.kind {
+        Decoration::BuiltIn => {
+            matches!(
+                found.operands.words().next().and_then(BuiltIn::from_word),
+                Some(BuiltIn::SampleId | BuiltIn::SamplePosition)
+            )
+        }
+        kind => kind == Decoration::Sample,
+    })
+}

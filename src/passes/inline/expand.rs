@@ -1,0 +1,165 @@
+//! Rebuilds a function with its callees spliced in, in one forward pass.
+
+use rustc_hash::FxHashMap;
+
+use super::plan::Plan;
+use super::scopes::InlinedScopes;
+use crate::analysis::{CallGraph, FunctionRef};
+use crate::base::{Id, Scratch, Table};
+use crate::ir::{Block, BlockRef, Function, Module};
+use crate::passes::repair;
+use crate::spec::{DebugOp, Op};
+
+/// A function whose code is being written out.
+struct Frame {
+    /// The call that it stands for.
+    call: Option<Id>,
+    /// The block being read, and how much of its body has been.
+    block: Block,
+    read: usize,
+    /// The blocks after it, in reverse.
+    rest: Vec<Block>,
+}
+
+pub(super) struct Expander<'a> {
+    graph: &'a CallGraph,
+    plan: &'a Plan,
+    /// What each id of the callee is at this call.
+    copies: Scratch<Id>,
+    variables: Vec<Id>,
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(graph: &'a CallGraph, plan: &'a Plan) -> Self {
+        Self { graph, plan, copies: Scratch::default(), variables: Vec::new() }
+    }
+
+    /// Moves the calls out of loop headers, which must keep their phis and their merge in one block.
+    pub fn free_loop_headers(&self, module: &mut Module, function: &mut Function) {
+        let mut renamed = FxHashMap::default();
+        let mut blocks = Table::with_capacity(function.blocks.len());
+        for mut block in std::mem::take(&mut function.blocks).into_vec() {
+            let holds_call = block.is_loop_header(module) && block.body.iter().any(|&id| self.plan.inlines(id));
+            let body = holds_call.then(|| block.split_off_body(module));
+            if let (Some(body), Some(merge)) = (&body, block.merge) {
+                module.map_args(merge, |target| if target == block.label { body.label } else { target });
+                renamed.insert(block.label, body.label);
+            }
+            blocks.push(block);
+            body.map(|body| blocks.push(body));
+        }
+        function.blocks = blocks;
+        function.rename_parents(module, &renamed);
+    }
+
+    pub fn expand(&mut self, module: &mut Module, functions: &mut Table<FunctionRef, Function>, caller: FunctionRef) {
+        let mut written = Table::<BlockRef, Block>::default();
+        let mut renamed = FxHashMap::default();
+        let mut frames = Vec::from_iter(Frame::new(None, std::mem::take(&mut functions[caller].blocks).into_vec()));
+        let mut open = frames[0].block.open();
+        while let Some(frame) = frames.last_mut() {
+            if let Some(&id) = frame.block.body.get(frame.read) {
+                frame.read += 1;
+                match self.plan.inlines(id).then(|| self.graph.function(module.arg(id, 0))).flatten() {
+                    Some(callee) => frames
+                        .extend(Frame::new(Some(id), self.instantiate(module, id, &mut functions[callee], callee))),
+                    None => open.body.push(id),
+                }
+            } else if let Some(call) = frame.call.filter(|_| frame.rest.is_empty()) {
+                // The callee's return: the caller goes on in the block that is open.
+                let result = module.operands(frame.block.terminator).first().and_then(|value| value.id());
+                open.body.extend(result.filter(|&result| !module.replace_or_copy(call, result)).map(|_| call));
+                frames.pop();
+            } else {
+                (open.merge, open.terminator) = (frame.block.merge, frame.block.terminator);
+                if open.label != frame.block.label {
+                    renamed.insert(frame.block.label, open.label);
+                }
+                let Some(next) = frame.rest.pop() else { break };
+                (frame.block, frame.read) = (next, 0);
+                written.push(std::mem::replace(&mut open, frame.block.open()));
+            }
+        }
+        written.push(open);
+        let function = &mut functions[caller];
+        function.blocks = written;
+        function.declare_locals(module, self.variables.drain(..));
+        function.rename_parents(module, &renamed);
+        module.resolve_function(function);
+        repair::localize_handles(module, function);
+    }
+
+    /// The blocks of `function` as they are at `call`, the one that returns last.
+    fn instantiate(&mut self, module: &mut Module, call: Id, function: &mut Function, at: FunctionRef) -> Vec<Block> {
+        self.copies.clear();
+        for (position, &param) in function.params.iter().enumerate() {
+            let argument = module.resolve(module.arg(call, position + 1));
+            module.pass_restrictions(param, argument);
+            self.copies.insert(param, argument);
+        }
+        let mut blocks = if self.plan.callees[at].is_moved {
+            std::mem::take(&mut function.blocks).into_vec()
+        } else {
+            function.blocks.values().map(|block| block.duplicate(module, &mut self.copies)).collect()
+        };
+        let mut scopes = InlinedScopes::new(module, call);
+        for id in blocks.iter().flat_map(Block::insts) {
+            module.map_args(id, |arg| self.copies.get(arg).unwrap_or(arg));
+            scopes.iter_mut().for_each(|scopes| scopes.adopt(module, id));
+        }
+        if let Some(exit) = blocks.iter().position(|block| module.op(block.terminator).is_return()) {
+            blocks[exit..].rotate_left(1);
+        }
+        self.hoist_variables(module, call, &mut blocks[0]);
+        blocks
+    }
+
+    /// The call may run many times, so an initializer becomes a store.
+    fn hoist_variables(&mut self, module: &mut Module, call: Id, entry: &mut Block) {
+        entry.body.retain_mut(|id| {
+            if !module.op(*id).is_variable() {
+                return module.debug_op(*id) != Some(DebugOp::DebugFunctionDefinition);
+            }
+            let variable = *id;
+            self.variables.push(variable);
+            let initializer_at = if module.op(variable) == Op::Variable { 1 } else { 2 };
+            let Some(value) = module.operands(variable).get(initializer_at).and_then(|value| value.id()) else {
+                return false;
+            };
+            let kept = module.operands(variable)[..initializer_at].to_vec();
+            module.set_operands(variable, &kept);
+            *id = module.new_store(variable, value, module.origin(call).helper());
+            true
+        });
+    }
+}
+
+impl Frame {
+    fn new(call: Option<Id>, mut rest: Vec<Block>) -> Option<Self> {
+        rest.reverse();
+        Some(Self { call, block: rest.pop()?, read: 0, rest })
+    }
+}
+
+impl Block {
+    /// A block with the label and the phis of this one, to be filled.
+    fn open(&mut self) -> Block {
+        Block { phis: std::mem::take(&mut self.phis), ..Block::new(self.label, self.terminator) }
+    }
+
+    /// A copy whose operands are still the original's. `copies` gets what each id became.
+    fn duplicate(&self, module: &mut Module, copies: &mut Scratch<Id>) -> Block {
+        let mut copy = |id| {
+            let copy = module.duplicate(id);
+            copies.insert(id, copy);
+            copy
+        };
+        Block {
+            label: copy(self.label),
+            phis: self.phis.iter().map(|&id| copy(id)).collect(),
+            body: self.body.iter().map(|&id| copy(id)).collect(),
+            merge: self.merge.map(&mut copy),
+            terminator: copy(self.terminator),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Replaces calls with the code of their callees.
+//!
+//! A callee with one call site is moved, top-down, straight into its final caller. One with several has its own calls
+//! expanded once and is then copied. Either way each instruction of the result is written once.
+
+mod expand;
+mod plan;
+mod returns;
+mod scopes;
+
+pub use returns::merge_returns;
+
+use super::{Budget, Facts, prune};
+use crate::analysis::CallGraph;
+use crate::base::{Handle, Table};
+use crate::ir::Module;
+
+/// Which callees to inline. All but `Legalizing` respect `DontInline`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inline {
+    All,
+    /// Those that take or return an image, a sampler or a struct of them.
+    Opaque,
+    /// Those whose inlining saves bytes.
+    Smaller,
+    /// All, and whatever it takes to get opaque types out of local variables.
+    Legalizing,
+}
+
+pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budget) -> bool {
+    if module.functions.len() < 2 {
+        return false;
+    }
+    let graph = CallGraph::new(module);
+    let Some(plan) = plan::Plan::new(module, &graph, inline, facts, budget) else { return false };
+    let mut functions: Table<_, _> = std::mem::take(&mut module.functions).into();
+    let mut expander = expand::Expander::new(&graph, &plan);
+    for &at in &plan.order {
+        let callee = plan.callees[at];
+        if callee.is_inlined {
+            returns::make_single_exit(module, &mut functions[at], callee.is_in_continue, &facts.legality);
+        }
+        if graph.calls[at].iter().any(|&(call, _)| plan.inlines(call)) {
+            expander.free_loop_headers(module, &mut functions[at]);
+            if !callee.is_moved {
+                expander.expand(module, &mut functions, at);
+            }
+        }
+    }
+    let is_moved = |at| plan.callees[Handle::new(at)].is_moved;
+    module.functions =
+        functions.into_vec().into_iter().enumerate().filter(|(at, _)| !is_moved(*at)).map(|entry| entry.1).collect();
+    prune::blank_debug_references(module, |id| graph.function(id).is_some_and(|at| plan.callees[at].is_moved));
+    true
+}

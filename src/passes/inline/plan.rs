@@ -1,0 +1,197 @@
+//! Decides which calls to inline.
+
+use rustc_hash::FxHashMap;
+
+use super::Inline;
+use super::returns::needs_wrapper;
+use crate::analysis::{CallGraph, Constructs, Content, FunctionRef};
+use crate::base::{Handle, Id, Scratch, Table, limits};
+use crate::ir::{Function, Module};
+use crate::listing::Operands;
+use crate::passes::{Budget, Facts};
+use crate::spec::{Decoration, FunctionControl, Op, Section, StorageClass};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Callee {
+    /// Whether some call to it is inlined.
+    pub is_inlined: bool,
+    /// Whether its only call is, and nothing else mentions it.
+    pub is_moved: bool,
+    /// Whether its code may end up in a continue construct.
+    pub is_in_continue: bool,
+    is_wanted: bool,
+    is_pinned: bool,
+    sites: usize,
+    /// These three count the calls that are inlined into it.
+    size: usize,
+    depth: u32,
+    aborts: bool,
+}
+
+/// Where a call stands.
+#[derive(Clone, Copy, Default)]
+struct Site {
+    depth: u32,
+    is_in_continue: bool,
+    /// Whether its block cannot be split.
+    is_stuck: bool,
+}
+
+pub(super) struct Plan {
+    /// The functions that can run, each after its callees.
+    pub order: Vec<FunctionRef>,
+    pub callees: Table<FunctionRef, Callee>,
+    calls: Scratch<()>,
+}
+
+impl Plan {
+    pub fn new(module: &Module, graph: &CallGraph, inline: Inline, facts: &Facts, budget: &mut Budget) -> Option<Self> {
+        let mut callees = find_uses(module, graph);
+        let (order, _) = graph.callees_first(callees.keys().filter(|&at| callees[at].is_pinned));
+        let mut sites = FxHashMap::default();
+        for &at in order.iter().rev() {
+            callees[at].depth = survey(module, &module.functions[at.index()], &mut sites);
+            for &(call, callee) in &graph.calls[at] {
+                callees[callee].is_in_continue |=
+                    callees[at].is_in_continue || sites.get(&call).is_some_and(|site| site.is_in_continue);
+            }
+        }
+        let mut plan = Self { order, callees, calls: Scratch::default() };
+        let mut is_decided = Table::filled(plan.callees.len(), false);
+        for &at in &plan.order {
+            let function = &module.functions[at.index()];
+            let mut this = plan.callees[at];
+            this.size = function.insts().filter(|&id| !module.is_debug(id)).count();
+            this.aborts = function.blocks.values().any(|block| module.op(block.terminator).is_abort());
+            for &(call, callee) in &graph.calls[at] {
+                let (site, callee) = (sites.get(&call).copied().unwrap_or_default(), &mut plan.callees[callee]);
+                // A continue construct must reach its back edge, and both functions may get a wrapper.
+                let depth = site.depth + callee.depth + 1;
+                if callee.is_wanted
+                    && !site.is_stuck
+                    && !(site.is_in_continue && callee.aborts)
+                    && depth < limits::CONSTRUCT_DEPTH
+                {
+                    plan.calls.mark(call);
+                    (callee.is_inlined, callee.is_moved) = (true, callee.sites == 1 && !callee.is_pinned);
+                    this.size = this.size.saturating_add(callee.size);
+                    this.depth = this.depth.max(if callee.depth == 0 { site.depth } else { depth });
+                    this.aborts |= callee.aborts;
+                }
+            }
+            let closes_cycle = graph.calls[at].iter().any(|&(_, callee)| !is_decided[callee]);
+            let copies = this.sites.saturating_sub(usize::from(!this.is_pinned));
+            this.is_wanted = this.sites > 0
+                && !closes_cycle
+                && is_wanted(module, function, &this, inline, facts)
+                && budget.spend(this.size.saturating_mul(copies), "inlining");
+            (plan.callees[at], is_decided[at]) = (this, true);
+        }
+        plan.callees.values().any(|callee| callee.is_inlined).then_some(plan)
+    }
+
+    pub fn inlines(&self, call: Id) -> bool {
+        self.calls.contains(call)
+    }
+}
+
+/// Counts the calls, and pins the functions that must stay whatever becomes of those.
+fn find_uses(module: &Module, graph: &CallGraph) -> Table<FunctionRef, Callee> {
+    let is_pinned = |function: &Function| {
+        module.has_decoration(function.id, Decoration::LinkageAttributes) || !function.trailing.is_empty()
+    };
+    let mut callees: Table<FunctionRef, _> = module
+        .functions
+        .iter()
+        .map(|function| Callee { is_pinned: is_pinned(function), ..Callee::default() })
+        .collect();
+    module.for_each_inst(|id| {
+        let op = module.op(id);
+        let is_about_target = matches!(op.section(), Section::Names | Section::Annotations);
+        for (position, arg) in module.operands(id).ids().enumerate().filter(|&(_, arg)| module.op(arg) == Op::Function)
+        {
+            let Some(at) = graph.function(arg) else { continue };
+            match position {
+                0 if op == Op::FunctionCall => callees[at].sites += 1,
+                0 if is_about_target => {}
+                _ => callees[at].is_pinned |= !module.is_debug(id),
+            }
+        }
+    });
+    callees
+}
+
+/// Notes where the calls of `function` stand, and returns how deep it nests.
+fn survey(module: &Module, function: &Function, sites: &mut FxHashMap<Id, Site>) -> u32 {
+    if function.blocks.len() < 2 {
+        return 0;
+    }
+    let constructs = Constructs::new(module, function);
+    for (at, block) in function.blocks.iter() {
+        let nest = constructs.around(at);
+        let mut site = Site { depth: nest.depth, is_in_continue: nest.in_continue, is_stuck: false };
+        if let Some(target) = block.merge_targets(module).and_then(|merge| merge.continue_target) {
+            site.depth += 1;
+            site.is_in_continue |= target == block.label;
+            site.is_stuck = block.forks_inside_loop(module);
+        }
+        site.is_stuck |= !constructs.dominators.is_reachable(at);
+        sites.extend(block.body.iter().filter(|&&id| module.op(id) == Op::FunctionCall).map(|&call| (call, site)));
+    }
+    constructs.depth().max(1)
+}
+
+fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inline, facts: &Facts) -> bool {
+    let holds_handle = |value| {
+        let ty = module.pointee(value).unwrap_or(module.type_of(value));
+        facts.legality.content(module, ty) == Content::Handle
+    };
+    let is_opaque = || holds_handle(function.id) || function.params.iter().any(|&param| holds_handle(param));
+    // Such a parameter is more than a name for its argument.
+    let is_special = |&param: &Id| {
+        let kinds = [Decoration::FuncParamAttr, Decoration::Volatile, Decoration::Coherent];
+        kinds.into_iter().any(|kind| module.has_decoration(param, kind))
+    };
+    // A result that no phi can choose would have to stay in a variable.
+    let result = module.type_of(function.id);
+    let can_return = || {
+        module.op(result) == Op::TypeVoid
+            || facts.legality.allows_phi(module, result)
+            || inline == Inline::Legalizing && module.op(result) != Op::TypePointer
+            || !needs_wrapper(module, function, callee.is_in_continue)
+    };
+    let may_inline = !FunctionControl(module.word(function.id, 0)).intersects(FunctionControl::DONT_INLINE);
+    function.has_body()
+        && !function.params.iter().any(is_special)
+        && match inline {
+            Inline::All => may_inline,
+            Inline::Opaque => may_inline && is_opaque(),
+            Inline::Smaller => may_inline && saves_words(module, function, callee),
+            Inline::Legalizing => may_inline || is_opaque(),
+        }
+        && can_return()
+}
+
+fn saves_words(module: &Module, function: &Function, callee: &Callee) -> bool {
+    /// A variable and a store, with which a caller passes a value by pointer.
+    const TEMPORARY: usize = 7;
+    /// The average instruction, for those that come from the function's own callees.
+    const INSTRUCTION: usize = 5;
+    let words =
+        |id| 1 + usize::from(module.op(id).has_result()) + module.mentions(id).count().max(module.operands(id).len());
+    let is_local_pointer = |value| {
+        module.op(value) == Op::FunctionParameter && module.storage_class(value) == Some(StorageClass::Function)
+    };
+    let own = || function.insts().filter(|&id| !module.is_debug(id));
+    let nested = (callee.size - own().count()).saturating_mul(INSTRUCTION);
+    let is_frame = |id| {
+        matches!(module.op(id), Op::Function | Op::FunctionParameter | Op::FunctionEnd)
+            || module.op(id) == Op::Load && is_local_pointer(module.arg(id, 0))
+            || function.blocks.len() == 1 && (module.op(id) == Op::Label || module.op(id).is_return())
+    };
+    let copy = own().filter(|&id| !is_frame(id)).map(words).sum::<usize>().saturating_add(nested);
+    let call =
+        4 + function.params.iter().map(|&param| 1 + if is_local_pointer(param) { TEMPORARY } else { 0 }).sum::<usize>();
+    let freed = if callee.is_pinned { 0 } else { own().map(words).sum::<usize>().saturating_add(nested) };
+    copy.saturating_mul(callee.sites) <= (call * callee.sites).saturating_add(freed)
+}

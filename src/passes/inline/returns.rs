@@ -1,0 +1,173 @@
+//! Gives a function one return, outside all constructs.
+//!
+//! The body goes into a wrapper, and each return becomes a break out of that. A break leaves one loop at most, so a
+//! return inside loops sets a flag, which is tested after each of them.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Constructs, Legality};
+use crate::base::{Id, limits};
+use crate::ir::{Block, BlockRef, Function, Module, Origin};
+use crate::listing::Operand::Word;
+use crate::passes::{cfg, repair};
+use crate::spec::{DebugOp, Decoration, Op};
+
+/// `--merge-return`.
+pub fn merge_returns(module: &mut Module, legality: &Legality) -> bool {
+    module.edit_functions(|module, function| {
+        let result = module.type_of(function.id);
+        let returns = function.blocks.values().filter(|block| module.op(block.terminator).is_return()).count();
+        (module.op(result) == Op::TypeVoid || legality.allows_phi(module, result))
+            && returns > 0
+            && needs_wrapper(module, function, false)
+            && Constructs::new(module, function).depth() < limits::CONSTRUCT_DEPTH
+            && make_single_exit(module, function, false, legality)
+    })
+}
+
+/// The blocks that leave the function. In a continue construct every path must reach the back edge, so for code that
+/// goes there, `OpUnreachable` counts too.
+fn exits(module: &Module, function: &Function, constructs: &Constructs, is_for_continue: bool) -> Vec<BlockRef> {
+    let is_exit = |&at: &BlockRef| match module.op(function.blocks[at].terminator) {
+        Op::Unreachable => is_for_continue && !constructs.around(at).in_continue,
+        op => op.is_return(),
+    };
+    function.blocks.keys().filter(is_exit).collect()
+}
+
+pub(super) fn needs_wrapper(module: &Module, function: &Function, is_for_continue: bool) -> bool {
+    let returns = |at: BlockRef| module.op(function.blocks[at].terminator).is_return();
+    if function.blocks.len() == 1 {
+        return !returns(BlockRef::entry());
+    }
+    let constructs = Constructs::new(module, function);
+    let is_plain = |at| returns(at) && constructs.around(at).depth == 0 && constructs.dominators.is_reachable(at);
+    !matches!(exits(module, function, &constructs, is_for_continue)[..], [only] if is_plain(only))
+}
+
+pub(super) fn make_single_exit(
+    module: &mut Module,
+    function: &mut Function,
+    is_for_continue: bool,
+    legality: &Legality,
+) -> bool {
+    let changed = function.blocks.len() > 1 && cfg::remove_unreachable(module, function);
+    if !needs_wrapper(module, function, is_for_continue) {
+        return changed;
+    }
+    split_entry(module, function);
+    let constructs = Constructs::new(module, function);
+    let exits = exits(module, function, &constructs, is_for_continue);
+    let mut leaving = Leaving::new(module, function);
+    let loop_around = |at| constructs.around(at).in_loop.filter(|_| legality.is_structured);
+
+    // Each loop that holds a return gets a merge block of its own, to test the flag in.
+    let (mut loops, mut tests) = (Vec::new(), FxHashMap::default());
+    for &exit in &exits {
+        for header in std::iter::successors(loop_around(exit), |&header| loop_around(header)) {
+            if tests.contains_key(&header) {
+                break;
+            }
+            tests.insert(header, cfg::give_own_merge(module, function, &constructs, header));
+            loops.push(header);
+        }
+    }
+    let way_out = |function: &Function, at| loop_around(at).map(|header| function.blocks[tests[&header]].label);
+    for &exit in &exits {
+        let test = way_out(function, exit);
+        leaving.break_from(module, &mut function.blocks[exit], test);
+    }
+    for &header in &loops {
+        let test = way_out(function, header);
+        leaving.test_flag(module, &mut function.blocks[tests[&header]], test);
+    }
+    if legality.is_structured {
+        let in_switch = |&at: &BlockRef| loop_around(at).is_none() && constructs.around(at).breakable.is_some();
+        wrap(module, function, leaving.exit.label, exits.iter().chain(&loops).any(in_switch));
+    }
+    function.declare_locals(module, leaving.result.into_iter().chain(leaving.flag));
+    function.blocks.push(leaving.exit);
+    cfg::arrange(module, function);
+    if !loops.is_empty() {
+        function.match_phis(module);
+        repair::restore_dominance(module, function);
+    }
+    true
+}
+
+/// Leaves in the entry block only what must stay there.
+fn split_entry(module: &mut Module, function: &mut Function) {
+    let entry = &mut function.blocks[BlockRef::entry()];
+    let mut rest = entry.split_off_body(module);
+    let stays = |&id: &Id| module.op(id).is_variable() || module.debug_op(id) == Some(DebugOp::DebugFunctionDefinition);
+    (entry.body, rest.body) = rest.body.iter().copied().partition(stays);
+    let renamed = FxHashMap::from_iter([(entry.label, rest.label)]);
+    function.blocks.push(rest);
+    function.rename_parents(module, &renamed);
+}
+
+/// A break out of a switch would end at that switch, so with a return in one the wrapper is a loop.
+fn wrap(module: &mut Module, function: &mut Function, exit: Id, as_loop: bool) {
+    let entry = &mut function.blocks[BlockRef::entry()];
+    let body = module.arg(entry.terminator, 0);
+    if !as_loop {
+        return entry.open_wrapper(module, body, exit);
+    }
+    let mut header = module.new_block(Op::Branch, &[body.into()]);
+    let back_edge = module.new_block(Op::Branch, &[header.label.into()]);
+    header.merge =
+        Some(module.add(Op::LoopMerge, None, &[exit.into(), back_edge.label.into(), Word(0)], Origin::default()));
+    entry.branch_to(module, header.label);
+    function.blocks.push(header);
+    function.blocks.push(back_edge);
+}
+
+/// The one exit, and the variables that carry a return to it.
+struct Leaving {
+    exit: Block,
+    result: Option<Id>,
+    flag: Option<Id>,
+}
+
+impl Leaving {
+    fn new(module: &mut Module, function: &Function) -> Self {
+        let (mut exit, ty) = (module.new_block(Op::Return, &[]), module.type_of(function.id));
+        let result = (module.op(ty) != Op::TypeVoid).then(|| module.new_local(ty, None));
+        if let Some(result) = result {
+            module.copy_decorations(function.id, result, |kind| kind == Decoration::RelaxedPrecision);
+            let value = module.new_load(ty, result, Origin::default());
+            module.rewrite(exit.terminator, Op::ReturnValue, &[value.into()]);
+            exit.body.push(value);
+        }
+        Self { exit, result, flag: None }
+    }
+
+    fn flag(&mut self, module: &mut Module) -> Id {
+        *self.flag.get_or_insert_with(|| {
+            let no = module.bool_constant(false);
+            module.new_local(module.type_of(no), Some(no))
+        })
+    }
+
+    /// Turns the return of `block` into a branch to `test`, or to the exit.
+    fn break_from(&mut self, module: &mut Module, block: &mut Block, test: Option<Id>) {
+        let origin = module.origin(block.terminator).helper();
+        if let Some(result) = self.result.filter(|_| module.op(block.terminator) == Op::ReturnValue) {
+            block.body.push(module.new_store(result, module.arg(block.terminator, 0), origin));
+        }
+        if test.is_some() {
+            let (flag, yes) = (self.flag(module), module.bool_constant(true));
+            block.body.push(module.new_store(flag, yes, origin));
+        }
+        block.branch_to(module, test.unwrap_or(self.exit.label));
+    }
+
+    /// Makes `block`, which follows a loop, go on to `test` or to the exit if the function has returned.
+    fn test_flag(&mut self, module: &mut Module, block: &mut Block, test: Option<Id>) {
+        let (flag, ty) = (self.flag(module), module.bool_type());
+        let has_returned = module.new_load(ty, flag, Origin::default());
+        block.body.push(has_returned);
+        let operands = [has_returned, test.unwrap_or(self.exit.label), module.arg(block.terminator, 0)];
+        module.rewrite(block.terminator, Op::BranchConditional, &operands.map(Into::into));
+    }
+}

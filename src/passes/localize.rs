@@ -1,0 +1,171 @@
+//! Makes local what only one entry point touches, so that it can be split and promoted.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Facts;
+use crate::analysis::Region;
+use crate::base::Id;
+use crate::ir::{Function, Module, Origin, Type};
+use crate::listing::{Operand, Operands};
+use crate::spec::{Decoration, ExecutionModel, Op, Section, StorageClass};
+
+/// Which globals become local.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Localize {
+    Private,
+    /// Also the outputs that are written in parts, read back or overwritten. Each is then stored once, on returning.
+    PrivateAndOutputs,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    function: Option<Id>,
+    is_refused: bool,
+    /// The loads, stores and access chains.
+    accesses: usize,
+}
+
+pub fn run(module: &mut Module, localize: Localize, facts: &Facts) -> bool {
+    let is_candidate = |&id: &Id| {
+        module.op(id) == Op::Variable
+            && facts.memory.region(module, id) == Region::Exposed(id)
+            && match module.storage_class(id) {
+                Some(StorageClass::Private) => !module.has_decoration(id, Decoration::LinkageAttributes),
+                Some(StorageClass::Output) => {
+                    localize == Localize::PrivateAndOutputs && is_plain_output(module, facts, id)
+                }
+                _ => false,
+            }
+    };
+    let candidates: Vec<Id> = module.globals().iter().copied().filter(is_candidate).collect();
+    if candidates.is_empty() {
+        return false;
+    }
+    let (usages, entries) = study(module, &candidates);
+    let mut by_function: FxHashMap<Id, Vec<(Id, usize)>> = FxHashMap::default();
+    for &variable in &candidates {
+        if let Usage { function: Some(function), is_refused: false, accesses } = usages[&variable] {
+            by_function.entry(function).or_default().push((variable, accesses));
+        }
+    }
+    let mut moved = FxHashSet::default();
+    let changed = module.edit_functions(|module, function| {
+        let (Some(&owns_outputs), Some(variables)) = (entries.get(&function.id), by_function.get(&function.id)) else {
+            return false;
+        };
+        let returns = function.blocks.values().filter(|block| module.op(block.terminator).is_return()).count();
+        let is_output = |variable| module.storage_class(variable) == Some(StorageClass::Output);
+        let pays = |&&(variable, accesses): &&(Id, usize)| !is_output(variable) || owns_outputs && accesses > returns;
+        let chosen: Vec<Id> = variables.iter().filter(pays).map(|entry| entry.0).collect();
+        moved.extend(chosen.iter().filter(|&&variable| !is_output(variable)));
+        make_local(module, function, &chosen);
+        !chosen.is_empty()
+    });
+    forget_globals(module, &moved);
+    changed
+}
+
+/// A number or a vector that the invocation alone writes, and that nothing reads before it ends.
+fn is_plain_output(module: &Module, facts: &Facts, variable: Id) -> bool {
+    let is_plain = |ty| matches!(module.decode_type(module.lanes_of(ty).0), Type::Int { .. } | Type::Float { .. });
+    module.pointee(variable).is_some_and(|ty| is_plain(ty) && facts.legality.allows_computing(module, ty))
+        && !module.has_decoration(variable, Decoration::BuiltIn)
+}
+
+/// How each candidate is used, and the functions that run once in an invocation, with whether outputs are theirs alone.
+fn study(module: &Module, candidates: &[Id]) -> (FxHashMap<Id, Usage>, FxHashMap<Id, bool>) {
+    let mut usages: FxHashMap<_, _> = candidates.iter().map(|&id| (id, Usage::default())).collect();
+    let mut entries = FxHashMap::default();
+    for &entry in module.section(Section::EntryPoints).iter().filter(|&&id| module.op(id) == Op::EntryPoint) {
+        use ExecutionModel::{Fragment, TessellationEvaluation, Vertex};
+        let model = ExecutionModel::from_word(module.word(entry, 0));
+        *entries.entry(module.arg(entry, 1)).or_insert(true) &=
+            matches!(model, Some(Vertex | TessellationEvaluation | Fragment));
+    }
+    for function in &module.functions {
+        for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
+            let op = module.op(id);
+            if op == Op::FunctionCall {
+                entries.remove(&module.arg(id, 0));
+            }
+            for (position, arg) in module.operands(id).ids().enumerate() {
+                let Some(class @ (StorageClass::Private | StorageClass::Output)) = module.storage_class(arg) else {
+                    continue;
+                };
+                let Some(usage) = usages.get_mut(&module.base_of(arg)) else { continue };
+                let is_access = match op {
+                    Op::Load | Op::Store => !module.is_ordered_access(id),
+                    _ => op.is_access_chain() && (class == StorageClass::Private || module.constant_path(id).is_some()),
+                };
+                usage.is_refused |=
+                    position > 0 || !is_access || *usage.function.get_or_insert(function.id) != function.id;
+                usage.accesses += 1;
+            }
+        }
+    }
+    for id in module.globals().iter().filter(|&&id| !module.is_debug(id)).flat_map(|&id| module.operands(id).ids()) {
+        usages.entry(id).and_modify(|usage| usage.is_refused = true);
+    }
+    (usages, entries)
+}
+
+fn make_local(module: &mut Module, function: &mut Function, globals: &[Id]) {
+    let mut locals = FxHashMap::default();
+    let mut outputs = Vec::new();
+    for &global in globals {
+        let Some(ty) = module.pointee(global) else { continue };
+        if module.storage_class(global) == Some(StorageClass::Output) {
+            let local = module.new_local(ty, module.initializer(global));
+            module.copy_decorations(global, local, |kind| kind == Decoration::RelaxedPrecision);
+            outputs.push((global, local, ty));
+            locals.insert(global, local);
+        } else {
+            module.operands_mut(global)[0] = Operand::Word(StorageClass::Function.word());
+            module.set_origin(global, Origin { location: None, ..module.origin(global) });
+            retype(module, global);
+            locals.insert(global, global);
+        }
+    }
+    if locals.is_empty() {
+        return;
+    }
+    for block in function.blocks.values_mut() {
+        for &id in &block.body {
+            let Some(pointer) = module.operands(id).first().and_then(|operand| operand.id()) else { continue };
+            if let Some(&local) = locals.get(&pointer) {
+                module.operands_mut(id)[0] = local.into();
+            }
+            if module.op(id).is_access_chain() && module.storage_class(module.arg(id, 0)) != module.storage_class(id) {
+                retype(module, id);
+            }
+        }
+        if module.op(block.terminator).is_return() {
+            let origin = module.origin(block.terminator).helper();
+            for &(output, local, ty) in &outputs {
+                let value = module.new_load(ty, local, origin);
+                block.body.extend([value, module.new_store(output, value, origin)]);
+            }
+        }
+    }
+    function.declare_locals(module, globals.iter().filter_map(|global| locals.get(global).copied()));
+}
+
+fn retype(module: &mut Module, pointer: Id) {
+    if let Some(pointee) = module.pointee(pointer) {
+        let ty = module.pointer_type(StorageClass::Function, pointee);
+        module.set_type(pointer, ty);
+    }
+}
+
+/// Takes the variables that have moved into a function out of the globals, the interfaces and the debug information.
+fn forget_globals(module: &mut Module, moved: &FxHashSet<Id>) {
+    if moved.is_empty() {
+        return;
+    }
+    module.retain(Section::Globals, |_, id| !moved.contains(&id));
+    for entry in module.section(Section::EntryPoints).to_vec() {
+        let kept = module.operands(entry).iter().filter(|operand| operand.id().is_none_or(|id| !moved.contains(&id)));
+        module.set_operands(entry, &kept.copied().collect::<Vec<_>>());
+    }
+    super::prune::blank_debug_references(module, |id| moved.contains(&id));
+}

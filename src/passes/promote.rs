@@ -1,0 +1,368 @@
+//! Turns local variables into SSA values.
+//!
+//! Phis go on the iterated dominance frontier of each variable's stores, and one walk of the dominator tree renames
+//! all variables. A part that constant indexes reach is read with an extract and written with an insert.
+
+use smallvec::SmallVec;
+
+use super::{Facts, repair};
+use crate::analysis::{Adjacency, Cfg, Content, Dominators, Frontiers, Scoped};
+use crate::base::{Id, Scratch, Table, handle, limits};
+use crate::ir::{BlockRef, Function, Module};
+use crate::listing::{Operand, Operands};
+use crate::spec::{DebugOp, Decoration, Op};
+
+/// Whether to promote the variables that need a phi.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phis {
+    Allowed,
+    Forbidden,
+}
+
+handle! {
+    /// A variable that may be promoted.
+    Slot
+}
+
+struct Variable {
+    id: Id,
+    ty: Id,
+    is_promotable: bool,
+    may_have_phis: bool,
+    /// Whether some block may read what another one stored.
+    crosses_blocks: bool,
+    stored_in: SmallVec<[BlockRef; 2]>,
+    /// The `DebugDeclare`s that say which source variable it is.
+    declarations: SmallVec<[Id; 1]>,
+}
+
+struct Promoter<'a> {
+    facts: &'a Facts,
+    phis: Phis,
+    variables: Table<Slot, Variable>,
+    /// The variable that each pointer points into.
+    slots: Scratch<Slot>,
+    /// The phis made here, with whether something reads them.
+    is_used: Scratch<bool>,
+}
+
+pub fn run(module: &mut Module, phis: Phis, facts: &Facts) -> bool {
+    let (variables, slots, is_used) = Default::default();
+    let mut promoter = Promoter { facts, phis, variables, slots, is_used };
+    module.edit_functions(|module, function| promoter.promote(module, function))
+}
+
+impl Promoter<'_> {
+    fn promote(&mut self, module: &mut Module, function: &mut Function) -> bool {
+        self.find_variables(module, function);
+        if !self.has_work() {
+            return false;
+        }
+        self.study_uses(module, function);
+        if !self.has_work() {
+            return false;
+        }
+        let cfg = Cfg::new(module, function);
+        let dominators = Dominators::new(&cfg);
+        let joins = self.find_joins(&cfg, &dominators);
+        if self.variables.values().any(|variable| variable.is_promotable && !variable.may_have_phis) {
+            self.refuse_needed_phis(module, function, &dominators, &joins);
+            if !self.has_work() {
+                return false;
+            }
+        }
+        self.rename(module, function, &cfg, &dominators, &joins);
+        module.resolve_function(function);
+        let holds_handle = |variable: &Variable| self.facts.legality.content(module, variable.ty) == Content::Handle;
+        if self.variables.values().any(|variable| variable.is_promotable && holds_handle(variable)) {
+            repair::localize_handles(module, function);
+        }
+        true
+    }
+
+    fn has_work(&self) -> bool {
+        self.variables.values().any(|variable| variable.is_promotable)
+    }
+
+    fn find_variables(&mut self, module: &Module, function: &Function) {
+        self.slots.clear();
+        self.variables = Table::default();
+        for id in function.variables(module).filter(|&id| module.op(id) == Op::Variable) {
+            let Some(ty) = module.pointee(id) else { continue };
+            let content = self.facts.legality.content(module, ty);
+            if content == Content::Storage || self.facts.memory.is_volatile_variable(module, id) {
+                continue;
+            }
+            let slot = self.variables.push(Variable {
+                id,
+                ty,
+                is_promotable: true,
+                may_have_phis: self.phis == Phis::Allowed && content != Content::Handle,
+                crosses_blocks: false,
+                stored_in: SmallVec::new(),
+                declarations: SmallVec::new(),
+            });
+            self.slots.insert(id, slot);
+        }
+    }
+
+    fn study_uses(&mut self, module: &Module, function: &Function) {
+        for (at, block) in function.blocks.iter() {
+            for &id in block.body.iter().chain([&block.terminator]) {
+                for (position, operand) in module.operands(id).iter().enumerate() {
+                    if let Some((pointer, slot)) = operand.id().and_then(|arg| Some((arg, self.slots.get(arg)?))) {
+                        self.variables[slot].is_promotable &= self.study_use(module, at, id, position, pointer, slot);
+                    }
+                }
+            }
+        }
+        let phis = function.blocks.values().flat_map(|block| &block.phis);
+        for slot in phis.flat_map(|&phi| module.operands(phi).ids()).filter_map(|arg| self.slots.get(arg)) {
+            self.variables[slot].is_promotable = false;
+        }
+    }
+
+    /// Says whether `user`, with `pointer` as its operand `position`, lets the variable be promoted.
+    fn study_use(&mut self, module: &Module, at: BlockRef, user: Id, position: usize, pointer: Id, slot: Slot) -> bool {
+        let variable = &mut self.variables[slot];
+        let is_stored_here = variable.stored_in.last() == Some(&at);
+        match (module.op(user), position) {
+            (Op::Load, 0) => {
+                variable.crosses_blocks |= !is_stored_here;
+                !module.is_ordered_access(user)
+            }
+            (Op::Store, 0) => {
+                if !is_stored_here {
+                    variable.crosses_blocks |= pointer != variable.id;
+                    variable.stored_in.push(at);
+                }
+                !module.is_ordered_access(user) && module.result_type(module.arg(user, 1)) == module.pointee(pointer)
+            }
+            (op, 0) if op.is_access_chain() => {
+                self.slots.insert(user, slot);
+                self.facts.legality.allows_computing(module, variable.ty) && module.constant_path(user).is_some()
+            }
+            _ if module.debug_op(user) == Some(DebugOp::DebugDeclare) && pointer == variable.id => {
+                variable.declarations.push(user);
+                variable.crosses_blocks = true;
+                true
+            }
+            _ => module.is_debug(user),
+        }
+    }
+
+    /// For each block, the variables that may reach it with several values.
+    fn find_joins(&mut self, cfg: &Cfg, dominators: &Dominators) -> Adjacency<BlockRef, Slot> {
+        let mut joins = Vec::new();
+        let mut frontiers = None;
+        for slot in self.variables.keys() {
+            let variable = &mut self.variables[slot];
+            if variable.is_promotable && variable.crosses_blocks && cfg.len() > 1 {
+                let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(cfg, dominators));
+                frontiers.for_each_join(&variable.stored_in, |join| {
+                    variable.may_have_phis &= 2 * cfg.predecessors[join].len() + 3 <= limits::INSTRUCTION_WORDS;
+                    joins.push((join, slot));
+                });
+            }
+        }
+        Adjacency::new(cfg.len(), joins.into_iter())
+    }
+
+    /// A variable that may have no phi stays in memory, unless each of its loads sees exactly one store.
+    fn refuse_needed_phis(
+        &mut self,
+        module: &Module,
+        function: &Function,
+        dominators: &Dominators,
+        joins: &Adjacency<BlockRef, Slot>,
+    ) {
+        let is_set = |variable: &Variable| {
+            module.initializer(variable.id).is_some() || self.facts.legality.allows_phi(module, variable.ty)
+        };
+        let mut is_known = Scoped::new(self.variables.values().map(is_set).collect());
+        for &at in dominators.preorder() {
+            is_known.enter(dominators, at);
+            joins[at].iter().for_each(|&slot| is_known.set(slot, false));
+            for &id in function.blocks[at].body.iter().filter(|&&id| matches!(module.op(id), Op::Load | Op::Store)) {
+                let Some(slot) = self.slots.get(module.arg(id, 0)) else { continue };
+                let variable = &mut self.variables[slot];
+                if module.op(id) == Op::Store && module.arg(id, 0) == variable.id {
+                    is_known.set(slot, true);
+                } else {
+                    variable.is_promotable &= variable.may_have_phis || is_known.get(slot);
+                }
+            }
+        }
+    }
+
+    fn rename(
+        &mut self,
+        module: &mut Module,
+        function: &mut Function,
+        cfg: &Cfg,
+        dominators: &Dominators,
+        joins: &Adjacency<BlockRef, Slot>,
+    ) {
+        let phis = self.make_phis(module, function, cfg, joins);
+        let mut values = Scoped::new(self.variables.values().map(|variable| module.initializer(variable.id)).collect());
+        let mut edges_seen = Table::filled(cfg.len(), 0);
+        let unreachable = function.blocks.keys().filter(|&at| !dominators.is_reachable(at));
+        let mut body = Vec::new();
+        for at in dominators.preorder().iter().copied().chain(unreachable) {
+            values.enter(dominators, at);
+            phis[at].iter().for_each(|&(slot, phi)| values.set(slot, Some(phi)));
+            for &id in &function.blocks[at].body {
+                self.rename_in(module, id, &mut values, &mut body);
+            }
+            std::mem::swap(&mut function.blocks[at].body, &mut body);
+            body.clear();
+            for &next in cfg.successors[at].iter().filter(|&&next| !phis[next].is_empty()) {
+                for &(slot, phi) in &phis[next] {
+                    // The type stands in for its `OpUndef`, which is declared only if the phi is needed.
+                    let value = values.get(slot).unwrap_or(self.variables[slot].ty);
+                    let entry = [value.into(), function.blocks[at].label.into()];
+                    module.operands_mut(phi)[2 * edges_seen[next]..][..2].copy_from_slice(&entry);
+                }
+                edges_seen[next] += 1;
+            }
+        }
+        self.place_used_phis(module, function, &phis);
+    }
+
+    fn make_phis(
+        &mut self,
+        module: &mut Module,
+        function: &Function,
+        cfg: &Cfg,
+        joins: &Adjacency<BlockRef, Slot>,
+    ) -> Adjacency<BlockRef, (Slot, Id)> {
+        self.is_used.clear();
+        let mut phis = Vec::new();
+        for (at, block) in function.blocks.iter() {
+            for &slot in &joins[at] {
+                let variable = &self.variables[slot];
+                if variable.is_promotable && variable.may_have_phis {
+                    let phi =
+                        module.new_phi(variable.ty, cfg.predecessors[at].iter().map(|_| (variable.ty, block.label)));
+                    self.is_used.insert(phi, false);
+                    phis.push((at, (slot, phi)));
+                }
+            }
+        }
+        Adjacency::new(cfg.len(), phis.into_iter())
+    }
+
+    /// Puts into `body` what is left of `id`.
+    fn rename_in(&mut self, module: &mut Module, id: Id, values: &mut Scoped<Slot, Option<Id>>, body: &mut Vec<Id>) {
+        let promoted = |pointer| self.slots.get(pointer).filter(|&slot| self.variables[slot].is_promotable);
+        let op = module.op(id);
+        let Some(slot) = matches!(op, Op::Load | Op::Store).then(|| promoted(module.arg(id, 0))).flatten() else {
+            if promoted(id).is_none()
+                && !(op == Op::ExtInst && module.operands(id).ids().any(|arg| promoted(arg).is_some()))
+            {
+                body.push(id);
+            } else if module.debug_op(id) == Some(DebugOp::DebugDeclare) {
+                // An initializer has no store that would announce it.
+                let variable = module.arg(id, 3);
+                let initial = promoted(variable)
+                    .and_then(|slot| values.get(slot))
+                    .filter(|&value| Some(value) == module.initializer(variable));
+                body.extend(initial.map(|value| debug_value(module, id, value)));
+            }
+            return;
+        };
+        let (ty, path) = (self.variables[slot].ty, path_to(module, module.arg(id, 0)));
+        if op == Op::Load {
+            let whole = self.read(module, slot, values);
+            if !path.is_empty() {
+                let operands: SmallVec<[_; 6]> =
+                    [whole.into()].into_iter().chain(path.iter().map(|&index| Operand::Word(index))).collect();
+                module.rewrite(id, Op::CompositeExtract, &operands);
+                body.push(id);
+            } else if !module.replace_or_copy(id, whole) {
+                body.push(id);
+            }
+            return;
+        }
+        let mut value = module.resolve(module.arg(id, 1));
+        if !path.is_empty() {
+            let whole = self.read(module, slot, values);
+            value = module.new_part_access(ty, Some(value), whole, &path, module.origin(id));
+            module.copy_decorations(self.variables[slot].id, value, carries_over);
+            body.push(value);
+        }
+        values.set(slot, Some(value));
+        body.extend(
+            self.variables[slot].declarations.iter().map(|&declaration| debug_value(module, declaration, value)),
+        );
+    }
+
+    fn read(&mut self, module: &mut Module, slot: Slot, values: &Scoped<Slot, Option<Id>>) -> Id {
+        let value = values.get(slot).unwrap_or_else(|| module.undef(self.variables[slot].ty));
+        if self.is_used.contains(value) {
+            self.is_used.insert(value, true);
+        }
+        value
+    }
+
+    fn place_used_phis(
+        &mut self,
+        module: &mut Module,
+        function: &mut Function,
+        phis: &Adjacency<BlockRef, (Slot, Id)>,
+    ) {
+        let all = function.blocks.keys().flat_map(|at| &phis[at]).map(|entry| entry.1);
+        let mut pending: Vec<Id> = all.filter(|&phi| self.is_used.get(phi) == Some(true)).collect();
+        while let Some(phi) = pending.pop() {
+            let ty = module.type_of(phi);
+            for at in (0..module.operands(phi).len()).step_by(2) {
+                let value = module.arg(phi, at);
+                if value == ty {
+                    module.operands_mut(phi)[at] = module.undef(ty).into();
+                } else if self.is_used.get(value) == Some(false) {
+                    self.is_used.insert(value, true);
+                    pending.push(value);
+                }
+            }
+        }
+        for at in function.blocks.keys() {
+            let mut remarks = Vec::new();
+            for &(slot, phi) in &phis[at] {
+                let (variable, is_used) = (&self.variables[slot], self.is_used.get(phi) == Some(true));
+                if is_used {
+                    module.copy_decorations(variable.id, phi, carries_over);
+                    function.blocks[at].phis.push(phi);
+                }
+                for &declaration in &variable.declarations {
+                    let value = if is_used { phi } else { module.undef(variable.ty) };
+                    remarks.push(debug_value(module, declaration, value));
+                }
+            }
+            function.blocks[at].body.splice(..0, remarks);
+        }
+    }
+}
+
+fn carries_over(kind: Decoration) -> bool {
+    matches!(kind, Decoration::RelaxedPrecision | Decoration::NonUniform)
+}
+
+/// The indexes from a promoted variable to `pointer`.
+fn path_to(module: &Module, mut pointer: Id) -> SmallVec<[u32; 4]> {
+    let mut path = SmallVec::new();
+    while module.op(pointer).is_access_chain() {
+        path.extend(module.operands(pointer)[1..].ids().rev().filter_map(|index| module.index_value(index)));
+        pointer = module.arg(pointer, 0);
+    }
+    path.reverse();
+    path
+}
+
+/// Says that the source variable of a `DebugDeclare` now has `value`. The two take the same operands.
+fn debug_value(module: &mut Module, declaration: Id, value: Id) -> Id {
+    let remark = module.duplicate(declaration);
+    module.set_origin(remark, module.origin(declaration).helper());
+    let operands = module.operands_mut(remark);
+    (operands[1], operands[3]) = (Operand::Word(DebugOp::DebugValue.word()), value.into());
+    remark
+}

@@ -1,0 +1,190 @@
+//! Restores the rules of SPIR-V that moving code or substituting values can break.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Cfg, Dominators};
+use crate::base::Id;
+use crate::ir::{BlockRef, Function, Module, Origin, Type};
+use crate::listing::Operands;
+use crate::spec::{Effects, Op, StorageClass};
+
+/// An image, a sampler or their combination is made in the block that uses it.
+pub fn localize_handles(module: &mut Module, function: &mut Function) {
+    if function.blocks.len() > 1 {
+        let homes = homes(function, |_, id| is_handle(module, id) && can_recompute(module, id));
+        Repair::new(homes, None).run(module, function);
+    }
+}
+
+/// Makes the pointers and handles of the blocks that `is_picked` again in each other block that uses them.
+pub fn localize(module: &mut Module, function: &mut Function, is_picked: impl Fn(BlockRef) -> bool) {
+    let homes = homes(function, |at, id| is_picked(at) && can_recompute(module, id));
+    Repair::new(homes, None).run(module, function);
+}
+
+/// After new edges: a value that no longer dominates its uses reaches them through a variable, or is computed again.
+pub fn restore_dominance(module: &mut Module, function: &mut Function) {
+    let cfg = Cfg::new(module, function);
+    let homes = homes(function, |_, id| module.result_type(id).is_some());
+    Repair::new(homes, Some((Dominators::new(&cfg), cfg))).run(module, function);
+}
+
+/// A constant index must not be negative, although a computed one may be. The largest one is as far out of bounds.
+pub fn clamp_negative_indexes(module: &mut Module) {
+    module.edit_functions(|module, function| {
+        for chain in function.body() {
+            if !module.op(chain).is_access_chain() {
+                continue;
+            }
+            for at in 1..module.operands(chain).len() {
+                let index = module.arg(chain, at);
+                if let (Some(bits), Type::Int { width, .. }) = (module.scalar_bits(index), module.value_type(index))
+                    && width >= 32
+                    && bits >> (width - 1) != 0
+                {
+                    module.operands_mut(chain)[at] = module.uint_constant(i32::MAX as u32).into();
+                }
+            }
+        }
+        false
+    });
+}
+
+pub fn is_handle(module: &Module, value: Id) -> bool {
+    module
+        .result_type(value)
+        .is_some_and(|ty| matches!(module.op(ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage))
+}
+
+/// Whether `id` makes a pointer or a handle, and would make the same one later.
+fn can_recompute(module: &Module, id: Id) -> bool {
+    match module.op(id) {
+        Op::Load => {
+            is_handle(module, id) && module.storage_class(module.arg(id, 0)) == Some(StorageClass::UniformConstant)
+        }
+        Op::SampledImage | Op::Image => true,
+        Op::CopyObject | Op::Select if is_handle(module, id) => true,
+        Op::Phi | Op::FunctionCall | Op::Variable => false,
+        _ => module.storage_class(id).is_some() && !module.effects(id).any_of(Effects::READS),
+    }
+}
+
+fn homes(function: &Function, is_wanted: impl Fn(BlockRef, Id) -> bool) -> FxHashMap<Id, BlockRef> {
+    let insts = function.blocks.iter().flat_map(|(at, block)| block.insts().map(move |id| (id, at)));
+    insts.filter(|&(id, at)| is_wanted(at, id)).collect()
+}
+
+struct Repair {
+    /// The block of each value that may be out of a use's reach.
+    homes: FxHashMap<Id, BlockRef>,
+    /// Without it, a value reaches its own block only.
+    flow: Option<(Dominators, Cfg)>,
+    /// What stands for a value in a block.
+    copies: FxHashMap<(Id, BlockRef), Id>,
+    /// The variable that carries a value.
+    carriers: FxHashMap<Id, Id>,
+    variables: Vec<Id>,
+}
+
+impl Repair {
+    fn new(homes: FxHashMap<Id, BlockRef>, flow: Option<(Dominators, Cfg)>) -> Self {
+        Self { homes, flow, copies: FxHashMap::default(), carriers: FxHashMap::default(), variables: Vec::new() }
+    }
+
+    fn run(mut self, module: &mut Module, function: &mut Function) {
+        if self.homes.is_empty() {
+            return;
+        }
+        for at in function.blocks.keys() {
+            let block = &mut function.blocks[at];
+            let mut body = Vec::with_capacity(block.body.len());
+            for id in block.body.iter().copied().chain([block.terminator]) {
+                let is_out_of_reach = module.operands(id).ids().any(|arg| self.is_missing(arg, at));
+                if is_out_of_reach && module.is_debug(id) {
+                    continue;
+                }
+                for position in (0..module.operands(id).len()).filter(|_| is_out_of_reach) {
+                    self.mend(module, id, position, at, &mut body);
+                }
+                body.push(id);
+            }
+            body.pop();
+            block.body = body;
+        }
+        self.mend_phis(module, function);
+        self.store_carried_values(module, function);
+    }
+
+    /// A phi uses its value at the end of the parent block.
+    fn mend_phis(&mut self, module: &mut Module, function: &mut Function) {
+        for phi in function.blocks.values().flat_map(|block| block.phis.iter().copied()).collect::<Vec<_>>() {
+            for position in (0..module.operands(phi).len()).step_by(2) {
+                let Some((_, cfg)) = &self.flow else { return };
+                let parent = cfg.block(module.arg(phi, position + 1));
+                self.mend(module, phi, position, parent, &mut function.blocks[parent].body);
+            }
+        }
+    }
+
+    fn is_missing(&self, value: Id, at: BlockRef) -> bool {
+        self.homes.get(&value).is_some_and(|&home| match &self.flow {
+            Some((dominators, _)) => dominators.is_reachable(at) && !dominators.dominates(home, at),
+            None => home != at,
+        })
+    }
+
+    /// Makes operand `position` of `user` available at the end of `body`, the block `at` so far.
+    fn mend(&mut self, module: &mut Module, user: Id, position: usize, at: BlockRef, body: &mut Vec<Id>) {
+        let Some(value) = module.operands(user)[position].id().filter(|&value| self.is_missing(value, at)) else {
+            return;
+        };
+        let mut pending = vec![value];
+        while let Some(&next) = pending.last() {
+            let lacks_copy = |id: Id| self.is_missing(id, at) && !self.copies.contains_key(&(id, at));
+            if !lacks_copy(next) {
+                pending.pop();
+                continue;
+            }
+            let copy = if can_recompute(module, next) {
+                if let Some(operand) = module.operands(next).ids().find(|&arg| lacks_copy(arg) && arg != next) {
+                    pending.push(operand);
+                    continue;
+                }
+                let copy = module.duplicate(next);
+                module.map_args(copy, |arg| self.copies.get(&(arg, at)).copied().unwrap_or(arg));
+                copy
+            } else {
+                let carrier = self.carrier(module, next);
+                let load = module.new_load(module.type_of(next), carrier, Origin::default());
+                module.pass_restrictions(next, load);
+                load
+            };
+            module.set_origin(copy, module.origin(user).helper());
+            body.push(copy);
+            self.homes.insert(copy, at);
+            self.copies.insert((next, at), copy);
+        }
+        module.operands_mut(user)[position] = self.copies[&(value, at)].into();
+    }
+
+    fn carrier(&mut self, module: &mut Module, value: Id) -> Id {
+        *self.carriers.entry(value).or_insert_with(|| {
+            let variable = module.new_local(module.type_of(value), None);
+            self.variables.push(variable);
+            variable
+        })
+    }
+
+    fn store_carried_values(self, module: &mut Module, function: &mut Function) {
+        if self.carriers.is_empty() {
+            return;
+        }
+        for block in function.blocks.values_mut() {
+            let mut store = |value| Some(module.new_store(*self.carriers.get(&value)?, value, Origin::default()));
+            let mut body: Vec<Id> = block.phis.iter().filter_map(|&phi| store(phi)).collect();
+            body.extend(block.body.iter().flat_map(|&id| [Some(id), store(id)]).flatten());
+            block.body = body;
+        }
+        function.declare_locals(module, self.variables);
+    }
+}

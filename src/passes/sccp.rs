@@ -1,0 +1,125 @@
+//! Conditional constant propagation: every value is assumed constant, and every block dead, until shown otherwise.
+//!
+//! That finds the constants that go round a loop or hang on a branch, which folding one instruction at a time cannot.
+
+use super::{Facts, fold};
+use crate::analysis::{Cfg, Dominators};
+use crate::base::{Id, Scratch, Table};
+use crate::ir::{Block, BlockRef, Function, Module};
+use crate::listing::Operands;
+use crate::spec::Op;
+
+/// Which functions to look at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sccp {
+    All,
+    /// Those where a constant meets a phi. In the others it would find nothing that folding does not.
+    WherePhisAre,
+}
+
+/// Sweeps in dominator order need no use lists, and settle in about as many rounds as loops nest. A function that does
+/// not settle is left alone.
+const SWEEPS: usize = 16;
+
+/// What is known of a scalar. A value that has no entry has not been reached.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Known {
+    Bits(u64),
+    Varies,
+}
+
+/// Where a block has been seen to go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    NotReached,
+    Only(Id),
+    Any,
+}
+
+struct Solver<'a> {
+    facts: &'a Facts,
+    known: Scratch<Known>,
+    exits: Table<BlockRef, Exit>,
+}
+
+pub fn run(module: &mut Module, sccp: Sccp, facts: &Facts) -> bool {
+    let mut solver = Solver { facts, known: Scratch::default(), exits: Table::default() };
+    module.edit_functions(|module, function| {
+        let mut incoming =
+            function.blocks.values().flat_map(|block| &block.phis).flat_map(|&phi| module.operands(phi).ids());
+        let is_worthwhile = sccp == Sccp::All || incoming.any(|value| module.scalar_bits(value).is_some());
+        drop(incoming);
+        is_worthwhile && solver.solve(module, function) && solver.apply(module, function)
+    })
+}
+
+impl Solver<'_> {
+    fn solve(&mut self, module: &Module, function: &Function) -> bool {
+        let cfg = Cfg::new(module, function);
+        let dominators = Dominators::new(&cfg);
+        self.known.clear();
+        self.exits = Table::filled(cfg.len(), Exit::NotReached);
+        (0..SWEEPS).any(|_| {
+            let mut changed = false;
+            for &at in dominators.preorder() {
+                let block = &function.blocks[at];
+                if at == BlockRef::entry() || cfg.predecessors[at].iter().any(|&from| self.is_taken(from, block.label))
+                {
+                    changed |= self.visit(module, &cfg, at, block);
+                }
+            }
+            !changed
+        })
+    }
+
+    fn is_taken(&self, from: BlockRef, to: Id) -> bool {
+        self.exits[from] == Exit::Any || self.exits[from] == Exit::Only(to)
+    }
+
+    fn bits(&self, module: &Module, value: Id) -> Option<u64> {
+        match self.known.get(value) {
+            Some(Known::Bits(bits)) => Some(bits),
+            Some(Known::Varies) => None,
+            None => module.scalar_bits(value),
+        }
+    }
+
+    fn visit(&mut self, module: &Module, cfg: &Cfg, at: BlockRef, block: &Block) -> bool {
+        let mut changed = false;
+        for &id in block.phis.iter().chain(&block.body) {
+            let old = self.known.get(id);
+            if old == Some(Known::Varies) {
+                continue;
+            }
+            let bits = match module.op(id) {
+                Op::Phi => {
+                    let taken =
+                        module.incoming(id).filter(|&(_, parent)| self.is_taken(cfg.block(parent), block.label));
+                    taken.map(|(value, _)| self.bits(module, value)).reduce(|a, b| a.filter(|_| a == b)).flatten()
+                }
+                Op::CopyObject => self.bits(module, module.arg(id, 0)),
+                _ => fold::scalar(module, self.facts, id, |arg| self.bits(module, arg)),
+            };
+            let new = bits.map(Known::Bits).filter(|&new| old.is_none_or(|old| old == new)).unwrap_or(Known::Varies);
+            changed |= self.known.insert(id, new) != Some(new);
+        }
+        let is_conditional = matches!(module.op(block.terminator), Op::BranchConditional | Op::Switch);
+        let selector = is_conditional.then(|| self.bits(module, module.arg(block.terminator, 0))).flatten();
+        let exit = selector.map_or(Exit::Any, |bits| Exit::Only(module.target_for(block.terminator, bits)));
+        changed | (std::mem::replace(&mut self.exits[at], exit) != exit)
+    }
+
+    fn apply(&self, module: &mut Module, function: &mut Function) -> bool {
+        let mut changed = false;
+        for id in function.blocks.values().flat_map(|block| block.insts()) {
+            if let Some(Known::Bits(bits)) = self.known.get(id) {
+                let constant = module.scalar_constant(module.type_of(id), bits);
+                changed |= module.replace(id, constant);
+            }
+        }
+        if changed {
+            module.resolve_function(function);
+        }
+        changed
+    }
+}

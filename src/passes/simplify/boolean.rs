@@ -1,0 +1,124 @@
+//! Rules for logical operations, comparisons and `OpSelect`.
+
+use super::{Rewrite, Simplifier};
+use crate::base::Id;
+use crate::spec::Op;
+
+/// Comparisons whose results are each other's negation, NaNs included.
+const OPPOSITES: [[Op; 2]; 12] = [
+    [Op::IEqual, Op::INotEqual],
+    [Op::ULessThan, Op::UGreaterThanEqual],
+    [Op::UGreaterThan, Op::ULessThanEqual],
+    [Op::SLessThan, Op::SGreaterThanEqual],
+    [Op::SGreaterThan, Op::SLessThanEqual],
+    [Op::LogicalEqual, Op::LogicalNotEqual],
+    [Op::FOrdEqual, Op::FUnordNotEqual],
+    [Op::FOrdNotEqual, Op::FUnordEqual],
+    [Op::FOrdLessThan, Op::FUnordGreaterThanEqual],
+    [Op::FOrdGreaterThan, Op::FUnordLessThanEqual],
+    [Op::FOrdLessThanEqual, Op::FUnordGreaterThan],
+    [Op::FOrdGreaterThanEqual, Op::FUnordLessThan],
+];
+
+fn opposite(op: Op) -> Option<Op> {
+    OPPOSITES.iter().find_map(|&[a, b]| if op == a { Some(b) } else { (op == b).then_some(a) })
+}
+
+pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    match cx.module.op(id) {
+        Op::LogicalNot => not(cx, cx.module.arg(id, 0)),
+        Op::LogicalAnd => connective(cx, id, 0),
+        Op::LogicalOr => connective(cx, id, 1),
+        op @ (Op::LogicalEqual | Op::LogicalNotEqual) => {
+            let [x, y] = cx.constant_last(cx.args(id));
+            let keeps = (cx.splat(y)? == 1) == (op == Op::LogicalEqual);
+            Some(if keeps { Rewrite::Value(x) } else { Rewrite::of(Op::LogicalNot, [x]) })
+        }
+        Op::Select => select(cx, id),
+        op if opposite(op).is_some() => compare_integers(cx, id).or_else(|| compare_choice(cx, id)),
+        _ => None,
+    }
+}
+
+fn not(cx: &Simplifier, x: Id) -> Option<Rewrite> {
+    match cx.made_by(x, Op::LogicalNot) {
+        Some([inner]) => Some(Rewrite::Value(inner)),
+        None => {
+            opposite(cx.module.op(x)).filter(|_| !cx.module.is_decorated(x)).map(|op| Rewrite::of::<2>(op, cx.args(x)))
+        }
+    }
+}
+
+/// `decisive` is the value of one operand that settles the result: false for "and", true for "or".
+fn connective(cx: &Simplifier, id: Id, decisive: u64) -> Option<Rewrite> {
+    let [x, y] = cx.constant_last(cx.args(id));
+    let negates = |a, b| cx.made_by(a, Op::LogicalNot) == Some([b]);
+    match cx.splat(y) {
+        Some(value) if value == decisive => Some(Rewrite::Splat(decisive)),
+        Some(_) => Some(Rewrite::Value(x)),
+        None if x == y => Some(Rewrite::Value(x)),
+        None => (negates(x, y) || negates(y, x)).then_some(Rewrite::Splat(decisive)),
+    }
+}
+
+fn compare_integers(cx: &Simplifier, id: Id) -> Option<Rewrite> {
+    use Op::*;
+    let (op, [x, y]) = (cx.module.op(id), cx.args(id));
+    let outcome = match op {
+        _ if !cx.is_integer(x) => return None,
+        _ if x == y => matches!(op, IEqual | ULessThanEqual | UGreaterThanEqual | SLessThanEqual | SGreaterThanEqual),
+        ULessThan | UGreaterThanEqual if cx.splat(y) == Some(0) => op == UGreaterThanEqual,
+        UGreaterThan | ULessThanEqual if cx.splat(x) == Some(0) => op == ULessThanEqual,
+        _ => return None,
+    };
+    Some(Rewrite::Splat(outcome.into()))
+}
+
+/// Comparing a choice between two constants with a third is a choice between two outcomes.
+fn compare_choice(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let (op, ty, [choice, limit]) = (cx.module.op(id), cx.module.type_of(id), cx.args(id));
+    let [condition, yes, no] =
+        cx.made_by::<3>(choice, Op::Select).filter(|&[condition, ..]| cx.module.type_of(condition) == ty)?;
+    if ![yes, no, limit].into_iter().all(|value| cx.module.is_plain_constant(value)) {
+        return None;
+    }
+    Some(Rewrite::of(Op::Select, [condition, cx.fold(op, ty, [yes, limit])?, cx.fold(op, ty, [no, limit])?]))
+}
+
+fn select(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let [condition, yes, no] = cx.args(id);
+    let scalar_condition = cx.splatted(condition).unwrap_or(condition);
+    if let Some(outcome) = cx.known_condition(scalar_condition).or_else(|| Some(cx.splat(condition)? != 0)) {
+        return Some(Rewrite::Value(if outcome { yes } else { no }));
+    }
+    if yes == no || cx.module.op(no) == Op::Undef {
+        return Some(Rewrite::Value(yes));
+    }
+    if cx.module.op(yes) == Op::Undef {
+        return Some(Rewrite::Value(no));
+    }
+    if let Some([opposite]) = cx.made_by(condition, Op::LogicalNot) {
+        return Some(Rewrite::of(Op::Select, [opposite, no, yes]));
+    }
+    let under_same = |arm| cx.made_by::<3>(arm, Op::Select).filter(|inner| inner[0] == condition);
+    match (under_same(yes), under_same(no)) {
+        (None, None) if cx.module.type_of(condition) == cx.module.type_of(id) => select_boolean(cx, condition, yes, no),
+        (None, None) => None,
+        (first, second) => Some(Rewrite::of(
+            Op::Select,
+            [condition, first.map_or(yes, |inner| inner[1]), second.map_or(no, |inner| inner[2])],
+        )),
+    }
+}
+
+fn select_boolean(cx: &Simplifier, condition: Id, yes: Id, no: Id) -> Option<Rewrite> {
+    // In its own arm, the condition is known.
+    let value = |arm, own| if arm == condition { Some(own) } else { cx.splat(arm) };
+    let negation = |arm| cx.made_by(arm, Op::LogicalNot) == Some([condition]);
+    match (value(yes, 1).or(negation(yes).then_some(0)), value(no, 0).or(negation(no).then_some(1))) {
+        (Some(0), Some(1)) => Some(Rewrite::of(Op::LogicalNot, [condition])),
+        (Some(1), _) => Some(Rewrite::of(Op::LogicalOr, [condition, no])),
+        (_, Some(0)) => Some(Rewrite::of(Op::LogicalAnd, [condition, yes])),
+        _ => None,
+    }
+}

@@ -1,0 +1,120 @@
+//! Rules for floating-point arithmetic and GLSL.std.450. Only those under `--fast-math` may change a value.
+
+use super::{Rewrite, Simplifier};
+use crate::base::Id;
+use crate::listing::Operand;
+use crate::spec::{Decoration, Glsl, Op};
+
+pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    exact(cx, id).or_else(|| is_loose(cx, id).then(|| fast(cx, id)).flatten())
+}
+
+/// Whether `value` is a constant with exactly `number` in every lane; the two zeros differ.
+fn is(cx: &Simplifier, value: Id, number: f64) -> bool {
+    cx.module.constant_value(value).is_some_and(|value| {
+        (0..value.lanes.len()).all(|at| value.lane(at).float().is_some_and(|lane| lane.to_bits() == number.to_bits()))
+    })
+}
+
+fn exact(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let op = cx.module.op(id);
+    if op == Op::FNegate {
+        return negate(cx, id);
+    }
+    let &[Operand::Id(a), Operand::Id(b)] = cx.module.operands(id) else { return None };
+    let [x, y] = if matches!(op, Op::FAdd | Op::FMul) { cx.constant_last([a, b]) } else { [a, b] };
+    // Where denormals must be flushed, even `x * 1` does something.
+    let is_neutral = |number| !cx.facts.floats.flushes_denormals && is(cx, y, number);
+    let negated = |value| cx.made_by(value, Op::FNegate).map(|[inner]| inner);
+    let transposed = |value| cx.made_by(value, Op::Transpose).map(|[inner]| inner);
+    match (op, negated(x), negated(y)) {
+        (Op::FAdd, ..) if is_neutral(-0.0) => Some(Rewrite::Value(x)),
+        (Op::FSub, ..) if is_neutral(0.0) => Some(Rewrite::Value(x)),
+        (Op::FMul | Op::FDiv | Op::VectorTimesScalar | Op::MatrixTimesScalar, ..) if is_neutral(1.0) => {
+            Some(Rewrite::Value(x))
+        }
+        (Op::FAdd, _, Some(y)) => Some(Rewrite::of(Op::FSub, [x, y])),
+        (Op::FAdd, Some(x), _) => Some(Rewrite::of(Op::FSub, [y, x])),
+        (Op::FSub, _, Some(y)) => Some(Rewrite::of(Op::FAdd, [x, y])),
+        (Op::FMul | Op::FDiv | Op::VectorTimesScalar | Op::Dot, Some(x), Some(y)) => Some(Rewrite::of(op, [x, y])),
+        (Op::FMul | Op::FDiv | Op::VectorTimesScalar, Some(x), None) if cx.module.is_plain_constant(y) => {
+            Some(Rewrite::of(op, [x, cx.fold(Op::FNegate, cx.module.type_of(y), [y])?]))
+        }
+        (Op::FMul, ..) => [[x, y], [y, x]]
+            .into_iter()
+            .find_map(|[v, s]| Some(Rewrite::of(Op::VectorTimesScalar, [v, cx.splatted(s)?]))),
+        // The same products, summed in the same order.
+        (Op::MatrixTimesVector, ..) => Some(Rewrite::of(Op::VectorTimesMatrix, [y, transposed(x)?])),
+        (Op::VectorTimesMatrix, ..) => Some(Rewrite::of(Op::MatrixTimesVector, [transposed(y)?, x])),
+        _ => None,
+    }
+}
+
+fn negate(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let x = cx.module.arg(id, 0);
+    if let Some([inner]) = cx.made_by(x, Op::FNegate) {
+        return (!cx.facts.floats.flushes_denormals).then_some(Rewrite::Value(inner));
+    }
+    // The product takes the place of the negation, so nothing may have been said about either.
+    let [factor, constant] = cx.constant_last(cx.made_by(x, Op::FMul)?);
+    if cx.module.is_decorated(x) || cx.module.is_decorated(id) || !cx.has_one_use(x) {
+        return None;
+    }
+    Some(Rewrite::of(Op::FMul, [factor, cx.fold(Op::FNegate, cx.module.type_of(constant), [constant])?]))
+}
+
+/// Whether `id` may be computed as if floats were real numbers.
+fn is_loose(cx: &Simplifier, id: Id) -> bool {
+    let is_pinned = [Decoration::NoContraction, Decoration::FPFastMathMode]
+        .into_iter()
+        .any(|kind| cx.module.has_decoration(id, kind));
+    cx.facts.settings.fast_math && !cx.facts.floats.is_strict && !is_pinned
+}
+
+fn fast(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let (op, ty) = (cx.module.op(id), cx.module.type_of(id));
+    let &[Operand::Id(a), Operand::Id(b)] = cx.module.operands(id) else { return None };
+    let [x, y] = if matches!(op, Op::FAdd | Op::FMul) { cx.constant_last([a, b]) } else { [a, b] };
+    let is_zero = |value| is(cx, value, 0.0) || is(cx, value, -0.0);
+    match op {
+        Op::FAdd | Op::FSub if is_zero(y) => Some(Rewrite::Value(x)),
+        Op::FSub if x == y => Some(Rewrite::ZERO),
+        Op::FSub if is_zero(x) => Some(Rewrite::of(Op::FNegate, [y])),
+        Op::FMul | Op::VectorTimesScalar | Op::Dot if is_zero(x) || is_zero(y) => Some(Rewrite::ZERO),
+        Op::FDiv if is_zero(x) => Some(Rewrite::ZERO),
+        Op::FAdd | Op::FMul if is_loose(cx, x) => cx.gather_constants(id),
+        Op::FDiv if cx.module.is_plain_constant(y) => {
+            let one = cx.fold(Op::FDiv, ty, [y, y])?;
+            Some(Rewrite::of(Op::FMul, [x, cx.fold(Op::FDiv, ty, [one, y])?]))
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn simplify_glsl(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    use Glsl::*;
+    let op = cx.module.glsl_op(id)?;
+    let arg = |at: usize| cx.module.arg(id, 2 + at);
+    let (x, is_loose) = (arg(0), is_loose(cx, id));
+    let with_operand =
+        |x: Id| Rewrite::Inst(Op::ExtInst, cx.module.operands(id)[..2].iter().copied().chain([x.into()]).collect());
+    let is_whole = |value| matches!(cx.module.glsl_op(value), Some(Floor | Ceil | Trunc | Round | RoundEven));
+    match op {
+        SMin | SMax | UMin | UMax if x == arg(1) => Some(Rewrite::Value(x)),
+        FMin | FMax | NMin | NMax if x == arg(1) && !cx.facts.floats.flushes_denormals => Some(Rewrite::Value(x)),
+        FAbs | SAbs | FSign | SSign if cx.module.glsl_op(x) == Some(op) => Some(Rewrite::Value(x)),
+        Floor | Ceil | Trunc | Round | RoundEven if is_whole(x) => Some(Rewrite::Value(x)),
+        FAbs | Length => cx.made_by(x, Op::FNegate).map(|[inner]| with_operand(inner)),
+        FClamp | NClamp | SClamp | UClamp => {
+            let is_repeated =
+                cx.module.glsl_op(x) == Some(op) && cx.module.operands(x)[3..] == cx.module.operands(id)[3..];
+            is_repeated.then_some(Rewrite::Value(x))
+        }
+        FMix if is_loose && is(cx, arg(2), 0.0) => Some(Rewrite::Value(x)),
+        FMix if is_loose && is(cx, arg(2), 1.0) => Some(Rewrite::Value(arg(1))),
+        Pow if is_loose && is(cx, arg(1), 1.0) => Some(Rewrite::Value(x)),
+        Pow if is_loose && is(cx, arg(1), 2.0) => Some(Rewrite::of(Op::FMul, [x, x])),
+        Normalize if is_loose && cx.module.glsl_op(x) == Some(Normalize) => Some(Rewrite::Value(x)),
+        _ => None,
+    }
+}

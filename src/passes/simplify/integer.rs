@@ -1,0 +1,125 @@
+//! Rules for integer arithmetic and bit operations, which wrap at their width.
+
+use super::{Rewrite, Simplifier};
+use crate::base::Id;
+use crate::eval::Scalar;
+use crate::spec::Op;
+
+pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    match cx.module.op(id) {
+        op @ (Op::SNegate | Op::Not) => cx.made_by(cx.module.arg(id, 0), op).map(|[x]| Rewrite::Value(x)),
+        Op::IAdd => add(cx, id).or_else(|| gather_offsets(cx, id)),
+        Op::ISub => subtract(cx, id).or_else(|| gather_offsets(cx, id)),
+        Op::IMul => multiply(cx, id).or_else(|| cx.gather_constants(id)),
+        Op::UDiv | Op::SDiv => (cx.splat(cx.module.arg(id, 1))? == 1).then(|| Rewrite::Value(cx.module.arg(id, 0))),
+        Op::UMod | Op::SMod | Op::SRem => (cx.splat(cx.module.arg(id, 1))? == 1).then_some(Rewrite::ZERO),
+        Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => shift(cx, id),
+        Op::BitwiseAnd => {
+            let [shifted, mask] = cx.constant_last(cx.args(id));
+            bitwise(cx, id).or_else(|| mask_of_shift(cx, mask, shifted)).or_else(|| cx.gather_constants(id))
+        }
+        Op::BitwiseOr | Op::BitwiseXor => bitwise(cx, id).or_else(|| cx.gather_constants(id)),
+        _ => None,
+    }
+}
+
+fn scalar_of(cx: &Simplifier, value: Id) -> Option<Scalar> {
+    Some(cx.module.shape(cx.module.type_of(value))?.scalar)
+}
+
+fn add(cx: &Simplifier, id: Id) -> Option<Rewrite> {
+    let [a, b] = cx.args(id);
+    [[a, b], [b, a]].into_iter().find_map(|[x, y]| match (cx.made_by(y, Op::ISub), cx.made_by(y, Op::SNegate)) {
+        _ if cx.splat(y) == Some(0) => Some(Rewrite::Value(x)),
+        (Some([minuend, subtrahend]), _) if subtrahend == x => Some(Rewrite::Value(minuend)),
+        (_, Some([negated])) => Some(Rewrite::of(Op::ISub, [x, negated])),
+        _ => None,
+    })
+}
+
+fn subtract(cx: &Simplifier, id: Id) -> Option<Rewrite> {
+    let [x, y] = cx.args(id);
+    match (cx.made_by(x, Op::IAdd), cx.made_by(y, Op::SNegate)) {
+        _ if x == y => Some(Rewrite::ZERO),
+        _ if cx.splat(y) == Some(0) => Some(Rewrite::Value(x)),
+        (Some([a, b]), _) if a == y || b == y => Some(Rewrite::Value(if a == y { b } else { a })),
+        (_, Some([negated])) => Some(Rewrite::of(Op::IAdd, [x, negated])),
+        _ => None,
+    }
+}
+
+/// `value` as something plus or minus a constant.
+fn as_offset(cx: &Simplifier, value: Id) -> Option<(Id, Op, Id)> {
+    let op = cx.module.op(value);
+    let [base, offset] =
+        cx.made_by(value, Op::ISub).or_else(|| Some(cx.constant_last(cx.made_by(value, Op::IAdd)?)))?;
+    cx.module.is_plain_constant(offset).then_some((base, op, offset))
+}
+
+/// `(x ± a) ± b` is one step from `x`.
+fn gather_offsets(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let (inner, outer_op, b) = as_offset(cx, id)?;
+    let (x, inner_op, a) = as_offset(cx, inner)?;
+    let offset = cx.fold(if inner_op == outer_op { Op::IAdd } else { Op::ISub }, cx.module.type_of(id), [a, b])?;
+    Some(Rewrite::of(inner_op, [x, offset]))
+}
+
+fn multiply(cx: &Simplifier, id: Id) -> Option<Rewrite> {
+    let [x, factor] = cx.constant_last(cx.args(id));
+    match cx.splat(factor)? {
+        0 => Some(Rewrite::ZERO),
+        1 => Some(Rewrite::Value(x)),
+        bits => (bits == scalar_of(cx, id)?.mask()).then(|| Rewrite::of(Op::SNegate, [x])),
+    }
+}
+
+fn shift(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let (op, [x, amount]) = (cx.module.op(id), cx.args(id));
+    if cx.splat(amount) == Some(0) || cx.splat(x) == Some(0) {
+        return Some(Rewrite::Value(x));
+    }
+    // Two shifts are one, as long as that one is defined.
+    let [inner, first] = cx.made_by(x, op)?;
+    let total = cx
+        .splat(first)?
+        .checked_add(cx.splat(amount)?)
+        .filter(|&total| scalar_of(cx, id).is_some_and(|of| total < of.width().into()))?;
+    Some(Rewrite::of(op, [inner, cx.splat_constant(cx.module.type_of(amount), total)?]))
+}
+
+fn bitwise(cx: &Simplifier, id: Id) -> Option<Rewrite> {
+    let (op, [x, y]) = (cx.module.op(id), cx.constant_last(cx.args(id)));
+    if x == y {
+        return Some(if op == Op::BitwiseXor { Rewrite::ZERO } else { Rewrite::Value(x) });
+    }
+    let (bits, ones) = (cx.splat(y)?, scalar_of(cx, id)?.mask());
+    match op {
+        Op::BitwiseAnd if bits == 0 => Some(Rewrite::ZERO),
+        Op::BitwiseAnd if bits == ones => Some(Rewrite::Value(x)),
+        Op::BitwiseOr if bits == ones => Some(Rewrite::Splat(ones)),
+        Op::BitwiseXor if bits == ones => Some(Rewrite::of(Op::Not, [x])),
+        _ => (bits == 0).then_some(Rewrite::Value(x)),
+    }
+}
+
+/// `mask & (x << n)` is 0 when the shift clears every bit of the mask, and `x << n` when the mask keeps every bit that
+/// the shift can leave; likewise for a logical `>>`.
+fn mask_of_shift(cx: &Simplifier, mask: Id, shifted: Id) -> Option<Rewrite> {
+    let op = cx.module.op(shifted);
+    let [_, amount] =
+        cx.made_by(shifted, Op::ShiftLeftLogical).or_else(|| cx.made_by(shifted, Op::ShiftRightLogical))?;
+    // The amount may be narrower or wider than the value, so each is read at its own width.
+    let (masks, amounts) = (cx.module.constant_value(mask)?, cx.module.constant_value(amount)?);
+    let (ones, width) = (masks.shape.scalar.mask(), masks.shape.scalar.width());
+    if !matches!(width, 8 | 16 | 32 | 64) || amounts.lanes.iter().any(|&n| n >= width.into()) {
+        return None;
+    }
+    let may_be_set =
+        amounts.lanes.iter().map(|n| if op == Op::ShiftLeftLogical { ones << n & ones } else { ones >> n });
+    let mut lanes = masks.lanes.iter().zip(may_be_set);
+    if lanes.clone().all(|(mask, bits)| mask & bits == 0) {
+        Some(Rewrite::ZERO)
+    } else {
+        lanes.all(|(mask, bits)| mask & bits == bits).then_some(Rewrite::Value(shifted))
+    }
+}

@@ -1,0 +1,298 @@
+//! Folding, algebraic rules and value numbering, in one walk in dominator order.
+//!
+//! When an instruction is visited its operands are already as simple as they get. A rule looks at their definitions
+//! and answers with a [`Rewrite`]; what that leaves unused is for [`super::dce`].
+
+mod aggregate;
+mod boolean;
+mod convert;
+mod float;
+mod integer;
+mod memory;
+mod numbering;
+mod phi;
+mod pointer;
+mod vector;
+
+use smallvec::SmallVec;
+
+use super::{Facts, fold, repair};
+use crate::analysis::{Cfg, Dominators};
+use crate::base::{Id, Scratch};
+use crate::eval::{Operation, Value};
+use crate::ir::{BlockRef, Function, Module, Type};
+use crate::listing::{Operand, Operands};
+use crate::spec::{Op, OpClass};
+
+/// What the walk does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Simplify {
+    Rules,
+    /// Reuse values and loads within each block.
+    LocalNumbering,
+    Numbering,
+    All,
+}
+
+/// What an instruction is equal to.
+enum Rewrite {
+    /// An existing value. If its type differs in signedness alone, it is cast.
+    Value(Id),
+    /// The constant of the instruction's type that has these bits in each lane.
+    Splat(u64),
+    /// Another instruction of the same type.
+    Inst(Op, SmallVec<[Operand; 6]>),
+}
+
+impl Rewrite {
+    const ZERO: Self = Self::Splat(0);
+
+    fn of<const N: usize>(op: Op, args: [Id; N]) -> Self {
+        Self::Inst(op, args.into_iter().map(Operand::Id).collect())
+    }
+}
+
+/// How often one instruction is rewritten in a row. A later run takes up what is left.
+const REWRITES: usize = 8;
+
+/// What is kept from one function to the next, to be allocated once.
+#[derive(Default)]
+struct Tables {
+    /// The block of each value seen so far.
+    homes: Scratch<BlockRef>,
+    /// How often each value is used, roughly: it only tells whether a rewrite pays.
+    uses: Scratch<u32>,
+    /// For a condition: the latest block entered on one side of a branch on it, and which.
+    conditions: Scratch<(BlockRef, bool)>,
+    numbers: numbering::Numbers,
+    versions: memory::Versions,
+}
+
+struct Simplifier<'a> {
+    module: &'a mut Module,
+    facts: &'a Facts,
+    mode: Simplify,
+    tables: &'a mut Tables,
+    cfg: &'a Cfg,
+    dominators: &'a Dominators,
+    block: BlockRef,
+    /// The block so far, and what is left of it after the instruction in hand.
+    body: Vec<Id>,
+    ahead: std::vec::IntoIter<Id>,
+    changed: bool,
+    has_moved_handles: bool,
+}
+
+pub fn run(module: &mut Module, mode: Simplify, facts: &mut Facts) -> bool {
+    let mut tables = Tables::default();
+    module.edit_functions(|module, function| {
+        let cfg = Cfg::new(module, function);
+        let dominators = Dominators::new(&cfg);
+        facts.memory.enter(module, function);
+        tables.reset(module, function, facts, &cfg, &dominators);
+        let (tables, block, body, ahead) = (&mut tables, BlockRef::entry(), Vec::new(), Vec::new().into_iter());
+        let (cfg, dominators, changed, has_moved_handles) = (&cfg, &dominators, false, false);
+        Simplifier { module, facts, mode, tables, cfg, dominators, block, body, ahead, changed, has_moved_handles }
+            .walk(function)
+    })
+}
+
+impl Tables {
+    fn reset(&mut self, module: &Module, function: &Function, facts: &Facts, cfg: &Cfg, dominators: &Dominators) {
+        self.homes.clear();
+        self.conditions.clear();
+        self.uses.clear();
+        let mut count = 0;
+        for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
+            count += 1;
+            module.operands(id).ids().for_each(|arg| self.add_uses(arg, 1));
+        }
+        self.numbers.reset(count);
+        self.versions.reset(module, function, facts, cfg, dominators);
+    }
+
+    #[inline]
+    fn add_uses(&mut self, id: Id, count: u32) {
+        self.uses.insert(id, self.uses.get(id).unwrap_or(0).saturating_add(count));
+    }
+}
+
+impl Simplifier<'_> {
+    fn walk(mut self, function: &mut Function) -> bool {
+        for &at in self.dominators.preorder() {
+            self.block = at;
+            self.tables.versions.enter(self.dominators, at);
+            self.learn_condition(function);
+            let block = &mut function.blocks[at];
+            block.phis.iter().for_each(|&phi| self.visit_phi(phi));
+            self.body = Vec::with_capacity(block.body.len());
+            self.ahead = std::mem::take(&mut block.body).into_iter();
+            while let Some(id) = self.ahead.next() {
+                self.visit(id);
+            }
+            self.module.resolve_args(block.terminator);
+            if self.applies_rules() {
+                self.changed |= self.simplify_branch(block.terminator);
+            }
+            self.drop_overwritten_stores();
+            block.body = std::mem::take(&mut self.body);
+        }
+        if self.changed {
+            self.module.resolve_function(function);
+        }
+        if self.has_moved_handles {
+            repair::localize_handles(self.module, function);
+        }
+        self.changed
+    }
+
+    fn applies_rules(&self) -> bool {
+        matches!(self.mode, Simplify::Rules | Simplify::All)
+    }
+
+    /// Replaces `id`, or puts what it has become at the end of the block.
+    fn visit(&mut self, id: Id) {
+        self.module.resolve_args(id);
+        for _ in 0..if self.applies_rules() { REWRITES } else { 0 } {
+            let Some(rewrite) = self.find_rewrite(id) else { break };
+            if !self.apply(id, rewrite) {
+                break;
+            }
+            if self.module.is_replaced(id) {
+                return;
+            }
+        }
+        if self.mode == Simplify::Rules || !self.reuse(id) {
+            self.tables.homes.insert(id, self.block);
+            self.body.push(id);
+        }
+    }
+
+    fn find_rewrite(&mut self, id: Id) -> Option<Rewrite> {
+        let op = self.module.op(id);
+        if self.module.has_meaningful_decoration(id) {
+            return None;
+        }
+        if let Some(constant) = fold::constant(self.module, self.facts, id) {
+            return Some(Rewrite::Value(constant));
+        }
+        match op.class() {
+            OpClass::Arithmetic | OpClass::Bit if self.is_integer(id) => integer::simplify(self, id),
+            OpClass::Arithmetic => float::simplify(self, id),
+            OpClass::RelationalAndLogical => boolean::simplify(self, id),
+            OpClass::Conversion => convert::simplify(self, id),
+            OpClass::Composite => aggregate::simplify(self, id),
+            OpClass::Memory | OpClass::Image => pointer::simplify(self, id),
+            OpClass::Extension => float::simplify_glsl(self, id),
+            _ => None,
+        }
+        .or_else(|| convert::skip_sign_casts(self, id))
+    }
+
+    fn apply(&mut self, id: Id, rewrite: Rewrite) -> bool {
+        let ty = self.module.type_of(id);
+        match rewrite {
+            Rewrite::Value(value) if self.module.type_of(value) == ty => self.replace(id, value),
+            Rewrite::Value(value) => {
+                let is_cast =
+                    self.is_integer(id) && self.module.shape(ty) == self.module.shape(self.module.type_of(value));
+                is_cast && self.apply(id, Rewrite::of(Op::Bitcast, [value]))
+            }
+            Rewrite::Splat(bits) => self.splat_constant(ty, bits).is_some_and(|constant| self.replace(id, constant)),
+            Rewrite::Inst(op, operands) => {
+                let is_new = (op, &operands[..]) != (self.module.op(id), self.module.operands(id));
+                if !is_new || !self.module.forget_wrap_promises(id) {
+                    return false;
+                }
+                self.has_moved_handles |= operands.ids().any(|arg| repair::is_handle(self.module, arg));
+                self.module.rewrite(id, op, &operands);
+                self.changed = true;
+                true
+            }
+        }
+    }
+
+    fn replace(&mut self, old: Id, new: Id) -> bool {
+        let is_replaced = self.module.replace(old, new);
+        self.note_replacement(old, new, is_replaced)
+    }
+
+    fn note_replacement(&mut self, old: Id, new: Id, is_replaced: bool) -> bool {
+        if is_replaced {
+            self.tables.add_uses(new, self.tables.uses.get(old).unwrap_or(0));
+            self.has_moved_handles |=
+                repair::is_handle(self.module, new) && self.tables.homes.get(new) != Some(self.block);
+            self.changed = true;
+        }
+        is_replaced
+    }
+
+    /// A value for a rule to build on, computed just before `user` unless it exists. The rule must then fire.
+    fn emit(&mut self, user: Id, op: Op, ty: Id, operands: &[Operand]) -> Id {
+        let id = self.module.add(op, Some(ty), operands, self.module.origin(user).helper());
+        self.module.pass_restrictions(user, id);
+        self.tables.add_uses(id, 1);
+        self.changed = true;
+        self.visit(id);
+        self.module.resolve(id)
+    }
+
+    /// The first `N` operands of `id`, which are ids.
+    #[inline]
+    fn args<const N: usize>(&self, id: Id) -> [Id; N] {
+        std::array::from_fn(|at| self.module.arg(id, at))
+    }
+
+    /// The operands of `value`, if a plain `op` computes it.
+    #[inline]
+    fn made_by<const N: usize>(&self, value: Id, op: Op) -> Option<[Id; N]> {
+        (self.module.op(value) == op && !self.module.has_meaningful_decoration(value)).then(|| self.args(value))
+    }
+
+    fn has_one_use(&self, value: Id) -> bool {
+        self.tables.uses.get(value).is_none_or(|uses| uses <= 1)
+    }
+
+    fn is_integer(&self, value: Id) -> bool {
+        self.module
+            .result_type(value)
+            .is_some_and(|ty| matches!(self.module.decode_type(self.module.lanes_of(ty).0), Type::Int { .. }))
+    }
+
+    /// The bits that a constant has in every lane.
+    #[inline]
+    fn splat(&self, value: Id) -> Option<u64> {
+        if self.module.op(value) == Op::Constant {
+            return self.module.scalar_bits(value);
+        }
+        let lanes = self.module.constant_value(value)?.lanes;
+        lanes.iter().all(|&lane| lane == lanes[0]).then_some(lanes[0])
+    }
+
+    fn splat_constant(&mut self, ty: Id, bits: u64) -> Option<Id> {
+        let shape = self.module.shape(ty).filter(|_| self.facts.legality.allows_computing(self.module, ty))?;
+        Some(self.module.constant(ty, &Value::new(shape, std::iter::repeat_n(bits, shape.lane_count()))))
+    }
+
+    /// The constant of type `ty` that `op` makes of constants.
+    fn fold<const N: usize>(&mut self, op: Op, ty: Id, args: [Id; N]) -> Option<Id> {
+        let args: SmallVec<[Value; 2]> =
+            args.iter().map(|&arg| self.module.constant_value(arg)).collect::<Option<_>>()?;
+        let value = fold::compute(self.module, self.facts, Operation::Core(op), ty, &args)?;
+        Some(self.module.constant(ty, &value))
+    }
+
+    /// The operands of a commutative operation, with a constant second.
+    #[inline]
+    fn constant_last(&self, [a, b]: [Id; 2]) -> [Id; 2] {
+        if self.module.is_plain_constant(a) { [b, a] } else { [a, b] }
+    }
+
+    /// `(x op a) op b` as `x op (a op b)`, for constants and an operation that is associative and commutative.
+    fn gather_constants(&mut self, id: Id) -> Option<Rewrite> {
+        let op = self.module.op(id);
+        let [inner, b] = self.constant_last(self.args(id));
+        let [x, a] = self.constant_last(self.made_by(inner, op)?);
+        Some(Rewrite::of(op, [x, self.fold(op, self.module.type_of(id), [a, b])?]))
+    }
+}

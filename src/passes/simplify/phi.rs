@@ -1,0 +1,72 @@
+//! Phis that choose nothing, and what a branch tells about its condition.
+
+use super::{Simplifier, Simplify};
+use crate::base::Id;
+use crate::ir::Function;
+use crate::spec::Op;
+
+impl Simplifier<'_> {
+    pub(super) fn visit_phi(&mut self, phi: Id) {
+        self.module.resolve_args(phi);
+        let is_replaced = self.applies_rules() && self.only_value(phi).is_some_and(|value| self.replace(phi, value));
+        if !is_replaced && (self.mode == Simplify::Rules || !self.reuse(phi)) {
+            self.tables.homes.insert(phi, self.block);
+        }
+    }
+
+    /// The one value that `phi` can have. `OpUndef` may be any value, but only one that is there on its path too.
+    fn only_value(&mut self, phi: Id) -> Option<Id> {
+        let is_reached = |parent| self.dominators.is_reachable(self.cfg.block(parent));
+        let defined = self
+            .module
+            .incoming(phi)
+            .filter(|&(value, parent)| value != phi && self.module.op(value) != Op::Undef && is_reached(parent));
+        let mut values = defined.map(|entry| entry.0);
+        let only = values.next();
+        if !values.all(|value| Some(value) == only) {
+            return None;
+        }
+        drop(values);
+        let Some(only) = only else { return Some(self.module.undef(self.module.type_of(phi))) };
+        let is_there = match self.tables.homes.get(only) {
+            Some(home) => home != self.block && self.dominators.dominates(home, self.block),
+            None => {
+                self.module.op(only).is_constant()
+                    || matches!(self.module.op(only), Op::FunctionParameter | Op::Variable)
+            }
+        };
+        is_there.then_some(only)
+    }
+
+    /// A block that only one side of a branch leads to knows the condition.
+    pub(super) fn learn_condition(&mut self, function: &Function) {
+        let &[from] = &self.cfg.predecessors[self.block] else { return };
+        let Some([condition, yes, no]) = self.made_by(function.blocks[from].terminator, Op::BranchConditional) else {
+            return;
+        };
+        if yes != no && self.module.op(condition) != Op::Undef && self.known_condition(condition).is_none() {
+            self.tables.conditions.insert(condition, (self.block, yes == function.blocks[self.block].label));
+        }
+    }
+
+    pub(super) fn known_condition(&self, condition: Id) -> Option<bool> {
+        self.tables
+            .conditions
+            .get(condition)
+            .filter(|known| self.dominators.dominates(known.0, self.block))
+            .map(|known| known.1)
+    }
+
+    pub(super) fn simplify_branch(&mut self, branch: Id) -> bool {
+        let Some([condition]) = self.made_by(branch, Op::BranchConditional) else { return false };
+        if let Some([opposite]) = self.made_by(condition, Op::LogicalNot) {
+            let operands = self.module.operands_mut(branch);
+            operands[0] = opposite.into();
+            // The targets, and the weights if it has them.
+            operands[1..].chunks_mut(2).for_each(<[_]>::reverse);
+            return true;
+        }
+        let known = self.known_condition(condition).filter(|_| !self.module.is_plain_constant(condition));
+        known.map(|value| self.module.operands_mut(branch)[0] = self.module.bool_constant(value).into()).is_some()
+    }
+}

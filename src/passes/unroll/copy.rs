@@ -1,0 +1,105 @@
+//! Writes out the trips of a loop.
+
+use super::Loop;
+use crate::base::{Id, Scratch};
+use crate::ir::{Block, BlockRef, Function, Module};
+use crate::listing::Operand::Word;
+use crate::passes::{Facts, fold};
+use crate::spec::Op;
+
+/// Adds the copies to `function`, and leaves the header as their wrapper. Only the phis of `exit` use the loop's values.
+pub(super) fn unroll(
+    module: &mut Module,
+    function: &mut Function,
+    found: &Loop,
+    exit: BlockRef,
+    facts: &Facts,
+    copies: &mut Scratch<Id>,
+) {
+    let header = function.blocks[found.header].clone();
+    let (latch, Some(merge)) = (function.blocks[found.latch].label, header.merge) else { return };
+    let back_edge = module.new_block(Op::Branch, &[header.label.into()]);
+    let first = module.new_label();
+    let entering = |phi| module.incoming(phi).find(|entry| entry.1 != latch).map(|entry| entry.0);
+    let mut values: Vec<Id> = header.phis.iter().filter_map(|&phi| entering(phi)).collect();
+    let mut leaving = vec![Vec::new(); function.blocks[exit].phis.len()];
+    let mut trip = Trip { facts, copies, header: header.label, start: first, next: first };
+    for remaining in (0..found.trips).rev() {
+        // The last copy's back edge is never taken, and goes to the wrapper's.
+        (trip.start, trip.next) = (trip.next, if remaining == 0 { back_edge.label } else { module.new_label() });
+        trip.copies.clear();
+        for (&phi, &value) in header.phis.iter().zip(&values) {
+            module.pass_restrictions(phi, value);
+            trip.copies.insert(phi, value);
+        }
+        trip.write(module, function, found, module.arg(merge, 1));
+        values = header.phis.iter().filter_map(|&phi| Some(trip.map(module.incoming_from(phi, latch)?))).collect();
+        for (&phi, entries) in function.blocks[exit].phis.iter().zip(&mut leaving) {
+            entries.extend(module.incoming(phi).map(|(value, parent)| (trip.map(value), trip.map(parent))));
+        }
+    }
+    function.blocks[exit].phis.iter().zip(&leaving).for_each(|(&phi, entries)| module.set_incoming(phi, entries));
+    module.set_operands(merge, &[function.blocks[exit].label.into(), back_edge.label.into(), Word(0)]);
+    function.blocks[found.header] = Block { merge: Some(merge), ..Block::new(header.label, header.terminator) };
+    function.blocks[found.header].branch_to(module, first);
+    function.blocks.push(back_edge);
+}
+
+struct Trip<'a> {
+    facts: &'a Facts,
+    /// What each value and label of the loop is on this trip.
+    copies: &'a mut Scratch<Id>,
+    header: Id,
+    /// The first label of this trip, and of the next.
+    start: Id,
+    next: Id,
+}
+
+impl Trip<'_> {
+    fn map(&self, id: Id) -> Id {
+        self.copies.get(id).unwrap_or(id)
+    }
+
+    fn write(&mut self, module: &mut Module, function: &mut Function, found: &Loop, continue_target: Id) {
+        for &at in &found.blocks {
+            let is_start = at == found.header && !found.has_continues;
+            self.copies.insert(function.blocks[at].label, if is_start { self.start } else { module.new_label() });
+        }
+        if found.has_continues {
+            let mut wrapper = Block::new(self.start, module.new_block(Op::Unreachable, &[]).terminator);
+            wrapper.open_wrapper(module, self.map(self.header), self.map(continue_target));
+            function.blocks.push(wrapper);
+        }
+        let mut phis = Vec::new();
+        for &at in &found.blocks {
+            let copy = self.copy_block(module, &function.blocks[at], at == found.header);
+            phis.extend_from_slice(&copy.phis);
+            function.blocks.push(copy);
+        }
+        // Only now are the values on the back edges of inner loops known.
+        phis.into_iter().for_each(|phi| module.map_args(phi, |arg| self.map(arg)));
+    }
+
+    fn copy_block(&mut self, module: &mut Module, block: &Block, is_header: bool) -> Block {
+        let mut copy = Block::new(self.map(block.label), module.duplicate(block.terminator));
+        for &phi in block.phis.iter().filter(|_| !is_header) {
+            copy.phis.push(module.duplicate(phi));
+            self.copies.insert(phi, copy.phis[copy.phis.len() - 1]);
+        }
+        for &id in &block.body {
+            let new = self.copy(module, id);
+            let constant = fold::constant(module, self.facts, new);
+            self.copies.insert(id, constant.unwrap_or(new));
+            copy.body.extend(constant.is_none().then_some(new));
+        }
+        copy.merge = block.merge.filter(|_| !is_header).map(|merge| self.copy(module, merge));
+        module.map_args(copy.terminator, |arg| if arg == self.header { self.next } else { self.map(arg) });
+        copy
+    }
+
+    fn copy(&self, module: &mut Module, id: Id) -> Id {
+        let copy = module.duplicate(id);
+        module.map_args(copy, |arg| self.map(arg));
+        copy
+    }
+}

@@ -1,0 +1,202 @@
+//! Unrolls the loops that are marked `Unroll` and have a known trip count.
+//!
+//! The copies go into a loop that never repeats, so that a `break` keeps its meaning, and are folded as they are made.
+//! [`cfg`] then removes the exits that are not taken, and the wrapper with them.
+
+mod copy;
+mod trips;
+
+use rustc_hash::FxHashMap;
+
+use super::{Budget, Facts, cfg, repair};
+use crate::analysis::{Cfg, Constructs, Dominators};
+use crate::base::{Id, Scratch, Table, limits};
+use crate::ir::{BlockRef, Function, Module};
+use crate::listing::Operands;
+use crate::spec::{LoopControl, Op};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unroll {
+    Marked,
+    /// Those of them that get no larger.
+    Smaller,
+}
+
+struct Loop {
+    header: BlockRef,
+    /// The block with the back edge.
+    latch: BlockRef,
+    /// In dominator order, the header first.
+    blocks: Vec<BlockRef>,
+    /// How often the header runs, at most.
+    trips: usize,
+    /// Whether a `continue` skips part of the body, so that each copy needs a wrapper to break out of.
+    has_continues: bool,
+}
+
+struct Flow {
+    cfg: Cfg,
+    dominators: Dominators,
+    constructs: Constructs,
+}
+
+/// Each round takes the outermost loops that can go, whose counters then give the inner ones their trip counts.
+const ROUNDS: usize = 16;
+
+pub fn run(module: &mut Module, unroll: Unroll, facts: &Facts, budget: &mut Budget) -> bool {
+    let mut scratch = (Scratch::default(), Scratch::default());
+    facts.legality.is_structured
+        && module.edit_functions(|module, function| {
+            (0..ROUNDS).take_while(|_| unroll_outermost(module, function, unroll, facts, budget, &mut scratch)).count()
+                > 0
+        })
+}
+
+fn is_marked(module: &Module, merge: Option<Id>) -> bool {
+    merge.is_some_and(|id| {
+        module.op(id) == Op::LoopMerge && LoopControl(module.word(id, 2)).intersects(LoopControl::UNROLL)
+    })
+}
+
+fn unroll_outermost(
+    module: &mut Module,
+    function: &mut Function,
+    unroll: Unroll,
+    facts: &Facts,
+    budget: &mut Budget,
+    (bits, copies): &mut (Scratch<u64>, Scratch<Id>),
+) -> bool {
+    if !function.blocks.values().any(|block| is_marked(module, block.merge)) {
+        return false;
+    }
+    let changed = cfg::remove_unreachable(module, function);
+    let cfg = Cfg::new(module, function);
+    let flow = Flow { dominators: Dominators::new(&cfg), cfg, constructs: Constructs::new(module, function) };
+    let mut owners = Table::filled(function.blocks.len(), None);
+    let mut loops = Vec::new();
+    let has_room = flow.constructs.depth() < limits::CONSTRUCT_DEPTH;
+    for &header in flow.constructs.dominators.preorder() {
+        if has_room
+            && owners[header].is_none()
+            && is_marked(module, function.blocks[header].merge)
+            && let Some(mut found) = describe(module, function, &flow, header)
+            && let Some(trips) = trips::count(module, function, &flow, &found, facts, budget, bits)
+            && pays(module, function, &found, trips, unroll, budget)
+        {
+            found.blocks.iter().for_each(|&at| owners[at] = Some(loops.len()));
+            found.trips = trips;
+            loops.push(found);
+        }
+    }
+    if loops.is_empty() {
+        return changed;
+    }
+    let exits: Vec<BlockRef> =
+        loops.iter().map(|found| cfg::give_own_merge(module, function, &flow.constructs, found.header)).collect();
+    owners.resize(function.blocks.len(), None);
+    let is_closed = close_loops(module, function, &flow.cfg, &loops, &exits, &owners, facts);
+    let mut is_replaced = Table::filled(function.blocks.len(), false);
+    for ((found, &exit), _) in loops.iter().zip(&exits).zip(&is_closed).filter(|(_, is_closed)| **is_closed) {
+        copy::unroll(module, function, found, exit, facts, copies);
+        found.blocks[1..].iter().for_each(|&at| is_replaced[at] = true);
+    }
+    function.retain_blocks(|at| is_replaced.get(at) != Some(&true));
+    cfg::arrange(module, function);
+    cfg::simplify(module, function, cfg::Rewrites::DeadBranches, facts);
+    cfg::simplify(module, function, cfg::Rewrites::MergeBlocks, facts);
+    is_closed.contains(&true)
+}
+
+fn describe(module: &Module, function: &Function, flow: &Flow, header: BlockRef) -> Option<Loop> {
+    let merge = function.blocks[header].merge_targets(module)?;
+    let &[first, second] = &flow.cfg.predecessors[header] else { return None };
+    let latch = [first, second].into_iter().find(|&from| flow.dominators.dominates(header, from))?;
+    let has_continues = cfg::has_continues(module, function, &flow.cfg, &flow.constructs, header);
+    // From inside a switch, a break would not reach the end of the copy.
+    let continues = &flow.cfg.predecessors[flow.cfg.block(merge.continue_target?)];
+    let can_break = |&from: &BlockRef| from == header || flow.constructs.around(from).breakable == Some(header);
+    if function.blocks[header].forks_inside_loop(module) || has_continues && !continues.iter().all(can_break) {
+        return None;
+    }
+    let blocks = flow.constructs.blocks_between(header, flow.cfg.block(merge.block)).collect();
+    Some(Loop { header, latch, blocks, trips: 0, has_continues })
+}
+
+fn pays(module: &Module, function: &Function, found: &Loop, trips: usize, unroll: Unroll, budget: &mut Budget) -> bool {
+    /// What an unrolled loop saves: its counter, test, labels and branches.
+    const CONTROL: usize = 10;
+    let insts = found.blocks.iter().flat_map(|&at| function.blocks[at].insts()).filter(|&id| !module.is_debug(id));
+    let size = insts.count() + found.blocks.len();
+    let is_smaller = (trips - 1) * size.saturating_sub(CONTROL).max(1) <= size;
+    (unroll == Unroll::Marked || is_smaller) && budget.spend(trips * size, "unrolling")
+}
+
+/// Leads each value that is used after its loop through a phi in the loop's exit. Says for each loop whether that
+/// was possible.
+fn close_loops(
+    module: &mut Module,
+    function: &mut Function,
+    cfg: &Cfg,
+    loops: &[Loop],
+    exits: &[BlockRef],
+    owners: &Table<BlockRef, Option<usize>>,
+    facts: &Facts,
+) -> Vec<bool> {
+    let mut escapes = find_escapes(module, function, exits, owners);
+    let needs_no_phi = |module: &Module, value| !facts.legality.allows_phi(module, module.type_of(value));
+    if escapes.iter().any(|escape| needs_no_phi(module, escape.value)) {
+        repair::localize(module, function, |at| owners[at].is_some());
+        escapes = find_escapes(module, function, exits, owners);
+    }
+    let mut is_closed = vec![true; loops.len()];
+    let mut phis = FxHashMap::default();
+    for Escape { user, value, owner } in escapes {
+        if needs_no_phi(module, value) {
+            is_closed[owner] = false;
+            continue;
+        }
+        let phi = *phis.entry(value).or_insert_with(|| {
+            let exit = &function.blocks[exits[owner]];
+            let leaves = |at: &&BlockRef| function.blocks[**at].targets(module).any(|target| target == exit.label);
+            let parents: Vec<Id> = cfg.predecessors[cfg.block(module.arg(exit.terminator, 0))]
+                .iter()
+                .filter(leaves)
+                .map(|&at| function.blocks[at].label)
+                .collect();
+            let phi = module.new_phi(module.type_of(value), parents.into_iter().map(|parent| (value, parent)));
+            module.pass_restrictions(value, phi);
+            function.blocks[exits[owner]].phis.push(phi);
+            phi
+        });
+        module.map_args(user, |arg| if arg == value { phi } else { arg });
+    }
+    is_closed
+}
+
+/// A use of a value outside the loop that computes it.
+struct Escape {
+    user: Id,
+    value: Id,
+    owner: usize,
+}
+
+fn find_escapes(
+    module: &Module,
+    function: &Function,
+    exits: &[BlockRef],
+    owners: &Table<BlockRef, Option<usize>>,
+) -> Vec<Escape> {
+    let mut homes = Scratch::default();
+    for (at, owner) in owners.iter().filter_map(|(at, &owner)| Some((at, owner?))) {
+        function.blocks[at].insts().for_each(|id| _ = homes.insert(id, owner));
+    }
+    let mut escapes = Vec::new();
+    for (at, block) in function.blocks.iter() {
+        for user in block.insts() {
+            let uses =
+                module.operands(user).ids().filter_map(|value| Some(Escape { user, value, owner: homes.get(value)? }));
+            escapes.extend(uses.filter(|escape| owners[at] != Some(escape.owner) && at != exits[escape.owner]));
+        }
+    }
+    escapes
+}

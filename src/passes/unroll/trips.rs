@@ -1,0 +1,96 @@
+//! Finds a loop's trip count by running the part of it that decides when it ends.
+
+use rustc_hash::FxHashSet;
+
+use super::{Flow, Loop};
+use crate::base::{Id, Scratch};
+use crate::ir::{BlockRef, Function, Module};
+use crate::passes::{Budget, Facts, fold};
+use crate::spec::Op;
+
+const MAX_TRIPS: usize = 1 << 14;
+
+/// A branch that runs on every trip, and the label on which it leaves the loop.
+struct ExitTest {
+    branch: Id,
+    exit: Id,
+}
+
+/// How often the header runs before some exit is sure to be taken.
+pub(super) fn count(
+    module: &Module,
+    function: &Function,
+    flow: &Flow,
+    found: &Loop,
+    facts: &Facts,
+    budget: &mut Budget,
+    bits: &mut Scratch<u64>,
+) -> Option<usize> {
+    let tests = exit_tests(module, function, flow, found);
+    let (header, latch) = (&function.blocks[found.header], function.blocks[found.latch].label);
+    let needed = needed_by(module, function, found, &tests);
+    let code: Vec<Id> = found
+        .blocks
+        .iter()
+        .flat_map(|&at| &function.blocks[at].body)
+        .copied()
+        .filter(|id| needed.contains(id))
+        .collect();
+    let phis = || header.phis.iter().copied().filter(|phi| needed.contains(phi));
+    let initial = |phi| module.scalar_bits(module.incoming(phi).find(|entry| entry.1 != latch)?.0);
+    let mut counters: Vec<Option<u64>> = phis().map(initial).collect();
+    for trip in 1..=MAX_TRIPS {
+        bits.clear();
+        phis().zip(&counters).for_each(|(phi, value)| _ = value.map(|value| bits.insert(phi, value)));
+        for &id in &code {
+            fold::scalar(module, facts, id, |arg| bits.get(arg)).map(|value| bits.insert(id, value));
+        }
+        let value_of = |id| bits.get(id).or_else(|| module.scalar_bits(id));
+        let leaves =
+            |test: &ExitTest| Some(module.target_for(test.branch, value_of(module.arg(test.branch, 0))?) == test.exit);
+        if tests.iter().filter_map(leaves).reduce(|a, b| a || b)? {
+            return Some(trip);
+        }
+        let next: Vec<_> = phis().map(|phi| value_of(module.incoming_from(phi, latch)?)).collect();
+        // The search is charged too, or a module of many endless loops would take long to refuse.
+        if next == counters || !budget.spend(1, "unrolling") {
+            return None;
+        }
+        counters = next;
+    }
+    budget.spend(usize::MAX, "unrolling");
+    None
+}
+
+fn exit_tests(module: &Module, function: &Function, flow: &Flow, found: &Loop) -> Vec<ExitTest> {
+    let mut goes_on = FxHashSet::from_iter([found.header]);
+    let mut pending = vec![found.latch];
+    while let Some(at) = pending.pop() {
+        if goes_on.insert(at) {
+            pending.extend(&flow.cfg.predecessors[at]);
+        }
+    }
+    let up = |&at: &BlockRef| flow.dominators.parent(at).filter(|_| at != found.header);
+    let test_of = |at: BlockRef| {
+        let block = &function.blocks[at];
+        let exit = block.targets(module).find(|&target| !goes_on.contains(&flow.cfg.block(target)))?;
+        (module.op(block.terminator) == Op::BranchConditional).then_some(ExitTest { branch: block.terminator, exit })
+    };
+    std::iter::successors(Some(found.latch), up).filter_map(test_of).collect()
+}
+
+/// The values that the tests depend on, through computations and the header's phis.
+fn needed_by(module: &Module, function: &Function, found: &Loop, tests: &[ExitTest]) -> FxHashSet<Id> {
+    let header = &function.blocks[found.header];
+    let mut unvisited: FxHashSet<Id> =
+        found.blocks.iter().flat_map(|&at| &function.blocks[at].body).chain(&header.phis).copied().collect();
+    let mut needed = FxHashSet::default();
+    let mut pending: Vec<Id> = tests.iter().map(|test| module.arg(test.branch, 0)).collect();
+    while let Some(id) = pending.pop() {
+        if unvisited.remove(&id) && (module.op(id) == Op::Phi || fold::operation(module, id).is_some()) {
+            needed.insert(id);
+            pending.extend(module.mentions(id));
+        }
+    }
+    needed
+}
