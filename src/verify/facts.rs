@@ -31,6 +31,8 @@ pub const GLOBAL: Home = 0;
 pub struct Fact {
     pub home: Home,
     pub role: Role,
+    /// Only a value has one.
+    pub ty: Option<Id>,
     /// How deep a type nests.
     pub depth: u8,
     /// That of a type, or of a value's type.

@@ -28,12 +28,18 @@ macro_rules! require {
     ($holds:expr, $($message:tt)+) => {
         let holds: bool = $holds;
         if !holds {
-            std::hint::cold_path();
-            return Err(format!($($message)+));
+            return Err($crate::verify::out_of_line(|| format!($($message)+)));
         }
     };
 }
 use require;
+
+/// Keeps the making of a message out of the rule, which is then small enough to be inlined.
+#[cold]
+#[inline(never)]
+fn out_of_line(message: impl FnOnce() -> String) -> String {
+    message()
+}
 
 /// A broken rule as an error at the instruction `id`.
 #[cold]

@@ -148,7 +148,6 @@ impl Net<'_> {
         self.at(block.terminator, verdict.and_then(|()| ends_well()))
     }
 
-    #[inline]
     fn instruction(&mut self, id: Id, site: Site) -> Verdict {
         let home = if let Site::Block(home, _) = site { home } else { GLOBAL };
         let fact = self.result_fact(id, home)?;
@@ -166,7 +165,7 @@ impl Net<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn result_fact(&self, id: Id, home: Home) -> Verdict<Fact> {
         let other = Fact { home, role: Role::Other, ..Fact::default() };
         let Some(ty) = self.module.result_type(id) else { return Ok(other) };
@@ -179,14 +178,8 @@ impl Net<'_> {
         );
         match self.module.op(ty) {
             Op::TypeFunction => Err("a function type is not the type of a value".into()),
-            Op::TypeVoid => {
-                let op = self.module.op(id);
-                let may_be_void =
-                    op == Op::FunctionCall || op == Op::ImageRead || op.is_ext_inst() || !is_core_code(op);
-                require!(may_be_void && !op.is_constant(), "the result cannot be void");
-                Ok(other)
-            }
-            _ => Ok(Fact { role: Role::Value, shape, ..other }),
+            Op::TypeVoid => may_be_void(self.module.op(id)).map(|()| other),
+            _ => Ok(Fact { role: Role::Value, ty: Some(ty), shape, ..other }),
         }
     }
 
@@ -199,6 +192,7 @@ impl Net<'_> {
     }
 
     /// Checks an operand that is not a value, or not one yet.
+    #[inline(never)]
     fn non_value(&self, user: Id, operand: Id, site: Site) -> Verdict {
         let (op, defining) = (self.module.op(user), self.module.op(operand));
         let Fact { role, home, .. } = self.facts.of[operand];
@@ -212,7 +206,7 @@ impl Net<'_> {
             Role::Label => {
                 op.is_branch() || self.is_annotation(user) && matches!(site, Site::Trailing | Site::Block(..))
             }
-            _ if op.is_ext_inst() => self.is_annotation(user) || self.module.arg(user, 0) == operand,
+            _ if op.is_ext_inst() => self.module.arg(user, 0) == operand || self.is_annotation(user),
             Role::Function => op == Op::FunctionCall || !is_core_code(op),
             Role::Type => !is_core_code(op) || takes_type(op),
             // Vendors name their own declarations, such as alias scopes, in memory operands.
@@ -256,6 +250,12 @@ fn is_core_code(op: Op) -> bool {
         Image | Atomic | Barrier | Group | NonUniform | ControlFlow | Extension => true,
         _ => matches!(op, Op::Undef | Op::Nop | Op::FunctionCall | Op::FunctionParameter) || rules::has_signature(op),
     }
+}
+
+fn may_be_void(op: Op) -> Verdict {
+    let is_allowed = op == Op::FunctionCall || op == Op::ImageRead || op.is_ext_inst() || !is_core_code(op);
+    require!(is_allowed && !op.is_constant(), "the result cannot be void");
+    Ok(())
 }
 
 fn takes_type(op: Op) -> bool {

@@ -7,6 +7,7 @@ use std::fmt;
 pub struct Kinds(u8);
 
 impl Kinds {
+    pub const NONE: Self = Self(0);
     pub const BOOL: Self = Self(1);
     pub const SINT: Self = Self(2);
     pub const UINT: Self = Self(4);
@@ -21,6 +22,10 @@ impl Kinds {
 
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     #[inline]

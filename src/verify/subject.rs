@@ -1,8 +1,8 @@
 //! The instruction that a rule looks at. Nothing here panics on operands of the wrong kind or number.
 
-use super::facts::{Facts, Role};
-use super::shape::Shape;
-use super::{Verdict, require};
+use super::facts::{Fact, Facts, Role};
+use super::shape::{Form, Shape};
+use super::{Verdict, out_of_line, require};
 use crate::base::Id;
 use crate::ir::{Module, Type};
 use crate::listing::Operand;
@@ -49,7 +49,7 @@ impl<'a> Subject<'a> {
 
     #[inline]
     pub fn result(&self) -> Verdict<Id> {
-        self.ty.ok_or_else(|| "the result type is missing".into())
+        self.ty.ok_or_else(|| out_of_line(|| "the result type is missing".into()))
     }
 
     #[inline]
@@ -60,8 +60,12 @@ impl<'a> Subject<'a> {
     /// The type of `id`, which must be a value.
     #[inline]
     pub fn type_of(&self, id: Id) -> Verdict<Id> {
-        require!(self.facts.of[id].role == Role::Value, "{} is not a value", self.name(id));
-        Ok(self.module.type_of(id))
+        self.facts.of[id].ty.ok_or_else(|| self.is_not(id, "a value"))
+    }
+
+    #[cold]
+    fn is_not(&self, id: Id, what: &str) -> String {
+        format!("{} is not {what}", self.name(id))
     }
 
     /// The type of the value at `index`.
@@ -85,7 +89,17 @@ impl<'a> Subject<'a> {
     #[inline]
     pub fn pointer_at(&self, index: usize) -> Verdict<Pointer> {
         let id = self.id(index)?;
-        self.as_pointer(self.type_of(id)?).ok_or_else(|| format!("{} is not a pointer", self.name(id)))
+        self.as_pointer(self.type_of(id)?).ok_or_else(|| self.is_not(id, "a pointer"))
+    }
+
+    /// The operands of the type of the pointer `id`: its storage class, and the pointee if it has one. This is
+    /// quicker than decoding them.
+    #[inline]
+    pub fn pointer_operands(&self, id: Id) -> Verdict<&'a [Operand]> {
+        match self.facts.of[id] {
+            Fact { ty: Some(ty), shape: Shape { form: Form::Pointer, .. }, .. } => Ok(self.module.operands(ty)),
+            _ => Err(self.is_not(id, "a pointer")),
+        }
     }
 
     #[inline]

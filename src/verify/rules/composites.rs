@@ -7,7 +7,7 @@ use crate::listing::Operands;
 use crate::spec::{Capability, Op};
 use crate::verify::shape::{Form, Kinds};
 use crate::verify::subject::Subject;
-use crate::verify::{Verdict, require};
+use crate::verify::{Verdict, out_of_line, require};
 
 pub fn check(inst: &Subject) -> Verdict {
     match inst.op {
@@ -54,12 +54,14 @@ fn indexed(inst: &Subject) -> Verdict<Id> {
 /// The type of part `index` of `ty`, where an index is only checked against a struct.
 #[inline]
 pub fn part(inst: &Subject, ty: Id, index: u32) -> Verdict<Id> {
-    match (inst.module.part_type(ty, index), inst.module.op(ty)) {
-        (Some(part), _) => Ok(part),
-        (None, Op::TypeNodePayloadArrayAMDX) => Ok(inst.module.arg(ty, 0)),
-        (None, Op::TypeStruct) => Err(format!("{} has no member {index}", inst.name(ty))),
-        (None, _) => Err(format!("{} is not a composite type", inst.name(ty))),
-    }
+    let position = match inst.module.op(ty) {
+        Op::TypeStruct => index as usize,
+        Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVectorIdEXT => 0,
+        Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeNodePayloadArrayAMDX => 0,
+        _ => return Err(out_of_line(|| format!("{} is not a composite type", inst.name(ty)))),
+    };
+    let part = inst.module.operands(ty).get(position).and_then(|part| part.id());
+    part.ok_or_else(|| out_of_line(|| format!("{} has no member {index}", inst.name(ty))))
 }
 
 /// The operands are the members, elements or columns of the result.

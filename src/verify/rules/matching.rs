@@ -11,6 +11,15 @@ use crate::verify::{Verdict, require};
 impl Subject<'_> {
     #[inline]
     pub fn fit(&self, signature: &Signature) -> Verdict {
+        let is_uniform = || self.operands.ids().all(|id| self.facts.of[id].ty == self.ty);
+        if self.result_shape().is_scalar_or_vector(signature.uniform) && is_uniform() {
+            Ok(())
+        } else {
+            self.fit_each(signature)
+        }
+    }
+
+    fn fit_each(&self, signature: &Signature) -> Verdict {
         if self.ty.is_some() {
             self.want_result(signature.result)?;
         }
@@ -35,7 +44,7 @@ impl Subject<'_> {
         self.want(self.id(index)?, want)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn satisfies(&self, ty: Id, want: Want) -> bool {
         match want {
             Want::Anything => true,
@@ -54,11 +63,11 @@ impl Subject<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&self, slot: Slot) -> Option<Id> {
         match slot {
             Slot::Result => self.ty,
-            Slot::First => self.module.result_type(self.operands.ids().next()?),
+            Slot::First => self.facts.of[self.operands.ids().next()?].ty,
         }
     }
 

@@ -4,9 +4,10 @@ use super::composites::part;
 use super::want::{BOOL, FIRST, INT, UINT};
 use crate::base::{Id, limits};
 use crate::ir::Type;
-use crate::listing::Operands;
+use crate::listing::{Operand, Operands};
 use crate::spec::{Op, StorageClass};
 use crate::verify::facts::GLOBAL;
+use crate::verify::shape::Kinds;
 use crate::verify::subject::Subject;
 use crate::verify::{Verdict, require};
 
@@ -70,30 +71,36 @@ pub fn variable(inst: &Subject, is_local: bool) -> Verdict {
 
 #[inline]
 pub fn load(inst: &Subject) -> Verdict {
-    inst.pointer_at(0)?.pointee.map_or(Ok(()), |pointee| inst.expect_result(pointee, POINTEE))
+    match *inst.pointer_operands(inst.id(0)?)? {
+        [_, Operand::Id(pointee)] => inst.expect_result(pointee, POINTEE),
+        _ => Ok(()),
+    }
 }
 
 #[inline]
 pub fn store(inst: &Subject) -> Verdict {
-    let (pointer, ty) = (inst.pointer_at(0)?, inst.type_at(1)?);
+    let (pointer, ty) = (inst.pointer_operands(inst.id(0)?)?, inst.type_at(1)?);
     let is_relaxed = |pointee| {
         inst.facts.options.relax_struct_store
             && inst.module.op(ty) == Op::TypeStruct
             && inst.facts.match_logically(ty, pointee)
     };
-    match pointer.pointee {
-        Some(pointee) if pointee != ty && !is_relaxed(pointee) => inst.expect_type(inst.id(1)?, pointee, POINTEE),
+    match *pointer {
+        [_, Operand::Id(pointee)] if pointee != ty && !is_relaxed(pointee) => {
+            inst.expect_type(inst.id(1)?, pointee, POINTEE)
+        }
         _ => Ok(()),
     }
 }
 
 #[inline]
 pub fn access_chain(inst: &Subject) -> Verdict {
-    let (result, base) = (inst.result_pointer()?, inst.pointer_at(0)?);
-    require!(result.class == base.class, "the result must have the storage class of the base, {:?}", base.class);
-    let (Some(whole), Some(pointee)) = (base.pointee, result.pointee) else {
-        return Err("the pointers must have types".into());
+    let (ty, base) = (inst.result()?, inst.pointer_operands(inst.id(0)?)?);
+    require!(inst.module.op(ty) == Op::TypePointer, "the result type {} is not an OpTypePointer", inst.name(ty));
+    let (&[class, Operand::Id(pointee)], &[base_class, Operand::Id(whole)]) = (inst.module.operands(ty), base) else {
+        return Err("the base must be a typed pointer".into());
     };
+    require!(class == base_class, "the result must have the storage class of the base");
     let selected = select(&inst.skip(1), whole, usize::from(!inst.op.is_access_chain()))?;
     require!(
         selected == pointee,
@@ -107,7 +114,7 @@ pub fn access_chain(inst: &Subject) -> Verdict {
 fn untyped_chain(inst: &Subject, elements: usize) -> Verdict {
     let (result, base) = (inst.result_pointer()?, inst.pointer_at(1)?);
     require!(result.pointee.is_none(), "the result must be an untyped pointer");
-    require!(result.class == base.class, "the result must have the storage class of the base, {:?}", base.class);
+    require!(result.class == base.class, "the result must have the storage class of the base");
     select(&inst.skip(2), inst.type_operand(0)?, elements).map(drop)
 }
 
@@ -116,7 +123,11 @@ fn untyped_chain(inst: &Subject, elements: usize) -> Verdict {
 fn select(indexes: &Subject, mut ty: Id, elements: usize) -> Verdict<Id> {
     require!(indexes.operands.len() <= limits::INDEXES + elements, "it takes at most {} indexes", limits::INDEXES);
     for (position, index) in indexes.operands.ids().enumerate() {
-        indexes.want(index, INT)?;
+        require!(
+            indexes.facts.shape(indexes.type_of(index)?).is_scalar(Kinds::INT),
+            "the index {} must be {INT}",
+            indexes.name(index)
+        );
         if position < elements {
             continue;
         }

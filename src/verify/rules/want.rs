@@ -59,6 +59,35 @@ pub enum Want {
 pub struct Signature {
     pub result: Want,
     pub operands: &'static [Want],
+    /// It is met if the result and all operands have one type, a scalar or a vector of these kinds. Most code is like
+    /// that, and is spared the operand-by-operand comparison.
+    pub uniform: Kinds,
+}
+
+impl Signature {
+    pub const fn new(operands: &'static [Want], result: Want) -> Self {
+        let (mut uniform, mut index) = (result.uniform(), 0);
+        while index < operands.len() {
+            uniform = uniform.and(operands[index].uniform());
+            index += 1;
+        }
+        Self { result, operands, uniform }
+    }
+}
+
+impl Want {
+    /// The kinds of which every scalar and vector type meets it, when all slots have that type too.
+    const fn uniform(self) -> Kinds {
+        match self {
+            Self::Anything | Self::Same(_) => Kinds::ALL,
+            Self::Number(Numbers {
+                kinds,
+                lanes: Lanes::ScalarOrVector | Lanes::Elementwise | Lanes::Of(_),
+                width: Width::Any | Width::Of(_),
+            }) => kinds,
+            _ => Kinds::NONE,
+        }
+    }
 }
 
 pub const fn number(kinds: Kinds, lanes: Lanes, width: Width) -> Want {
@@ -100,7 +129,7 @@ pub const INTS_LIKE_RESULT: Want = number(Kinds::INT, Lanes::Of(Slot::Result), W
 /// A [`Signature`] that lives for ever, written `operands => result`.
 macro_rules! signature {
     ($($operand:expr),* => $result:expr) => {
-        const { &Signature { result: $result, operands: &[$($operand),*] } }
+        const { &Signature::new(&const { [$($operand),*] }, $result) }
     };
 }
 pub(super) use signature;

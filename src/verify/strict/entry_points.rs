@@ -125,11 +125,8 @@ pub fn check(cx: &Strict) -> Outcome {
         .flat_map(|function| function.body())
         .filter(|&id| cx.module.op(id) == Op::FunctionCall);
     cx.each(calls, |_, inst| {
-        require!(
-            !stages.contains_key(&inst.id(0)?),
-            "{} is an entry point, and cannot be called",
-            cx.name(inst.id(0)?)
-        );
+        let callee = inst.id(0)?;
+        require!(!stages.contains_key(&callee), "{} is an entry point, and cannot be called", cx.name(callee));
         Ok(())
     })
 }

@@ -130,7 +130,7 @@ fn atomic(cx: &Strict, inst: &Subject) -> Verdict {
 fn subgroup(cx: &Strict, inst: &Subject) -> Verdict {
     let is_broadcast = matches!(inst.op, Op::GroupNonUniformBroadcast | Op::GroupNonUniformQuadBroadcast);
     if inst.op == Op::GroupNonUniformQuadSwap || is_broadcast && cx.features.version < Version::V1_5 {
-        require!(inst.is_constant(inst.id(2)?), "{} must be a constant", cx.name(inst.id(2)?));
+        require!(inst.is_constant(inst.id(2)?), "the last operand must be a constant");
     }
     if inst.word(1) == Ok(GroupOperation::ClusteredReduce.word()) && inst.op != Op::GroupNonUniformBallotBitCount {
         require!(inst.id(3).is_ok_and(|size| inst.is_constant(size)), "ClusteredReduce needs a constant cluster size");
