@@ -1,1 +1,22 @@
-//! api
+//! The library's public face. Everything here is kept from one release to the next, so it is small.
+
+mod compare;
+mod error;
+mod link;
+mod module;
+mod optimize;
+mod origin;
+mod run;
+
+pub use compare::{Diff, DiffOptions, assert_same, stable_text};
+pub use error::{Error, ErrorKind, Location, Message, Position};
+pub use module::Module;
+pub use optimize::{Optimized, Options};
+pub use run::Dispatch;
+
+pub use crate::base::Id;
+pub use crate::ir::builder::{Builder, IntoOperands};
+pub use crate::link::LinkOptions;
+pub use crate::listing::Operand;
+pub use crate::spec::{TargetEnv, Version};
+pub use crate::verify::CheckOptions;

@@ -1,1 +1,169 @@
-//! check
+//! `check`, and the safety net that guards the optimizer.
+
+mod cases;
+mod reference;
+
+use spvasm_opt::{CheckOptions, Error, Module, Position};
+
+use crate::support::Folder;
+use cases::{Case, Verdict, of_family, shader};
+
+const FAMILIES: [&str; 7] = ["ids", "structure", "types", "operands", "memory", "module", "vulkan"];
+const VULKAN: &str = "vulkan1.3";
+
+fn for_vulkan() -> CheckOptions {
+    let mut options = CheckOptions::default();
+    options.target_env = Some(VULKAN.parse().unwrap());
+    options
+}
+
+fn check(text: &str, options: &CheckOptions) -> Result<(), Error> {
+    Module::from_text(text)?.check(options)
+}
+
+fn pass_the_net(text: &str) -> Result<(), Error> {
+    Module::from_text(text)?.optimize(&"-O0".parse()?).map(drop)
+}
+
+/// What is wrong with `outcome`, which must be the case's error at its line, or none.
+fn mismatch(case: &Case, outcome: Result<(), Error>, is_refused: bool) -> Option<String> {
+    let is_expected = |message: &spvasm_opt::Message| {
+        let line = message.location().map(|location| location.position);
+        message.text().contains(&case.title)
+            && matches!(line, Some(Position::Text { line, .. }) if Some(line) == case.marked_line())
+    };
+    let fits = match &outcome {
+        Ok(()) => !is_refused,
+        Err(error) => is_refused && error.messages().iter().any(is_expected),
+    };
+    (!fits).then(|| format!("{:?} `{}` gave {outcome:?}", case.verdict, case.title))
+}
+
+#[test]
+fn each_case_is_refused_at_its_level_and_line() {
+    let mut faults = Vec::new();
+    for case in FAMILIES.iter().flat_map(|family| of_family(family)) {
+        let is_invalid = matches!(case.verdict, Verdict::Invalid | Verdict::Unsafe);
+        faults.extend(mismatch(&case, pass_the_net(&case.text), case.verdict == Verdict::Unsafe));
+        faults.extend(mismatch(&case, check(&case.text, &CheckOptions::default()), is_invalid));
+        faults.extend(mismatch(&case, check(&case.text, &for_vulkan()), case.verdict != Verdict::Valid));
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn sections_keep_their_order_only_for_check() {
+    let text = shader("").replace("%fn =", "OpName %main \"main\"\n%fn =");
+    assert!(
+        check(&text, &CheckOptions::default()).unwrap_err().to_string().contains("OpName must come before the types")
+    );
+    pass_the_net(&text).unwrap();
+}
+
+#[test]
+fn a_fragment_shader_needs_an_origin_and_distinct_locations() {
+    let fragment = |second: u32| {
+        shader(&format!(
+            "OpDecorate %listed Location 0\nOpDecorate %other Location {second}\n%output = OpTypePointer Output %vec2
+             %listed = OpVariable %output Output\n%other = OpVariable %output Output"
+        ))
+        .replace("GLCompute %main \"main\" %shared", "Fragment %main \"main\" %other")
+    };
+    let with_origin = |text: String| text.replace("LocalSize 1 1 1", "OriginUpperLeft");
+    let error = |text: &str| check(text, &for_vulkan()).unwrap_err().to_string();
+    assert!(error(&fragment(1)).contains("needs one of the execution modes [OriginUpperLeft, OriginLowerLeft]"));
+    assert!(error(&with_origin(fragment(0))).contains("location 0 is taken"));
+    check(&with_origin(fragment(1)), &for_vulkan()).unwrap();
+}
+
+#[test]
+fn layout_flags_choose_the_rules_for_blocks() {
+    let folder = Folder::new();
+    let status = |stride: u32, offset: u32, flags: &[&str]| {
+        let block = format!(
+            "OpDecorate %Data Block\nOpDecorate %array ArrayStride {stride}
+             OpMemberDecorate %Data 0 Offset 0\nOpMemberDecorate %Data 1 Offset {offset}
+             %array = OpTypeArray %float %one\n%Data = OpTypeStruct %array %vec2
+             %to_data = OpTypePointer Uniform %Data\n%listed = OpVariable %to_data Uniform"
+        );
+        folder
+            .write("a.spvasm", shader(&block))
+            .run([&["check", "--target-env", VULKAN, "a.spvasm"], flags].concat())
+            .status
+    };
+    assert_eq!(status(4, 12, &[]), 0);
+    assert_eq!(status(4, 12, &["--uniform-buffer-standard-layout"]), 1, "the vector straddles 16 bytes");
+    assert_eq!(status(4, 4, &["--uniform-buffer-standard-layout"]), 0);
+    assert_eq!(status(4, 4, &["--relax-block-layout"]), 1, "the array's stride is not 16");
+    assert_eq!(status(4, 4, &["--relax-block-layout", "--scalar-block-layout"]), 0);
+    assert_eq!(status(16, 16, &["--relax-block-layout"]), 0);
+    assert_eq!(status(4, 1, &["--skip-block-layout"]), 0);
+}
+
+#[test]
+fn relaxing_flags_allow_what_hlsl_compilers_emit() {
+    let pointer = shader("%to_pointer = OpTypePointer Function %local\n%v = OpVariable %to_pointer Function");
+    let store = shader(
+        "%a = OpTypeStruct %uint\n%b = OpTypeStruct %uint\n%to_a = OpTypePointer Function %a
+         %value = OpConstantNull %b\n%v = OpVariable %to_a Function\nOpStore %v %value",
+    );
+    let call = shader(
+        "%takes = OpTypeFunction %void %local\n%call = OpFunctionCall %void %f %shared\nOpReturn\nOpFunctionEnd
+         %f = OpFunction %void None %takes\n%p = OpFunctionParameter %local\n%start = OpLabel",
+    );
+    let folder = Folder::new();
+    for (text, flag) in
+        [(pointer, "--relax-logical-pointer"), (store, "--relax-struct-store"), (call, "--before-hlsl-legalization")]
+    {
+        folder.write("a.spvasm", text);
+        assert_eq!(folder.run(["check", "a.spvasm"]).status, 1, "without {flag}");
+        folder.run(["check", flag, "a.spvasm"]).success();
+    }
+}
+
+#[test]
+fn nesting_is_allowed_up_to_its_limits() {
+    let ifs = |depth: usize| {
+        let down = (0..depth)
+            .map(|n| format!("OpSelectionMerge %m{n} None\nOpBranchConditional %true %t{n} %m{n}\n%t{n} = OpLabel\n"));
+        let up = (0..depth).rev().map(|n| format!("OpBranch %m{n}\n%m{n} = OpLabel\n"));
+        shader(&down.chain(up).collect::<String>())
+    };
+    let structs = |depth: usize| {
+        let nested: String = (1..depth).map(|n| format!("%s{n} = OpTypeStruct %s{0} %s{0}\n", n - 1)).collect();
+        shader(&format!("%s0 = OpTypeStruct %uint\n{nested}%deep = OpTypePointer Function %s{}", depth - 1))
+    };
+    for (within, beyond, limit) in
+        [(ifs(1023), ifs(1024), "limit of 1023"), (structs(255), structs(256), "limit of 255")]
+    {
+        check(&within, &for_vulkan()).unwrap();
+        assert!(pass_the_net(&beyond).unwrap_err().to_string().contains(limit));
+    }
+}
+
+#[test]
+fn every_file_is_checked_and_each_failure_named() {
+    let folder = Folder::new();
+    let bad = shader("%a = OpLoad %uint %one");
+    folder.write("good.spvasm", shader("")).write("more/bad.spvasm", &bad);
+    folder.write("bad.spv", Module::from_text(&bad).unwrap().to_bytes().unwrap());
+    let quiet = folder.run(["check", "good.spvasm"]);
+    assert_eq!((quiet.status, quiet.stdout + &quiet.stderr), (0, String::new()));
+
+    let outcome = folder.run(["check", "missing.spv", "more", "good.spvasm", "bad.spv"]);
+    assert_eq!(outcome.status, 1);
+    for part in ["cannot read missing.spv", "bad.spvasm:22:1", "%a = OpLoad %uint %one", "bad.spv: word "] {
+        assert!(outcome.stderr.contains(part), "no `{part}` in {}", outcome.stderr);
+    }
+    assert!(!outcome.stderr.contains("good.spvasm"));
+}
+
+#[test]
+fn an_unknown_instruction_is_a_warning() {
+    let folder = Folder::new();
+    folder.write("a.spvasm", shader("").replace("OpReturn", "OpUnknown(60000, 1)\nOpReturn"));
+    let outcome = folder.run(["check", "a.spvasm"]);
+    assert_eq!(outcome.status, 0);
+    assert!(outcome.stderr.contains("was not checked"));
+    assert_eq!(folder.run(["check", "--deny-warnings", "a.spvasm"]).status, 1);
+}

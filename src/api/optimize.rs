@@ -1,0 +1,85 @@
+//! Optimizing a module.
+
+use std::str::FromStr;
+
+use super::origin::Origin;
+use super::{Error, ErrorKind, Message, Module, TargetEnv};
+use crate::pipeline;
+use crate::source::check_version;
+
+/// What to do to a module, in the flags of the command line. The default is `-O`.
+///
+/// ```
+/// use spvasm_opt::Options;
+///
+/// let smallest: Options = "-Os --strip-debug".parse()?;
+/// let one_pass = Options::from_flags(["--scalar-replacement=0"])?.with_target_env("vulkan1.3".parse()?);
+/// assert!(Options::from_flags(["--no-such-pass"]).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Options(pipeline::Options);
+
+impl Options {
+    /// Reads the optimizer's flags, one word an item. Passes run in the order given, and no pass flag means `-O`.
+    ///
+    /// Flags about files, such as `-o` and `-Oconfig`, are errors. Those that print reports have no effect.
+    pub fn from_flags(flags: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        pipeline::Options::parse(flags)
+            .map(Self)
+            .map_err(|error| Origin::Nowhere.error(ErrorKind::Flags, [error.into()]))
+    }
+
+    /// Sets the environment, as `--target-env` does.
+    #[must_use]
+    pub fn with_target_env(mut self, env: TargetEnv) -> Self {
+        self.0.target_env = Some(env);
+        self
+    }
+}
+
+/// Reads flags that are separated by white space. A value with spaces in it needs [`Options::from_flags`].
+impl FromStr for Options {
+    type Err = Error;
+
+    fn from_str(flags: &str) -> Result<Self, Error> {
+        Self::from_flags(flags.split_whitespace())
+    }
+}
+
+/// The result of [`Module::optimize`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Optimized {
+    /// The optimized module.
+    pub module: Module,
+    /// What was left undone, and why. With `--deny-warnings` these are errors instead.
+    pub warnings: Vec<Message>,
+}
+
+impl Module {
+    /// Runs the passes of `options`. The input and the result are checked as on the command line.
+    ///
+    /// ```
+    /// use spvasm_opt::Module;
+    ///
+    /// let module = Module::from_text(
+    ///     "OpCapability Shader
+    ///      OpCapability Linkage
+    ///      OpCapability Shader
+    ///      OpMemoryModel Logical GLSL450",
+    /// )?;
+    /// let result = module.optimize(&"--remove-duplicates".parse()?)?;
+    /// assert_eq!(result.module.to_text().matches("OpCapability Shader").count(), 1);
+    /// assert!(result.warnings.is_empty());
+    /// # Ok::<(), spvasm_opt::Error>(())
+    /// ```
+    pub fn optimize(&self, options: &Options) -> Result<Optimized, Error> {
+        let fail = |errors| self.origin.error(ErrorKind::Optimize, errors);
+        check_version(self.version(), options.0.target_env).map_err(|error| fail(vec![error]))?;
+        let copy = || self.listing.clone();
+        let pipeline::Optimized { listing, warnings } = pipeline::optimize(copy(), &copy, &options.0).map_err(fail)?;
+        let module = Self { listing, origin: self.origin.clone(), id_bound: options.0.target().id_bound };
+        Ok(Optimized { module, warnings: self.origin.messages(warnings) })
+    }
+}

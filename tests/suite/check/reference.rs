@@ -1,0 +1,54 @@
+//! Agreement with `spirv-val`.
+
+use std::fs;
+
+use spvasm_opt::{CheckOptions, Module};
+
+use super::cases::{Verdict, of_family};
+use super::{FAMILIES, VULKAN};
+use crate::support::{Folder, sample_modules};
+
+fn reference_accepts(folder: &Folder, module: &Module, env: &str) -> bool {
+    folder.write("module.spv", module.to_bytes().unwrap());
+    folder.run_tool("spirv-val", ["--scalar-block-layout", "--target-env", env, "module.spv"]).status == 0
+}
+
+#[test]
+#[ignore = "needs SPIRV-Tools"]
+fn the_cases_have_the_reference_verdicts() {
+    let folder = Folder::new();
+    for case in FAMILIES.iter().flat_map(|family| of_family(family)) {
+        let module = Module::from_text(&case.text).unwrap();
+        let found = ["spv1.6", VULKAN].map(|env| reference_accepts(&folder, &module, env));
+        let wanted = [matches!(case.verdict, Verdict::Valid | Verdict::NotForVulkan), case.verdict == Verdict::Valid];
+        assert_eq!(found, wanted, "{}", case.title);
+    }
+}
+
+/// Each sample is tried whole, and without one of its lines at each of a few places.
+#[test]
+#[ignore = "needs SPIRV-Tools"]
+fn damaged_samples_get_the_reference_verdicts() {
+    const PLACES: usize = 3;
+    let folder = Folder::new();
+    let (mut invalid, mut caught) = (0, 0);
+    for (number, path) in sample_modules().into_iter().enumerate() {
+        let Ok(module) = Module::read("sample", fs::read(&path).unwrap()) else { continue };
+        let text = module.to_text();
+        let lines: Vec<_> = text.lines().collect();
+        let without = |place| {
+            let gone = (number + place * lines.len() / PLACES) % lines.len();
+            Module::from_text(&[&lines[..gone], &lines[gone + 1..]].concat().join("\n")).ok()
+        };
+        for variant in (0..PLACES).filter_map(without).chain([module]) {
+            let verdict = variant.check(&CheckOptions::default());
+            if reference_accepts(&folder, &variant, "spv1.6") {
+                assert_eq!(verdict, Ok(()), "a variant of {} is valid", path.display());
+            } else {
+                invalid += 1;
+                caught += usize::from(verdict.is_err());
+            }
+        }
+    }
+    assert!(invalid > 0 && caught * 100 >= invalid * 98, "only {caught} of {invalid} invalid modules were refused");
+}
