@@ -1,4 +1,6 @@
 //! A SPIR-V optimizer, validator and review tool that works on assembly text.
+//!
+#![doc = include_str!("../docs/library.md")]
 
 // Each module uses only those above it.
 mod base;
