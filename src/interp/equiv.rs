@@ -1,18 +1,17 @@
 //! Tests whether a module behaves like another, by running both on the same seeded inputs.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
-use super::buffers::{Backing, Words};
 use super::code::{Code, EntryPoint};
-use super::compare::{Mismatch, Outcome, show_word};
-use super::machine::{Dispatch, Machine};
-use super::program::{Program, SpecConstant, Unknowns};
+use super::compare::Mismatch;
+use super::machine::{CELLS_PER_STEP, Dispatch};
+use super::program::{Program, SpecConstant};
 use super::run::Launch;
 use super::seed::{Seed, Style};
 use super::stop::{Cause, Flow, Stop};
+use super::trial::{Difference, Programs, SLACK, Trial, execute};
 use super::types::Leaf;
 use crate::base::{Diagnostic, Id};
 use crate::eval::Lane;
@@ -23,10 +22,6 @@ use crate::spec::{Decoration, Op, Section};
 /// The styles of successive trials.
 const STYLES: [Style; 8] =
     [Style::Tame, Style::Mixed, Style::Small, Style::Binary, Style::Random, Style::Tame, Style::Small, Style::Mixed];
-/// How many times the steps of a finished trial another may take, on other inputs or in the other module.
-const SLACK: u64 = 8;
-/// The most lines of input that are shown with a difference.
-const INPUTS_SHOWN: usize = 24;
 
 /// How hard to test.
 #[derive(Clone, Copy, Debug)]
@@ -103,16 +98,6 @@ impl Verdict {
     }
 }
 
-#[derive(Debug)]
-pub struct Difference {
-    /// What differs, and in which entry point and trial.
-    pub summary: String,
-    /// What the first module and the second do, each with a place in its own module.
-    pub sides: [Diagnostic; 2],
-    /// The inputs, a line each.
-    pub inputs: Vec<String>,
-}
-
 /// What a module does on some inputs. It borrows nothing, so any number of later modules can be held to it.
 pub struct Baseline {
     entries: Vec<(EntryPoint, Vec<Trial>)>,
@@ -120,23 +105,15 @@ pub struct Baseline {
     gap: Option<Diagnostic>,
 }
 
-struct Trial {
-    number: u32,
-    seed: Seed,
-    /// By `SpecId`. The first trial has none, so that each module uses its own defaults.
-    specialization: BTreeMap<u32, Lane>,
-    workgroup_size: [u32; 3],
-    dispatch: Dispatch,
-    outcome: Outcome,
-}
-
 impl Baseline {
     pub fn new(module: &Module, effort: Effort) -> Self {
         let mut baseline = Self { entries: Vec::new(), gap: None };
+        let code = Code::new(module);
         let mut recorder =
-            Code::new(module).map(|code| Recorder { sizing: sizing_constants(module), code, effort, steps: 0 });
+            code.as_ref().map(|code| Recorder { sizing: sizing_constants(module), code, effort, steps: 0 });
         for entry in EntryPoint::all(module) {
-            let trials = recorder.as_mut().map_err(|stop| stop.clone()).and_then(|recorder| recorder.trials(&entry));
+            let trials =
+                recorder.as_mut().map_err(|stop| Box::clone(stop)).and_then(|recorder| recorder.trials(&entry));
             if let Err(stop) = &trials {
                 baseline.gap.get_or_insert_with(|| stop.diagnostic(module));
             }
@@ -181,7 +158,7 @@ impl Baseline {
 
 /// Runs the first module's trials.
 struct Recorder<'m> {
-    code: Code<'m>,
+    code: &'m Code<'m>,
     effort: Effort,
     sizing: FxHashSet<Id>,
     steps: u64,
@@ -190,43 +167,53 @@ struct Recorder<'m> {
 impl Recorder<'_> {
     /// The trials that ran to their end, or why the first did not.
     fn trials(&mut self, entry: &EntryPoint) -> Flow<Vec<Trial>> {
-        let (Self { code, effort, sizing, steps }, mut trials, mut first_stop) = (self, Vec::<Trial>::new(), None);
-        let (start, mut programs) = (*steps, Programs { code, entry, reusable: None });
+        let (mut trials, mut first_stop) = (Vec::<Trial>::new(), None);
+        let (start, mut effort, mut programs) = (self.steps, self.effort, Programs::new(self.code, entry));
         for number in 0..effort.trials {
-            if *steps >= effort.total_steps || !trials.is_empty() && *steps - start >= effort.enough_steps {
+            if self.steps >= effort.total_steps || !trials.is_empty() && self.steps - start >= effort.enough_steps {
                 break;
             }
-            let seed = Seed::new(effort.seed, STYLES[number as usize % STYLES.len()]).of(number);
             // Inputs that make a loop run for ever must not use up what the other trials need.
-            let longest = trials.iter().map(|trial| trial.outcome.steps).max();
-            let budget =
-                longest.map_or(u64::MAX, |longest| SLACK * longest + effort.enough_steps / 64).min(effort.trial_steps);
-            let mut specialization = BTreeMap::new();
-            let mut specialize = |constant: SpecConstant| match number {
-                0 => constant.default,
-                _ => specialization.entry(constant.spec_id).or_insert_with(|| choose(constant, seed, sizing)).bits,
-            };
-            let run = programs.with(&mut specialize, |program| {
-                let dispatch = effort.dispatch(program, seed.of(0u8), number, budget);
-                let (outcome, ending) = execute(program, &dispatch, seed, None)?;
-                *steps += outcome.steps;
-                ending.map(|()| (program.workgroup_size, dispatch, outcome))
-            });
-            *steps += code.module.id_count() as u64 / 8;
-            match run {
-                Ok((workgroup_size, dispatch, outcome)) => {
-                    trials.push(Trial { number, seed, specialization, workgroup_size, dispatch, outcome })
+            if let Some(longest) = trials.iter().map(|trial| trial.outcome.steps).max() {
+                effort.trial_steps = self.effort.trial_steps.min(SLACK * longest + effort.enough_steps / 64);
+            }
+            match self.trial(&mut programs, &effort, number) {
+                Ok(trial) => trials.push(trial),
+                Err(stop) => {
+                    match stop.cause {
+                        Cause::Steps if trials.is_empty() => effort.sample = 1,
+                        // It may have filled all its memory before it took a step.
+                        Cause::Unable => self.steps += self.effort.trial_steps / 4,
+                        _ => {}
+                    }
+                    first_stop.get_or_insert(stop);
                 }
-                Err(stop) => _ = first_stop.get_or_insert(stop),
             }
         }
         let spent = || Stop::new(Cause::Steps, "the other entry points have spent the budget of steps").at(entry.inst);
         if trials.is_empty() { Err(first_stop.unwrap_or_else(spent)) } else { Ok(trials) }
     }
+
+    fn trial(&mut self, programs: &mut Programs, effort: &Effort, number: u32) -> Flow<Trial> {
+        let seed = Seed::new(effort.seed, STYLES[number as usize % STYLES.len()]).of(number);
+        let mut specialization = BTreeMap::new();
+        let mut specialize = |constant: SpecConstant| match number {
+            0 => constant.default,
+            _ => specialization.entry(constant.spec_id).or_insert_with(|| choose(constant, seed, &self.sizing)).bits,
+        };
+        self.steps += self.code.module.id_count() as u64 / CELLS_PER_STEP;
+        let (workgroup_size, dispatch, outcome) = programs.with(&mut specialize, |program| {
+            let dispatch = effort.dispatch(program, seed, number);
+            let (outcome, ending) = execute(program, &dispatch, seed, None)?;
+            self.steps += outcome.steps;
+            ending.map(|()| (program.workgroup_size, dispatch, outcome))
+        })?;
+        Ok(Trial { number, seed, specialization, workgroup_size, dispatch, outcome })
+    }
 }
 
 impl Effort {
-    fn dispatch(&self, program: &Program, seed: Seed, trial: u32, steps: u64) -> Dispatch {
+    fn dispatch(&self, program: &Program, seed: Seed, trial: u32) -> Dispatch {
         let (code, entry, all) = (program.code, program.entry, program.invocations());
         let count = match entry.shares_outputs() {
             _ if code.has_subgroups || code.has_barriers => all,
@@ -236,47 +223,18 @@ impl Effort {
         // Many shaders give work to their first invocations alone.
         let first = if trial % 4 == 2 { seed.below(u64::from(all - count) + 1) as u32 } else { 0 };
         let groups = [if entry.has_workgroups() { self.groups } else { 1 }, 1, 1];
-        Dispatch { groups, subgroup_size: Launch::SUBGROUP_SIZE, invocations: first..first + count, steps }
+        Dispatch {
+            groups,
+            subgroup_size: Launch::SUBGROUP_SIZE,
+            invocations: first..first + count,
+            steps: self.trial_steps,
+        }
     }
-}
-
-/// The programs of one entry point. Without specialization constants, all trials share one.
-struct Programs<'m> {
-    code: &'m Code<'m>,
-    entry: &'m EntryPoint,
-    reusable: Option<Program<'m>>,
-}
-
-impl Programs<'_> {
-    fn with<T>(
-        &mut self,
-        specialize: &mut dyn FnMut(SpecConstant) -> u64,
-        work: impl FnOnce(&Program) -> Flow<T>,
-    ) -> Flow<T> {
-        let mut is_specialized = false;
-        let program = match self.reusable.take() {
-            Some(program) => program,
-            None => Program::new(self.code, self.entry, Unknowns::Invent, &mut |constant| {
-                is_specialized = true;
-                Ok(specialize(constant))
-            })?,
-        };
-        let result = work(&program);
-        self.reusable = Some(program).filter(|_| !is_specialized);
-        result
-    }
-}
-
-/// What a dispatch left behind, and how it ended.
-fn execute(program: &Program, dispatch: &Dispatch, seed: Seed, known: Option<&Words>) -> Flow<(Outcome, Flow)> {
-    let mut machine = Machine::new(program, dispatch, Backing::Seeded { seed, known })?;
-    let ending = machine.run_dispatch();
-    Ok((Outcome::of(machine), ending))
 }
 
 /// Runs the second module's side of `trials`. `None` if all agree.
 fn replay(code: &Code, entry: &EntryPoint, trials: &[Trial]) -> Option<Verdict> {
-    let (mut programs, mut doubt, mut unfinished) = (Programs { code, entry, reusable: None }, None, 0);
+    let (mut programs, mut doubt, mut unfinished) = (Programs::new(code, entry), None, 0);
     for trial in trials {
         let mut specialize = |constant: SpecConstant| {
             trial.specialization.get(&constant.spec_id).map_or(constant.default, |lane| lane.bits)
@@ -298,59 +256,10 @@ fn replay(code: &Code, entry: &EntryPoint, trials: &[Trial]) -> Option<Verdict> 
             }
         };
         if let Some(mismatch) = mismatch {
-            return Some(trial.difference(entry, mismatch));
+            return Some(Verdict::Different(trial.difference(entry, mismatch).into()));
         }
     }
     doubt
-}
-
-impl Trial {
-    fn replay(&self, program: &Program) -> Flow<Option<Mismatch>> {
-        if program.workgroup_size != self.workgroup_size {
-            let sides = [self.workgroup_size, program.workgroup_size].map(|size| (format!("it is {size:?}"), None));
-            return Ok(Some(Mismatch::new("the size of a workgroup", sides)));
-        }
-        // Inlining and unrolling make frames larger, and setting them up is counted.
-        let setup = (program.shared.len() + program.frame_len * self.dispatch.invocations.len()) as u64;
-        let dispatch = Dispatch { steps: SLACK * self.outcome.steps + setup + 100_000, ..self.dispatch.clone() };
-        let (outcome, ending) = execute(program, &dispatch, self.seed, Some(&self.outcome.drawn))?;
-        ending.map(|()| self.outcome.mismatch(&outcome, self.seed))
-    }
-
-    fn difference(&self, entry: &EntryPoint, Mismatch { what, sides, invocation }: Mismatch) -> Verdict {
-        let mut summary = format!("{what} differs, in trial {} of {:?} {:?}", self.number, entry.model, entry.name);
-        if let Some(invocation) = invocation.filter(|_| self.dispatch.invocations.len() > 1) {
-            _ = write!(summary, ", invocation {invocation}");
-        }
-        Verdict::Different(Box::new(Difference { summary, sides, inputs: self.inputs(invocation) }))
-    }
-
-    fn inputs(&self, invocation: Option<u64>) -> Vec<String> {
-        let mut lines: Vec<_> =
-            self.specialization.iter().map(|(id, value)| format!("SpecId {id} = {value}")).collect();
-        let ports = &self.outcome.trace.inputs;
-        let shown = invocation.or(ports.first().map(|input| input.0));
-        for run in
-            ports.chunk_by(|a, b| a.0 == b.0 && a.1.scalar + 1 == b.1.scalar).filter(|run| Some(run[0].0) == shown)
-        {
-            lines.push(format!("{}: {}", run[0].1, list(run.iter().map(|input| input.2.to_string()))));
-        }
-        let mut words: Vec<_> = self.outcome.drawn.iter().collect();
-        words.sort_by_key(|&(address, _)| address);
-        for run in words.chunk_by(|a, b| a.0.resource == b.0.resource && a.0.byte.wrapping_add(4) == b.0.byte) {
-            lines.push(format!("{}: {}", run[0].0, list(run.iter().map(|&(_, &word)| show_word(word)))));
-        }
-        if lines.len() > INPUTS_SHOWN {
-            let hidden = lines.drain(INPUTS_SHOWN..).count();
-            lines.push(format!("and {hidden} more"));
-        }
-        lines
-    }
-}
-
-fn list(mut values: impl Iterator<Item = String>) -> String {
-    let shown: Vec<_> = values.by_ref().take(16).collect();
-    shown.join(" ") + if values.next().is_some() { " ..." } else { "" }
 }
 
 fn missing_entry(entry: &EntryPoint, is_present: [bool; 2]) -> Verdict {
@@ -376,7 +285,10 @@ fn sizing_constants(module: &Module) -> FxHashSet<Id> {
     let mut sizing: FxHashSet<Id> = modes.flat_map(|&mode| module.operands(mode).ids().skip(1)).collect();
     for &id in module.globals().iter().rev() {
         let is_size = || module.op(id) == Op::SpecConstantComposite && module.has_decoration(id, Decoration::BuiltIn);
-        if module.op(id) == Op::TypeArray || is_size() || module.op(id).is_constant() && sizing.contains(&id) {
+        if matches!(module.op(id), Op::TypeArray | Op::TypeVectorIdEXT)
+            || is_size()
+            || module.op(id).is_constant() && sizing.contains(&id)
+        {
             sizing.extend(module.operands(id).ids());
         }
     }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
 use super::stop::Flow;
 use super::types::{Form, Leaf, Types, View};
 use crate::base::Id;
@@ -83,12 +85,16 @@ impl Interface {
             _ => (ty, contents, None),
         };
 
+        let decorations: FxHashMap<_, _> = module
+            .decorations(ty)
+            .filter_map(|found| Some(((found.member?, found.kind), found.operands.first()?.word()?)))
+            .collect();
         let mut ports = Vec::new();
         let mut port = Port { class, tag: tag.unwrap_or(Tag::None), element: len.map(|_| 0), scalar: 0 };
         let members = if let Form::Struct(parts) = &types[view].form { &parts[..] } else { &[] };
         for (member, view) in (0..).zip(members.iter().map(|part| part.view).chain(members.is_empty().then_some(view)))
         {
-            if let Some(tag) = tag_of(|kind| module.member_decoration(ty, member, kind)?.first()?.word()) {
+            if let Some(tag) = tag_of(|kind| decorations.get(&(member, kind)).copied()) {
                 port = Port { tag, scalar: 0, ..port };
             }
             types.for_each_leaf(view, |leaf, _| {

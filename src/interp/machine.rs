@@ -17,6 +17,9 @@ use crate::eval::{Lane, Scalar};
 use crate::ir::Module;
 use crate::spec::{Glsl, Op, OpClass, Scope};
 
+/// Moving so many cells costs as much as an instruction.
+pub const CELLS_PER_STEP: u64 = 8;
+
 /// How much of what to run.
 #[derive(Clone, Debug)]
 pub struct Dispatch {
@@ -207,8 +210,8 @@ impl<'m> Machine<'m> {
     fn reads_nan(&self, inst: Inst) -> Flow<bool> {
         let (values, operand) = (self.values(), inst.arg(0)?);
         let Ok(scalar @ Scalar::Float(_)) = values.scalar(operand) else { return Ok(false) };
-        let numbers = values.get(operand)?.iter().filter_map(|cell| Lane { scalar, bits: cell.bits()? }.float());
-        Ok({ numbers }.any(f64::is_nan))
+        let mut numbers = values.get(operand)?.iter().filter_map(|cell| Lane { scalar, bits: cell.bits()? }.float());
+        Ok(numbers.any(f64::is_nan))
     }
 
     fn barrier(&mut self, inst: Inst) -> Flow {
@@ -218,5 +221,3 @@ impl<'m> Machine<'m> {
         Ok(())
     }
 }
-
-const CELLS_PER_STEP: u64 = 8;

@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::buffers::{Address, DESCRIPTOR_STRIDE, Resource};
 use super::cell::{Cell, Pointer, Space};
 use super::compute::{Arg, pair};
-use super::machine::Machine;
+use super::machine::{CELLS_PER_STEP, Machine};
+use super::program::CELL_BUDGET;
 use super::seed::{Seed, Style};
 use super::stop::{Flow, Stop};
 use super::trace::canonical;
@@ -133,7 +134,7 @@ impl Machine<'_> {
                 *target =
                     if let Cell::Bits { bits, .. } = cell { Cell::Bits { bits, store: Some(store) } } else { cell };
             }
-            self.steps += cells.len() as u64 / 8;
+            self.steps += cells.len() as u64 / CELLS_PER_STEP;
             return Ok(());
         }
         self.charge_bytes(pointer.view)?;
@@ -148,7 +149,7 @@ impl Machine<'_> {
     /// Counts a step for each scalar in `view`, and says how many there are.
     fn charge_bytes(&mut self, view: View) -> Flow<usize> {
         let len = self.program.types[view].cells;
-        if len > super::program::CELL_BUDGET {
+        if len > CELL_BUDGET {
             return Err(Stop::out_of_memory());
         }
         self.steps += len;

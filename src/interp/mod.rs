@@ -18,16 +18,20 @@ mod interface;
 mod machine;
 mod memory;
 mod program;
+#[cfg(test)]
+mod properties;
 mod run;
 mod schedule;
 mod seed;
 mod stop;
 mod subgroup;
 mod trace;
+mod trial;
 mod types;
 mod unmodelled;
 mod values;
 
 pub use buffers::{Buffer, Resource};
-pub use equiv::{Baseline, Difference, Effort, Verdict};
+pub use equiv::{Baseline, Effort, Verdict};
 pub use run::{Launch, Literal, run};
+pub use trial::Difference;

@@ -124,7 +124,7 @@ impl<'m> Program<'m> {
         specialize: &mut dyn FnMut(SpecConstant) -> Flow<u64>,
     ) -> Flow {
         if inst.op.is_type() {
-            let length = inst.arg(1).ok().filter(|_| inst.op == Op::TypeArray);
+            let length = inst.arg(1).ok().filter(|_| matches!(inst.op, Op::TypeArray | Op::TypeVectorIdEXT));
             let length = length.and_then(|length| self.constants().cell(length).ok()?.bits());
             self.types.declare(self.code.module, inst.id, length);
         } else if inst.op.is_variable() {
@@ -152,7 +152,6 @@ impl<'m> Program<'m> {
         out: &mut Vec<Cell>,
     ) -> Flow<Model> {
         let constants = self.constants();
-        let as_op = |op, operands| constants.compute(Inst { id: inst.id, op, operands }, out).unwrap_or(Model::Missing);
         let default = match inst.op {
             Op::Constant | Op::SpecConstant => inst.operands.number(),
             Op::ConstantTrue | Op::SpecConstantTrue => 1,
@@ -161,7 +160,11 @@ impl<'m> Program<'m> {
                 out.resize(self.slots[inst.id].len as usize, Cell::ZERO);
                 return Ok(Model::Known);
             }
-            _ => return Ok(computed_as(inst).map_or(Model::Missing, |(op, operands)| { as_op }(op, operands))),
+            _ => {
+                let computed =
+                    computed_as(inst).map(|(op, operands)| constants.compute(Inst { op, operands, ..inst }, out));
+                return Ok(computed.and_then(Result::ok).unwrap_or(Model::Missing));
+            }
         };
         let Some(scalar) = constants.shape(inst.id).map(|shape| shape.scalar) else {
             out.push(Cell::of(default));

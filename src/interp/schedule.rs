@@ -12,7 +12,7 @@ use super::program::{CELL_BUDGET, Variable};
 use super::stop::{Flow, Stop};
 use super::types::Leaf;
 use super::values::{Home, Inst};
-use crate::spec::{BuiltIn, ExecutionModel};
+use crate::spec::{BuiltIn, ExecutionModel, StorageClass};
 
 impl<'m> Machine<'m> {
     pub fn run_dispatch(&mut self) -> Flow {
@@ -140,7 +140,7 @@ impl<'m> Machine<'m> {
     /// The value of `port` when the shader starts.
     pub fn incoming(&self, port: Port, leaf: Leaf) -> Option<u64> {
         let is_task = matches!(self.program.entry.model, ExecutionModel::TaskEXT);
-        if !port.is_incoming() || is_task && port.class == crate::spec::StorageClass::TaskPayloadWorkgroupEXT {
+        if !port.is_incoming() || is_task && port.class == StorageClass::TaskPayloadWorkgroupEXT {
             return None;
         }
         let computed = port.built_in().and_then(|built_in| self.built_in(built_in, port.scalar));

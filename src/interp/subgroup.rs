@@ -1,12 +1,14 @@
 //! Instructions that the invocations of a subgroup execute together.
 
+use std::ops::Range;
+
 use super::cell::Cell;
 use super::compute::{Model, combine};
 use super::machine::{Invocation, Machine};
 use super::stop::{Flow, Stop};
 use super::values::{Inst, Values};
 use crate::base::Id;
-use crate::eval::{Operation, Scalar};
+use crate::eval::{Lane, Operation, Scalar, evaluate_lane};
 use crate::spec::{Glsl, GroupOperation, Op, OpClass};
 
 impl<'m> Machine<'m> {
@@ -139,10 +141,9 @@ impl Meeting<'_> {
     fn is_own(&self, cells: &[Cell]) -> Flow<Option<bool>> {
         let (own, scalar) = (self.values.get(self.inst.arg(0)?)?, self.values.scalar(self.inst.arg(0)?)?);
         let equal = Operation::Core(if matches!(scalar, Scalar::Float(_)) { Op::FOrdEqual } else { Op::IEqual });
-        let lane = |bits| crate::eval::Lane { scalar, bits };
-        let same = |(a, b): (&Cell, &Cell)| {
-            crate::eval::evaluate_lane(equal, Scalar::Bool, &[lane(a.bits()?), lane(b.bits()?)]).ok()
-        };
+        let lane = |bits| Lane { scalar, bits };
+        let same =
+            |(a, b): (&Cell, &Cell)| evaluate_lane(equal, Scalar::Bool, &[lane(a.bits()?), lane(b.bits()?)]).ok();
         Ok(own.iter().zip(cells).map(same).try_fold(true, |all, same| Some(all & (same? != 0))))
     }
 
@@ -171,7 +172,7 @@ impl Meeting<'_> {
     }
 
     /// The lanes that a reduction or a scan takes in.
-    fn span(&self) -> Flow<Option<std::ops::Range<u32>>> {
+    fn span(&self) -> Flow<Option<Range<u32>>> {
         Ok(match self.inst.operands.first().and_then(|kind| GroupOperation::from_word(kind.word()?)) {
             Some(GroupOperation::Reduce) => Some(0..self.size),
             Some(GroupOperation::InclusiveScan) => Some(0..self.lane + 1),

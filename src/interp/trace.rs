@@ -14,7 +14,7 @@ use super::values::{Home, Inst};
 use crate::base::{Id, Place};
 use crate::eval::{Lane, Scalar};
 use crate::listing::Operand;
-use crate::spec::{ImageOperands, Op, OpClass, StorageClass};
+use crate::spec::{ExecutionModel, ImageOperands, Op, OpClass, StorageClass};
 
 /// The most values in a trace.
 const VALUE_BUDGET: usize = 1 << 22;
@@ -119,7 +119,7 @@ impl Machine<'_> {
         }
         let is_result = |variable: &&Variable| match variable.class {
             // A geometry shader hands its outputs over when it emits a vertex, and only then.
-            Output => self.program.entry.model != crate::spec::ExecutionModel::Geometry,
+            Output => self.program.entry.model != ExecutionModel::Geometry,
             class => matches!(class, IncomingRayPayloadKHR | IncomingCallableDataKHR),
         };
         let results: Vec<_> = self.variables_in(home).filter(is_result).collect();

@@ -7,7 +7,7 @@ use crate::base::{Id, Table, handle, limits};
 use crate::eval::{FloatFormat, Scalar, Shape};
 use crate::ir::{Module, Type};
 use crate::listing::Operands;
-use crate::spec::Decoration;
+use crate::spec::{Decoration, Op};
 
 handle! {
     /// A type with one layout. A matrix type has a view for each member that lays it out.
@@ -98,7 +98,7 @@ impl Types {
         self.declared[ty].unwrap_or(self.pointer)
     }
 
-    /// Lays out the type `ty`. `length` is the value of an array's length, if it has one.
+    /// Lays out the type `ty`. `length` is the value of an array's or a long vector's length, if it has one.
     pub fn declare(&mut self, module: &Module, ty: Id, length: Option<u64>) {
         let stride = module.decoration_word(ty, Decoration::ArrayStride).map(u64::from);
         let view = match module.decode_type(ty) {
@@ -115,6 +115,9 @@ impl Types {
             Type::Array { element, .. } => self.sequence(self.of(element), length.or(Some(u64::MAX)), stride),
             Type::RuntimeArray { element } => self.sequence(self.of(element), None, stride),
             Type::Struct { members } => self.structure(module, ty, members.ids()),
+            Type::Other(Op::TypeVectorIdEXT) => {
+                self.numeric(self.of(module.arg(ty, 0)), length.and_then(|len| len.try_into().ok()).unwrap_or(u32::MAX))
+            }
             Type::Other(_) => self.scalar(None),
         };
         if self[view].depth > limits::TYPE_DEPTH + 2 {
@@ -172,7 +175,7 @@ impl Types {
     }
 
     /// The arrays around the first type in `view` that is none, outermost first, and that type.
-    fn unwrap_arrays(&self, mut view: View) -> (SmallVec<[(Option<u64>, u64); 2]>, View) {
+    fn unwrap_arrays(&self, mut view: View) -> (SmallVec<[Dimension; 2]>, View) {
         let mut arrays = SmallVec::new();
         while let Layout { form: Form::Sequence { element, len, stride }, shape: None, .. } = self[view]
             && arrays.len() < limits::TYPE_DEPTH as usize
@@ -199,7 +202,7 @@ impl Types {
         if !matches!(self[block].form, Form::Struct(_)) {
             return view;
         }
-        let wrap = |(element, stride): (View, u64), (len, _): (Option<u64>, u64)| {
+        let wrap = |(element, stride): (View, u64), (len, _): Dimension| {
             (self.sequence(element, len, Some(stride)), stride.saturating_mul(len.unwrap_or(1)))
         };
         arrays.into_iter().rev().fold((block, stride), wrap).0
@@ -232,6 +235,9 @@ impl Types {
         Ok(())
     }
 }
+
+/// An array's length and stride.
+type Dimension = (Option<u64>, u64);
 
 #[derive(Clone, Copy, Default)]
 struct MemberLayout {

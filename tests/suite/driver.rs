@@ -44,10 +44,10 @@ impl Dispatch<'_> {
         runner.current_dir(self.folder.path(".")).args([binary, &self.groups.to_string()]);
         runner.args(files.iter().enumerate().map(|(binding, name)| format!("0:{binding}={name}")));
         if let Some(prefix) = std::env::var_os("VK_PREFIX").map(PathBuf::from) {
-            let manifests =
+            let mut manifests =
                 std::fs::read_dir(prefix.join("share/vulkan/icd.d")).unwrap().map(|entry| entry.unwrap().path());
             let lavapipe =
-                { manifests }.find(|path| path.to_string_lossy().contains("lvp_icd")).expect("lavapipe is installed");
+                manifests.find(|path| path.to_string_lossy().contains("lvp_icd")).expect("lavapipe is installed");
             runner.env("VK_DRIVER_FILES", lavapipe).env("LD_LIBRARY_PATH", prefix.join("lib"));
         }
         Outcome::of(runner.env("MESA_SHADER_CACHE_DISABLE", "true")).success();

@@ -147,8 +147,6 @@ pub fn float_rows(width: u32) -> Vec<Row> {
     if width < 64 {
         groups.extend([
             rows("Radians Degrees", "T T", INHERITED, moderate),
-            rows("Sin Cos", "T T", SINE, |x| x.float(0).abs() <= PI),
-            rows("Tan", "T T", QUOTIENT_OF_SINES, |x| x.float(0).abs() <= 1.0),
             rows("Asin Acos", "T T", ARC, |x| x.float(0).abs() <= 1.0),
             rows("Atan", "T T", ARC, moderate),
             rows("Atan2", "T T T", ARC, nonzero),
@@ -156,7 +154,9 @@ pub fn float_rows(width: u32) -> Vec<Row> {
     }
     if width == 32 {
         groups.extend([
-            // Lavapipe crashes on exponentials and logarithms of halves, so only singles judge those.
+            // Lavapipe crashes on sines, exponentials and logarithms of halves, so only singles judge those.
+            rows("Sin Cos", "T T", SINE, |x| x.float(0).abs() <= PI),
+            rows("Tan", "T T", QUOTIENT_OF_SINES, |x| x.float(0).abs() <= 1.0),
             rows("Sinh Cosh Tanh Asinh", "T T", INHERITED, |x| moderate(x) && x.float(0).abs() <= 3.0),
             rows("Acosh", "T T", INHERITED, |x| moderate(x) && x.float(0) > 1.0),
             rows("Atanh", "T T", INHERITED, |x| moderate(x) && x.float(0).abs() < 1.0),
