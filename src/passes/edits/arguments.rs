@@ -1,8 +1,7 @@
 //! Passing a variable to a function in place of an access chain, which logical addressing does not allow there.
 
 use crate::base::Id;
-use crate::ir::{BlockRef, Module, Origin};
-use crate::listing::Operand::Word;
+use crate::ir::{Module, Origin};
 use crate::spec::{Op, StorageClass};
 
 /// The part is copied in before the call and out after it, as for an `inout` parameter in the source.
@@ -18,7 +17,7 @@ pub fn copy_chain_arguments(module: &mut Module) -> bool {
                 variables.extend(pairs.iter().map(|pair| pair.1));
             }
         }
-        function.blocks[BlockRef::entry()].body.splice(..0, variables.iter().copied());
+        function.declare_locals(module, variables.iter().copied());
         !variables.is_empty()
     })
 }
@@ -29,10 +28,12 @@ fn swap_arguments(module: &mut Module, id: Id) -> Vec<(Id, Id)> {
     let count = if module.op(id) == Op::FunctionCall { module.operands(id).len() } else { 0 };
     for at in 1..count {
         let chain = module.arg(id, at);
-        let is_local = module.storage_class(chain) == Some(StorageClass::Function) && module.pointee(chain).is_some();
-        if is_local && module.op(chain).is_access_chain() {
-            let class = [Word(StorageClass::Function.word())];
-            let variable = module.add(Op::Variable, module.result_type(chain), &class, Origin::default());
+        let is_local =
+            module.op(chain).is_access_chain() && module.storage_class(chain) == Some(StorageClass::Function);
+        if let Some(ty) = module.pointee(chain).filter(|_| is_local) {
+            let variable = module.new_local(ty, None);
+            // Of several equal pointer types, the parameter takes only one.
+            module.set_type(variable, module.type_of(chain));
             module.operands_mut(id)[at] = variable.into();
             pairs.push((chain, variable));
         }
@@ -42,5 +43,5 @@ fn swap_arguments(module: &mut Module, id: Id) -> Vec<(Id, Id)> {
 
 fn copy(module: &mut Module, from: Id, to: Id, origin: Origin) -> [Id; 2] {
     let value = module.add(Op::Load, module.pointee(from), &[from.into()], origin);
-    [value, module.add(Op::Store, None, &[to.into(), value.into()], origin)]
+    [value, module.new_store(to, value, origin)]
 }

@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::accesses::{Locals, Path};
 use super::descriptions;
-use super::locals::{Locals, Path};
-use super::pointers::{Bypassed, ReadOnly, index_constants, load_through_chain, rewrite_bodies};
-use crate::analysis::{Cfg, Dominators};
+use super::pointers::{Bypassed, index_constants, is_constant_load, load_through_chain, rewrite_bodies};
+use crate::analysis::{Cfg, Dominators, Memory};
 use crate::base::Id;
 use crate::ir::{BlockRef, Module};
 use crate::listing::{Operand, Operands};
@@ -13,7 +13,7 @@ use crate::spec::{Op, StorageClass};
 
 /// Removes each local variable that only ever holds a copy of read-only memory, which is read instead.
 pub fn copy_propagate_arrays(module: &mut Module) -> bool {
-    let (read_only, mut bypassed) = (ReadOnly::of(module), Bypassed::default());
+    let (memory, mut bypassed) = (Memory::new(module), Bypassed::default());
     module.edit_functions(|module, function| {
         let (locals, dominators) = (Locals::of(module, function), Dominators::new(&Cfg::new(module, function)));
         let (mut originals, mut sources) = (Originals::default(), FxHashMap::default());
@@ -31,10 +31,10 @@ pub fn copy_propagate_arrays(module: &mut Module) -> bool {
                 let indexes = index_constants(module, &path.indexes);
                 chains.extend(load_through_chain(module, id, path.base, &indexes).map(|chain| (id, chain)));
             }
-            originals.note(module, &read_only, id);
+            originals.note(module, &memory, id);
         }
         rewrite_bodies(module, function, |_, id, before| before.extend(chains.get(&id)));
-        let is_gone = |_: &Module, id| locals.paths.get(&id).is_some_and(|path| copies.contains(&path.base));
+        let is_gone = |id| locals.paths.get(&id).is_some_and(|path| copies.contains(&path.base));
         descriptions::forget_locals(module, function, is_gone);
         locals.bypass(&mut bypassed, |variable| copies.contains(&variable));
         bypassed.sweep(module, function)
@@ -75,10 +75,10 @@ impl Originals {
         self.0.get(&value)
     }
 
-    fn note(&mut self, module: &Module, read_only: &ReadOnly, id: Id) {
+    fn note(&mut self, module: &Module, memory: &Memory, id: Id) {
         let first = || self.of(module.operands(id).ids().next()?);
         let original = match module.op(id) {
-            Op::Load if read_only.is_loaded_by(module, id) => Some(Path::to(module.arg(id, 0))),
+            Op::Load if is_constant_load(module, memory, id) => Some(Path::to(module.arg(id, 0))),
             Op::CopyObject | Op::CopyLogical => first().cloned(),
             Op::CompositeExtract => first().and_then(|whole| whole.join(&module.operands(id)[1..])),
             Op::CompositeConstruct => first().and_then(|part| self.reassembled(module, id, part)),

@@ -67,7 +67,7 @@ impl Round {
     fn run(&mut self, module: &mut Module) -> Result<(), Diagnostic> {
         decorations::flatten_decorations(module);
         narrow_loads(module, |module, load, _| self.parts.contains_key(&module.arg(load, 0)));
-        descriptions::forget(module, |_, id| self.parts.contains_key(&id));
+        descriptions::forget(module, |id| self.parts.contains_key(&id));
         for (chain, index) in self.chains(module)? {
             self.redirect(module, chain, index);
         }

@@ -26,11 +26,15 @@ pub fn fold_spec_constants(module: &mut Module) -> bool {
         if !module.operands(id).ids().all(|arg| module.is_plain_constant(arg) || module.op(arg) == Op::Undef) {
             continue;
         }
-        if module.op(id) == Op::SpecConstantComposite {
-            module.rewrite(id, Op::ConstantComposite, &module.operands(id).to_vec());
-            changed = true;
-        } else if let Some(result) = fold(module, id).filter(|&result| can_stand_for(module, result, id, &lengths)) {
-            module.rewrite(id, module.op(result), &module.operands(result).to_vec());
+        let plain = match module.op(id) {
+            Op::SpecConstantComposite => Some((Op::ConstantComposite, id)),
+            _ => fold(module, id)
+                .filter(|&result| can_stand_for(module, result, id, &lengths))
+                .map(|result| (module.op(result), result)),
+        };
+        if let Some((op, model)) = plain {
+            let operands = module.operands(model).to_vec();
+            module.rewrite(id, op, &operands);
             changed = true;
         }
     }

@@ -107,7 +107,7 @@ pub fn eliminate_dead_input_components(module: &mut Module, settings: Settings) 
     if lengths.is_empty() {
         return false;
     }
-    descriptions::forget(module, |_, id| lengths.contains_key(&id));
+    descriptions::forget(module, |id| lengths.contains_key(&id));
     for variable in module.globals().to_vec() {
         if let Some(&len) = lengths.get(&variable)
             && let Some(Type::Array { element, .. }) = module.pointee(variable).map(|ty| module.decode_type(ty))

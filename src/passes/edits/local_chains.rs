@@ -1,6 +1,6 @@
 //! Turning the access chains into local variables into extracts and inserts.
 
-use super::locals::Locals;
+use super::accesses::Locals;
 use super::pointers::{Bypassed, rewrite_bodies};
 use crate::base::Id;
 use crate::ir::Module;

@@ -211,8 +211,13 @@ impl Renumbering {
                 changed.mark(ty);
             }
         }
-        let is_lost = |module: &Module, id| module.result_type(id).is_some_and(|ty| changed.contains(ty));
-        descriptions::forget(module, |module, id| module.op(id) != Op::Function && is_lost(module, id));
+        let mut lost = Scratch::default();
+        module.for_each_inst(|id| {
+            if module.op(id) != Op::Function && module.result_type(id).is_some_and(|ty| changed.contains(ty)) {
+                lost.mark(id);
+            }
+        });
+        descriptions::forget(module, |id| lost.contains(id));
     }
 
     fn rewrite(&self, module: &mut Module, id: Id) {

@@ -2,8 +2,8 @@
 //! that the job does not concern as it is.
 
 // What the edits share.
+mod accesses;
 mod descriptions;
-mod locals;
 mod order;
 mod pointers;
 

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::capabilities::{add_extension, remove_extension};
 use super::interface::{Reach, entry_points, execution_model};
-use super::pointers::{changing_built_in, variable_of};
 use crate::analysis::CallGraph;
 use crate::base::{Diagnostic, Handle, Id};
 use crate::ir::Module;
@@ -24,7 +23,7 @@ pub fn add_maximal_reconvergence(module: &mut Module) -> Result<bool, Diagnostic
     let modes = module.section(Section::ExecutionModes).iter().filter(|&&mode| is_reconvergence(module, mode));
     let mut done: FxHashSet<Id> = modes.map(|&mode| module.arg(mode, 0)).collect();
     let lacking: Vec<Id> = module.entry_functions().filter(|&function| done.insert(function)).collect();
-    refuse_repacking(module, &lacking)?;
+    refuse_obstacles(module, &lacking)?;
     for &function in &lacking {
         module.declare(
             Op::ExecutionMode,
@@ -36,8 +35,9 @@ pub fn add_maximal_reconvergence(module: &mut Module) -> Result<bool, Diagnostic
     Ok(!lacking.is_empty())
 }
 
-/// A ray-tracing call may go on with other neighbours than it had, so nothing can reconverge around it.
-fn refuse_repacking(module: &Module, roots: &[Id]) -> Result<(), Diagnostic> {
+/// A ray-tracing call may go on with other neighbours than it had, so nothing can reconverge around it. The mode
+/// also forbids a conditional branch with one target.
+fn refuse_obstacles(module: &Module, roots: &[Id]) -> Result<(), Diagnostic> {
     const REPACKING: [&str; 7] = [
         "OpTrace",
         "OpExecuteCallable",
@@ -49,11 +49,16 @@ fn refuse_repacking(module: &Module, roots: &[Id]) -> Result<(), Diagnostic> {
     ];
     let graph = CallGraph::new(module);
     let (reached, _) = graph.callees_first(roots.iter().filter_map(|&root| graph.function(root)));
-    let mut code = reached.iter().flat_map(|at| module.functions[at.index()].body());
-    code.find(|&id| REPACKING.iter().any(|stem| module.op(id).name().starts_with(stem))).map_or(Ok(()), |id| {
-        let message = format!("an entry point that uses {} cannot reconverge maximally", module.op(id).name());
-        Err(Diagnostic::error(message).at(module.place(id)))
-    })
+    for id in reached.iter().flat_map(|at| module.functions[at.index()].insts()) {
+        let obstacle = match module.op(id) {
+            Op::BranchConditional if module.arg(id, 1) == module.arg(id, 2) => "a branch with the same target twice",
+            op if REPACKING.iter().any(|stem| op.name().starts_with(stem)) => op.name(),
+            _ => continue,
+        };
+        let message = format!("an entry point that uses {obstacle} cannot reconverge maximally");
+        return Err(Diagnostic::error(message).at(module.place(id)));
+    }
+    Ok(())
 }
 
 pub fn remove_maximal_reconvergence(module: &mut Module) -> bool {
@@ -77,20 +82,24 @@ pub fn spread_volatile_semantics(module: &mut Module) -> bool {
     let changing: FxHashSet<Id> = changing.into_iter().collect();
     module.edit_functions(|module, function| {
         function.body().fold(false, |changed, id| {
-            let source = (module.op(id) == Op::Load).then(|| variable_of(module, module.arg(id, 0))).flatten();
-            changed | (source.is_some_and(|variable| changing.contains(&variable)) && make_volatile(module, id))
+            let is_affected = module.op(id) == Op::Load && changing.contains(&module.base_of(module.arg(id, 0)));
+            changed | (is_affected && make_volatile(module, id))
         })
     })
 }
 
 fn may_change(module: &Module, entry: Id, variable: Id) -> bool {
-    use ExecutionModel::*;
+    use {BuiltIn::*, ExecutionModel::*};
     let model = execution_model(module, entry);
-    changing_built_in(module, variable).is_some_and(|built_in| match built_in {
-        BuiltIn::HelperInvocation => model == Some(Fragment) && module.version() >= Version::V1_6,
-        BuiltIn::RayTmaxKHR => model == Some(IntersectionKHR),
-        _ => matches!(model, Some(RayGenerationKHR | ClosestHitKHR | MissKHR | IntersectionKHR | CallableKHR)),
-    })
+    match module.decoration_word(variable, Decoration::BuiltIn).and_then(BuiltIn::from_word) {
+        Some(HelperInvocation) => model == Some(Fragment) && module.version() >= Version::V1_6,
+        Some(RayTmaxKHR) => model == Some(IntersectionKHR),
+        Some(SMIDNV | WarpIDNV | SubgroupSize | SubgroupLocalInvocationId)
+        | Some(SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask) => {
+            matches!(model, Some(RayGenerationKHR | ClosestHitKHR | MissKHR | IntersectionKHR | CallableKHR))
+        }
+        _ => false,
+    }
 }
 
 fn make_volatile(module: &mut Module, load: Id) -> bool {

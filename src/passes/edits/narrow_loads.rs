@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::descriptions;
-use super::pointers::{Bypassed, ReadOnly, index_constants, load_through_chain, rewrite_bodies};
+use super::pointers::{Bypassed, index_constants, is_constant_load, load_through_chain, rewrite_bodies};
+use crate::analysis::Memory;
 use crate::base::Id;
 use crate::ir::Module;
 use crate::listing::Operands;
@@ -23,9 +24,9 @@ pub fn reduce_load_size(module: &mut Module, threshold: f64) -> bool {
 /// Turns the extracts from a loaded struct or array into loads, if the memory is read-only, nothing else uses the whole,
 /// and `is_wanted` agrees, given the load and how many of its parts are used.
 pub fn narrow_loads(module: &mut Module, is_wanted: impl Fn(&Module, Id, usize) -> bool) -> bool {
-    let (read_only, mut bypassed) = (ReadOnly::of(module), Bypassed::default());
+    let (memory, mut bypassed) = (Memory::new(module), Bypassed::default());
     module.edit_functions(|module, function| {
-        let loads = function.body().filter(|&id| read_only.is_loaded_by(module, id) && is_aggregate(module, id));
+        let loads = function.body().filter(|&id| is_constant_load(module, &memory, id) && is_aggregate(module, id));
         let mut used: FxHashMap<Id, FxHashSet<u32>> = loads.map(|load| (load, FxHashSet::default())).collect();
         if used.is_empty() {
             return false;
@@ -47,7 +48,7 @@ pub fn narrow_loads(module: &mut Module, is_wanted: impl Fn(&Module, Id, usize) 
             }
         });
         used.keys().for_each(|&load| bypassed.add(load));
-        descriptions::forget_locals(module, function, |_, id| used.contains_key(&id));
+        descriptions::forget_locals(module, function, |id| used.contains_key(&id));
         bypassed.sweep(module, function)
     })
 }

@@ -1,63 +1,16 @@
 //! What several edits ask about pointers, and the access chains that they make.
 
-use rustc_hash::FxHashSet;
-
-use crate::base::{Id, Scratch, limits};
-use crate::ir::{Function, Module, Type};
+use crate::analysis::{Memory, Region};
+use crate::base::{Id, Scratch};
+use crate::ir::{Function, Module};
 use crate::listing::Operand;
-use crate::spec::{BuiltIn, Decoration, Op, StorageClass};
+use crate::spec::{Op, StorageClass};
 
-/// The variable that `pointer` is derived from by access chains alone.
-pub fn variable_of(module: &Module, pointer: Id) -> Option<Id> {
-    let bases = std::iter::successors(Some(pointer), |&id| module.op(id).is_access_chain().then(|| module.arg(id, 0)));
-    bases.take(limits::INDEXES).find(|&id| module.op(id) == Op::Variable)
-}
-
-/// The variables that nothing changes while the shader runs.
-pub struct ReadOnly(FxHashSet<Id>);
-
-impl ReadOnly {
-    pub fn of(module: &Module) -> Self {
-        let variables = module.globals().iter().copied().filter(|&id| module.op(id) == Op::Variable);
-        Self(variables.filter(|&variable| is_read_only(module, variable)).collect())
-    }
-
-    /// Whether `id` is a load without memory operands, which gives the same value wherever it stands.
-    pub fn is_loaded_by(&self, module: &Module, id: Id) -> bool {
-        module.op(id) == Op::Load
-            && module.operands(id).len() == 1
-            && variable_of(module, module.arg(id, 0)).is_some_and(|variable| self.0.contains(&variable))
-    }
-}
-
-fn is_read_only(module: &Module, variable: Id) -> bool {
-    let Some(block) = module.pointee(variable).map(|ty| without_arrays(module, ty)) else { return false };
-    let may_change =
-        |id| module.decorations(id).any(|found| matches!(found.kind, Decoration::Volatile | Decoration::Aliased));
-    let is_constant = match module.storage_class(variable) {
-        Some(StorageClass::UniformConstant | StorageClass::PushConstant | StorageClass::Input) => true,
-        Some(StorageClass::Uniform) => !module.has_decoration(block, Decoration::BufferBlock),
-        _ => false,
-    };
-    is_constant && !may_change(variable) && !may_change(block) && changing_built_in(module, variable).is_none()
-}
-
-/// The built-in that `variable` is, if in some stage it can change while the shader runs.
-pub fn changing_built_in(module: &Module, variable: Id) -> Option<BuiltIn> {
-    use BuiltIn::*;
-    BuiltIn::from_word(module.decoration_word(variable, Decoration::BuiltIn)?).filter(|built_in| {
-        matches!(built_in, HelperInvocation | RayTmaxKHR | SMIDNV | WarpIDNV | SubgroupSize | SubgroupLocalInvocationId)
-            || matches!(built_in, SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask)
-    })
-}
-
-/// The innermost element type of an array of arrays; any other type itself.
-fn without_arrays(module: &Module, ty: Id) -> Id {
-    let element = |&ty: &Id| match module.decode_type(ty) {
-        Type::Array { element, .. } | Type::RuntimeArray { element } => Some(element),
-        _ => None,
-    };
-    std::iter::successors(Some(ty), element).take(limits::TYPE_DEPTH as usize).last().unwrap_or(ty)
+/// Whether `id` is a load without memory operands, which gives the same value wherever it stands.
+pub fn is_constant_load(module: &Module, memory: &Memory, id: Id) -> bool {
+    module.op(id) == Op::Load
+        && module.operands(id).len() == 1
+        && memory.region(module, module.arg(id, 0)) == Region::ReadOnly
 }
 
 /// The constants that select in an access chain what `literals` select in an extract.

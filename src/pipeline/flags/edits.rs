@@ -107,7 +107,7 @@ pub const EDITS: &[Flag] = &[
     })
     .changes_meaning(),
     pass_with("--modify-maximal-reconvergence", "add|remove", "Switch MaximallyReconvergesKHR on or off", reconverge)
-        .differs("`add` is an error for an entry point that traces rays, which it would make invalid")
+        .differs("`add` is an error where it would make the module invalid, as in an entry point that traces rays")
         .changes_meaning(),
     pass("--spread-volatile-semantics", "Make the built-ins volatile that may change while a shader runs", || {
         Pass::Edit(Edit::SpreadVolatileSemantics)
