@@ -10,7 +10,7 @@ pub fn copy_chain_arguments(module: &mut Module) -> bool {
         let mut variables = Vec::new();
         for block in function.blocks.values_mut() {
             for id in std::mem::take(&mut block.body) {
-                let (origin, pairs) = (module.origin(id), swap_arguments(module, id));
+                let (origin, pairs) = (module.origin(id).helper(), swap_arguments(module, id));
                 block.body.extend(pairs.iter().flat_map(|&(chain, variable)| copy(module, chain, variable, origin)));
                 block.body.push(id);
                 block.body.extend(pairs.iter().flat_map(|&(chain, variable)| copy(module, variable, chain, origin)));

@@ -51,11 +51,9 @@ impl Aggregates {
     }
 }
 
-/// Whether a struct is the contents of one descriptor, and not a set of descriptors.
+/// Whether a struct holds the data of one descriptor, and is not a set of descriptors. Only data has offsets.
 fn is_buffer(module: &Module, ty: Id) -> bool {
-    module
-        .decorations(ty)
-        .any(|found| matches!(found.kind, Decoration::Block | Decoration::BufferBlock | Decoration::Offset))
+    module.decorations(ty).any(|found| found.kind == Decoration::Offset)
 }
 
 struct Round {

@@ -86,7 +86,7 @@ impl Narrowing {
         for phi in phis {
             for (at, (value, parent)) in module.incoming(phi).enumerate().collect::<Vec<_>>() {
                 let parent = &mut function.blocks[cfg.block(parent)];
-                let half = self.half_of(module, value, module.origin(parent.terminator), &mut parent.body);
+                let half = self.half_of(module, value, module.origin(parent.terminator).helper(), &mut parent.body);
                 module.operands_mut(phi)[2 * at] = half.into();
             }
         }
@@ -97,7 +97,7 @@ impl Narrowing {
         let mut operands = module.operands(id).to_vec();
         for operand in &mut operands {
             if let Some(arg) = operand.id().filter(|&arg| is_single(module, arg)) {
-                *operand = self.half_of(module, arg, module.origin(id), before).into();
+                *operand = self.half_of(module, arg, module.origin(id).helper(), before).into();
             }
         }
         if is_single(module, id) {

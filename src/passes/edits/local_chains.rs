@@ -33,7 +33,7 @@ pub fn convert_local_access_chains(module: &mut Module) -> bool {
 
 fn access_whole(module: &mut Module, access: Id, variable: Id, literals: &[Operand], before: &mut Vec<Id>) {
     let mut add = |module: &mut Module, op, operands: &[Operand]| {
-        let id = module.add(op, module.pointee(variable), operands, module.origin(access));
+        let id = module.add(op, module.pointee(variable), operands, module.origin(access).helper());
         module.copy_decorations(variable, id, |kind| kind == Decoration::RelaxedPrecision);
         Operand::Id(*before.push_mut(id))
     };

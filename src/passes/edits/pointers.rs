@@ -27,7 +27,7 @@ pub fn load_through_chain(module: &mut Module, id: Id, base: Id, indexes: &[Oper
     }
     let class = module.storage_class(base).unwrap_or(StorageClass::Function);
     let ty = module.pointer_type(class, module.type_of(id));
-    let chain = module.add(Op::AccessChain, Some(ty), &[&[base.into()], indexes].concat(), module.origin(id));
+    let chain = module.add(Op::AccessChain, Some(ty), &[&[base.into()], indexes].concat(), module.origin(id).helper());
     module.rewrite(id, Op::Load, &[chain.into()]);
     module.pass_restrictions(base, chain);
     module.pass_restrictions(id, chain);

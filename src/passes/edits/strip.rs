@@ -37,7 +37,8 @@ pub fn strip_nonsemantic(module: &mut Module) -> bool {
 
 /// Removes the sets that `goes` picks, their instructions, and the strings and extensions that only those needed.
 fn remove_sets(module: &mut Module, goes: impl Fn(Import) -> bool) -> bool {
-    if !module.retain(Section::Imports, |module, id| !module.import(id).is_some_and(&goes)) {
+    let is_picked_set = |module: &Module, id| module.import(id).is_some_and(&goes);
+    if !module.section(Section::Imports).iter().any(|&id| is_picked_set(module, id)) {
         return false;
     }
     let was_used = mentioned(module);
@@ -49,6 +50,7 @@ fn remove_sets(module: &mut Module, goes: impl Fn(Import) -> bool) -> bool {
         let is_orphan = || module.op(id).is_ext_inst() && module.mentions(id).any(|arg| gone.contains(arg));
         (is_picked(module, id) || is_orphan()) && gone.mark(id)
     });
+    module.retain(Section::Imports, |module, id| !is_picked_set(module, id));
     let used = mentioned(module);
     module.retain(Section::Sources, |_, id| used.contains(id) || !was_used.contains(id));
     let is_non_semantic = |&id: &Id| module.import(id).is_some_and(|import| import.is_non_semantic);
