@@ -38,8 +38,8 @@ pub fn clamp_negative_indexes(module: &mut Module) {
             }
             for at in 1..module.operands(chain).len() {
                 let index = module.arg(chain, at);
-                if let (Some(bits), Type::Int { width, .. }) = (module.scalar_bits(index), module.value_type(index))
-                    && width >= 32
+                if let (Some(bits), Type::Int { width, signed }) = (module.scalar_bits(index), module.value_type(index))
+                    && (signed || width >= 32)
                     && bits >> (width - 1) != 0
                 {
                     module.operands_mut(chain)[at] = module.uint_constant(i32::MAX as u32).into();

@@ -1,1 +1,123 @@
-//! passes
+//! Before/after snapshots of the passes: each module below `tests/passes` names its flags in a `; RUN:` line, and its
+//! snapshot is the diff that they make.
+
+use std::fs;
+use std::path::Path;
+
+use similar::TextDiff;
+
+use crate::support::{Folder, modules_in, project_path, sample_modules};
+
+struct Case {
+    folder: Folder,
+    /// Some flags are for modules that are not valid yet, and are given such a one.
+    starts_valid: bool,
+}
+
+impl Case {
+    /// Leaves `before.spvasm` and `after.spvasm` in the folder.
+    fn run(path: &Path) -> Self {
+        let text = fs::read_to_string(path).unwrap();
+        let flags = text.lines().find_map(|line| line.strip_prefix("; RUN:")).expect("a case has a RUN line");
+        let folder = Folder::new();
+        folder.write("case.spvasm", &text);
+        folder.run(["-O0", "--skip-validation", "case.spvasm", "-o", "before.spvasm"]).success();
+        let files = ["--deny-warnings", "case.spvasm", "-o", "after.spvasm"].map(String::from);
+        folder.run(shlex::split(flags).unwrap().into_iter().chain(files)).success();
+        Self { starts_valid: folder.run(["check", "before.spvasm"]).status == 0, folder }
+    }
+
+    fn diff(&self) -> String {
+        let [before, after] = ["before.spvasm", "after.spvasm"].map(|name| String::from_utf8(self.folder.read(name)).unwrap());
+        if before == after { "unchanged".to_owned() } else { TextDiff::from_lines(&before, &after).unified_diff().context_radius(2).to_string() }
+    }
+}
+
+#[test]
+fn each_case_changes_as_its_snapshot_shows_and_stays_valid() {
+    insta::glob!("../passes", "*/*.spvasm", |path| {
+        let case = Case::run(path);
+        if case.starts_valid {
+            case.folder.run(["check", "after.spvasm"]).success();
+        }
+        let mut settings = insta::Settings::clone_current();
+        settings.set_snapshot_path(path.parent().unwrap());
+        settings.set_prepend_module_to_snapshot(false);
+        settings.set_omit_expression(true);
+        settings.remove_snapshot_suffix();
+        settings.bind(|| insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), case.diff()));
+    });
+}
+
+#[test]
+fn the_recipes_keep_the_meaning_of_each_case_and_leave_nothing_for_a_second_run() {
+    for path in modules_in(&project_path("tests/passes")) {
+        let folder = Folder::new();
+        folder.write("in.spvasm", fs::read(&path).unwrap());
+        if folder.run(["check", "in.spvasm"]).status != 0 {
+            continue;
+        }
+        for recipe in ["-O", "-Os"] {
+            let outcome = folder.run([recipe, "--verify", "in.spvasm", "-o", "once.spvasm"]);
+            assert_eq!(outcome.status, 0, "{recipe} {}: {}", path.display(), outcome.stderr);
+            let twice = folder.run([recipe, "once.spvasm"]).success();
+            assert_eq!(twice.as_bytes(), folder.read("once.spvasm"), "{recipe} {}", path.display());
+        }
+    }
+}
+
+/// Assembles `text` and has `spirv-val` judge it.
+fn reference_verdict(folder: &Folder, text: &str) -> Result<(), String> {
+    let assembled = folder.run_tool("spirv-as", [text, "-o", "judged.spv"]);
+    let outcome = if assembled.status == 0 { folder.run_tool("spirv-val", ["--scalar-block-layout", "judged.spv"]) } else { assembled };
+    if outcome.status == 0 { Ok(()) } else { Err(outcome.stderr) }
+}
+
+#[test]
+#[ignore = "needs SPIRV-Tools"]
+fn spirv_val_accepts_the_result_of_each_valid_case() {
+    for path in modules_in(&project_path("tests/passes")) {
+        let case = Case::run(&path);
+        if reference_verdict(&case.folder, "before.spvasm").is_ok() {
+            assert_eq!(reference_verdict(&case.folder, "after.spvasm"), Ok(()), "{}", path.display());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs SPIRV-Tools"]
+fn spirv_val_accepts_what_the_recipes_make_of_valid_modules() {
+    let mut judged = 0;
+    for path in sample_modules() {
+        let folder = Folder::new();
+        if reference_verdict(folder.write("in.spvasm", fs::read(&path).unwrap()), "in.spvasm").is_err() {
+            continue;
+        }
+        for recipe in ["-O", "-Os"] {
+            let outcome = folder.run([recipe, "in.spvasm", "-o", "out.spvasm"]);
+            assert_eq!(outcome.status, 0, "{recipe} {}: {}", path.display(), outcome.stderr);
+            assert_eq!(reference_verdict(&folder, "out.spvasm"), Ok(()), "{recipe} {}", path.display());
+        }
+        judged += 1;
+    }
+    assert!(judged > 0);
+}
+
+#[test]
+fn legalizing_names_the_variable_that_stays_and_why() {
+    let text = fs::read_to_string(project_path("tests/passes/legalize-hlsl/texture-chosen-by-a-constant.spvasm")).unwrap();
+    let folder = Folder::new();
+    folder.write("in.spvasm", text.replace("OpConstantTrue", "OpSpecConstantTrue"));
+    let outcome = folder.run(["--legalize-hlsl", "in.spvasm", "-o", "out.spv"]);
+    assert_eq!(outcome.status, 1);
+    assert!(outcome.stderr.contains("%chosen still holds an opaque type: what it holds depends on a branch"), "{outcome:?}");
+    assert!(!folder.path("out.spv").exists());
+}
+
+#[test]
+fn a_loop_too_long_to_unroll_stays_with_a_warning() {
+    let text = fs::read_to_string(project_path("tests/passes/loop-unroll/counted.spvasm")).unwrap();
+    let outcome = Folder::new().write("in.spvasm", text.replace("OpConstant %uint 2", "OpConstant %uint 1000000000")).run(["in.spvasm"]);
+    assert!(outcome.stderr.contains("unrolling would grow the module past its budget"), "{outcome:?}");
+    assert!(outcome.success().contains("OpLoopMerge"));
+}
