@@ -23,9 +23,10 @@ fn indexed_table(name: &str, doc: &str, row: &str, rows: &[(String, String)]) ->
     let (variants, count) = (join(rows.iter().map(|row| row.0.clone())), rows.len());
     let rows = join(rows.iter().map(|row| row.1.clone()));
     format!(
-        "#[doc = {doc:?}] #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)] pub enum {name} {{ {variants} }}
+        "#[doc = {doc:?}] #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(dead_code, reason = \"the grammar defines some that nothing refers to\")]
+        pub enum {name} {{ {variants} }}
         impl {name} {{
-            pub const ALL: [Self; {count}] = {{ use {name}::*; [{variants}] }};
             pub fn info(self) -> &'static {row} {{ static ROWS: [{row}; {count}] = [{rows}]; &ROWS[self as usize] }}
         }}\n"
     )

@@ -1,32 +1,45 @@
 //! The control-flow graph of a function.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::Adjacency;
 use crate::base::{Id, Table};
 use crate::ir::{BlockRef, Function, Module};
 
+type Positions = Rc<FxHashMap<Id, BlockRef>>;
+
+fn positions(function: &Function) -> Positions {
+    Rc::new(function.blocks.iter().map(|(at, block)| (block.label, at)).collect())
+}
+
 /// An edge is listed once, however often a terminator mentions its target.
 #[derive(Clone, Debug)]
 pub struct Cfg {
-    by_label: FxHashMap<Id, BlockRef>,
+    by_label: Positions,
     pub successors: Adjacency<BlockRef>,
     pub predecessors: Adjacency<BlockRef>,
 }
 
 impl Cfg {
     pub fn new(module: &Module, function: &Function) -> Self {
-        Self::with_edges(module, function, false)
+        Self::with_edges(module, function, positions(function), false)
     }
 
     /// The graph in which a header also has an edge to its merge block and to its continue target.
     pub fn structural(module: &Module, function: &Function) -> Self {
-        Self::with_edges(module, function, true)
+        Self::with_edges(module, function, positions(function), true)
     }
 
-    fn with_edges(module: &Module, function: &Function, structural: bool) -> Self {
+    /// The structural graph of the same function.
+    pub fn to_structural(&self, module: &Module, function: &Function) -> Self {
+        Self::with_edges(module, function, Rc::clone(&self.by_label), true)
+    }
+
+    fn with_edges(module: &Module, function: &Function, by_label: Positions, structural: bool) -> Self {
         let len = function.blocks.len();
-        let by_label: FxHashMap<_, _> = function.blocks.iter().map(|(at, block)| (block.label, at)).collect();
+
         let mut last_source = Table::filled(len, None);
         let mut edges = Vec::with_capacity(2 * len);
         for (from, block) in function.blocks.iter() {

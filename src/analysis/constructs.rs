@@ -34,7 +34,15 @@ pub struct Constructs {
 
 impl Constructs {
     pub fn new(module: &Module, function: &Function) -> Self {
-        let cfg = Cfg::structural(module, function);
+        Self::on(module, function, Cfg::structural(module, function))
+    }
+
+    /// Saves some work where the `plain` graph is at hand.
+    pub fn beside(module: &Module, function: &Function, plain: &Cfg) -> Self {
+        Self::on(module, function, plain.to_structural(module, function))
+    }
+
+    fn on(module: &Module, function: &Function, cfg: Cfg) -> Self {
         let dominators = Dominators::new(&cfg);
         let mut nests = Table::filled(cfg.len(), Nest::default());
         for &at in dominators.preorder() {

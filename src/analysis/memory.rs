@@ -163,15 +163,21 @@ impl Module {
         ty
     }
 
-    /// The indexes of an access chain, if all are constants within the bounds of their types.
-    pub fn constant_path(&self, chain: Id) -> Option<smallvec::SmallVec<[u32; 4]>> {
-        let mut ty = self.pointee(self.arg(chain, 0))?;
-        let steps = self.operands(chain).ids().skip(1).map(|index| {
-            let index =
-                self.index_value(index).filter(|&index| self.part_count(ty).is_some_and(|count| index < count))?;
-            ty = self.part_type(ty, index)?;
-            Some(index)
-        });
-        steps.collect()
+    /// Whether the indexes of an access chain are all constants within the bounds of their types.
+    pub fn has_constant_path(&self, chain: Id) -> bool {
+        self.first_unknown_step(chain).is_none()
+    }
+
+    /// The position among the operands of the first index that is no such constant, and the type that it indexes.
+    pub fn first_unknown_step(&self, chain: Id) -> Option<(usize, Option<Id>)> {
+        let mut ty = self.pointee(self.arg(chain, 0));
+        for (position, index) in self.operands(chain).ids().enumerate().skip(1) {
+            let step = ty
+                .zip(self.index_value(index))
+                .filter(|&(ty, index)| self.part_count(ty).is_some_and(|count| index < count));
+            let Some((composite, index)) = step else { return Some((position, ty)) };
+            ty = self.part_type(composite, index);
+        }
+        None
     }
 }

@@ -11,7 +11,7 @@ mod memory;
 
 pub use calls::{CallGraph, FunctionRef};
 pub use cfg::Cfg;
-pub use constructs::{Constructs, Nest};
+pub use constructs::Constructs;
 pub use dominators::Dominators;
 pub use frontiers::{Frontiers, Scoped};
 pub use graph::Adjacency;

@@ -49,7 +49,14 @@ impl Module {
             Some(ExtSet::GlslStd450) => Glsl::from_word(number).map_or(Effects::ALL, Effects::of_glsl),
             Some(ExtSet::SpvAmdShaderTrinaryMinmax) => Effects::NONE,
             _ if import.is_debug_info() => Effects::NONE,
-            _ => Effects::ALL,
+            Some(_) => Effects::OPAQUE,
+            None if import.is_non_semantic => Effects::OPAQUE,
+            None => Effects::ALL,
         }
+    }
+
+    /// Whether all of `insts` may be copied.
+    pub fn can_duplicate(&self, mut insts: impl Iterator<Item = Id>) -> bool {
+        insts.all(|id| !self.effects(id).any_of(Effects::UNIQUE))
     }
 }

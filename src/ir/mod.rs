@@ -317,7 +317,7 @@ impl Module {
     /// Whether `id` is of a set that describes the source program. It never counts as a use or as a cost.
     #[inline]
     pub fn is_debug(&self, id: Id) -> bool {
-        self.ext_inst(id).is_some_and(|(import, _)| import.is_debug_info())
+        self.op(id).is_ext_inst() && self.ext_inst(id).is_some_and(|(import, _)| import.is_debug_info())
     }
 
     #[inline]

@@ -178,6 +178,7 @@ impl Module {
         let mut present = Table::filled(self.id_count(), false);
         self.for_each_inst(|id| present[id] = true);
         self.for_each_marker(|id| present[id] = true);
+        self.drop_stale_trailers(&mut present);
         for section in [Section::EntryPoints, Section::Annotations] {
             for at in 0..self.section(section).len() {
                 self.drop_absent_targets(self.section(section)[at], &present);
@@ -197,6 +198,19 @@ impl Module {
             self.interned = None;
         }
         self.forwarding.targets.clear();
+    }
+
+    /// A non-semantic instruction after a function may mention that function's values, and goes with them.
+    fn drop_stale_trailers(&mut self, present: &mut Table<Id, bool>) {
+        let mut functions = std::mem::take(&mut self.functions);
+        for function in &mut functions {
+            function.trailing.retain(|&id| {
+                let is_non_semantic = self.ext_inst(id).is_some_and(|(set, _)| set.is_non_semantic);
+                present[id] = !is_non_semantic || self.mentions(id).all(|arg| present[arg] || self.op(arg).is_type());
+                present[id]
+            });
+        }
+        self.functions = functions;
     }
 
     /// Shortens the list of ids at the end of an entry point or of a group's application.

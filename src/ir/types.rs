@@ -111,27 +111,20 @@ impl Module {
     /// The component type and the length of a vector type; any other type is its own one component.
     #[inline]
     pub fn lanes_of(&self, ty: Id) -> (Id, u32) {
-        match self.decode_type(ty) {
-            Type::Vector { element, len } => (element, len),
-            _ => (ty, 1),
-        }
+        if self.op(ty) == Op::TypeVector { (self.arg(ty, 0), self.word(ty, 1)) } else { (ty, 1) }
     }
 
     /// The type that the value `pointer` points to.
     #[inline]
     pub fn pointee(&self, pointer: Id) -> Option<Id> {
-        match self.value_type(pointer) {
-            Type::Pointer { pointee, .. } => pointee,
-            _ => None,
-        }
+        self.result_type(pointer).filter(|&ty| self.op(ty) == Op::TypePointer).map(|ty| self.arg(ty, 1))
     }
 
     /// The storage class that `value` points into, if it is a pointer.
     #[inline]
     pub fn storage_class(&self, value: Id) -> Option<StorageClass> {
-        match self.value_type(value) {
-            Type::Pointer { class, .. } => Some(class),
-            _ => None,
-        }
+        let ty =
+            self.result_type(value).filter(|&ty| matches!(self.op(ty), Op::TypePointer | Op::TypeUntypedPointerKHR))?;
+        StorageClass::from_word(self.word(ty, 0))
     }
 }

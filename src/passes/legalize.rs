@@ -84,7 +84,7 @@ fn reason(module: &Module, function: &Function, variable: Id) -> &'static str {
             .body()
             .filter(|&id| !module.is_debug(id) && module.operands(id).ids().any(|arg| module.base_of(arg) == variable))
     };
-    if uses().any(|id| module.op(id).is_access_chain() && module.constant_path(id).is_none()) {
+    if uses().any(|id| module.op(id).is_access_chain() && !module.has_constant_path(id)) {
         "it is indexed by a value that is not constant"
     } else if uses().any(|id| module.op(id) == Op::FunctionCall) {
         "it is passed to a function that cannot be inlined"

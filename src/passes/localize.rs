@@ -95,7 +95,7 @@ fn study(module: &Module, candidates: &[Id]) -> (FxHashMap<Id, Usage>, FxHashMap
                 let Some(usage) = usages.get_mut(&module.base_of(arg)) else { continue };
                 let is_access = match op {
                     Op::Load | Op::Store => !module.is_ordered_access(id),
-                    _ => op.is_access_chain() && (class == StorageClass::Private || module.constant_path(id).is_some()),
+                    _ => op.is_access_chain() && (class == StorageClass::Private || module.has_constant_path(id)),
                 };
                 usage.is_refused |=
                     position > 0 || !is_access || *usage.function.get_or_insert(function.id) != function.id;

@@ -67,7 +67,8 @@ fn find_live(module: &Module, prune: Prune, settings: Settings) -> Table<Id, boo
         let keeps_all = settings.preserve_interface || prune != Prune::All || module.op(entry) != Op::EntryPoint;
         module.operands(entry).ids().filter(|&id| keeps_all || !is_droppable(id)).for_each(|id| live.mark(id));
     }
-    module.section(Section::ExecutionModes).iter().for_each(|&id| live.mark(id));
+    let settled = [Section::Capabilities, Section::Extensions, Section::ExecutionModes, Section::Sources];
+    settled.into_iter().flat_map(|section| module.section(section)).for_each(|&id| live.mark(id));
     let declarations = module.section(Section::Imports).iter().chain(module.globals()).copied();
     let mut previous = None;
     for id in declarations.chain(module.functions.iter().map(|function| function.id)) {

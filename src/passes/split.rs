@@ -55,10 +55,11 @@ pub fn run(module: &mut Module, split: Split, facts: &mut Facts, budget: &mut Bu
     })
 }
 
-/// An `OpCopyMemory` to or from a local variable becomes a load and a store, which the engines understand.
+/// An `OpCopyMemory` to or from a local or private variable becomes a load and a store, which the engines understand.
 fn expand_copies(module: &mut Module, function: &mut Function) -> bool {
     let is_local_copy = |module: &Module, id| {
-        let is_local = |pointer| module.storage_class(pointer) == Some(StorageClass::Function);
+        let is_local =
+            |pointer| matches!(module.storage_class(pointer), Some(StorageClass::Function | StorageClass::Private));
         let &[Operand::Id(target), Operand::Id(source)] = module.operands(id) else { return false };
         module.op(id) == Op::CopyMemory
             && (is_local(target) || is_local(source))

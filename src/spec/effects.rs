@@ -6,6 +6,10 @@ use super::{Glsl, Op, OpClass};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effects(u8);
 
+/// Vendors' opcodes for ray tracing, cooperative matrices and mesh shading, by the start of their names.
+const OPAQUE_FAMILIES: &[&str] =
+    &["OpHitObject", "OpTrace", "OpExecuteCallable", "OpReorder", "OpCooperative", "OpTensor", "OpWritePacked"];
+
 impl Effects {
     /// A function of its operands, which may run anywhere.
     pub const NONE: Self = Self(0);
@@ -21,16 +25,16 @@ impl Effects {
     pub const WRITES_WORLD: Self = Self(1 << 4);
     /// Depends on which other invocations execute it.
     pub const CONVERGENT: Self = Self(1 << 5);
-    /// May keep its pointer operands for later.
-    pub const CAPTURES: Self = Self(1 << 6);
     /// Must not be duplicated.
-    pub const UNIQUE: Self = Self(1 << 7);
+    pub const UNIQUE: Self = Self(1 << 6);
     pub const ALL: Self = Self(u8::MAX);
 
     pub const WRITES: Self = Self::WRITES_OPERAND.and(Self::WRITES_WORLD);
     pub const READS: Self = Self::READS_OPERAND.and(Self::READS_WORLD);
     const WORLD: Self = Self::READS_WORLD.and(Self::WRITES_WORLD);
     const MEMORY: Self = Self::READS.and(Self::WRITES);
+    /// May do anything where it stands, but a copy of it does the same.
+    pub const OPAQUE: Self = Self::MEMORY.and(Self::CONVERGENT).and(Self::PARTIAL);
 
     #[must_use]
     pub const fn and(self, other: Self) -> Self {
@@ -78,8 +82,10 @@ impl Effects {
             Op::SubgroupBallotKHR | Op::SubgroupFirstInvocationKHR | Op::SubgroupReadInvocationKHR => Self::CONVERGENT,
             Op::SubgroupAllKHR | Op::SubgroupAnyKHR | Op::SubgroupAllEqualKHR => Self::CONVERGENT,
             Op::GroupNonUniformRotateKHR | Op::CooperativeMatrixMulAddKHR => Self::CONVERGENT,
-            Op::CooperativeMatrixReduceNV | Op::ConditionalCopyObjectINTEL => Self::ALL,
-            Op::CompositeConstructContinuedINTEL => Self::ALL,
+            Op::ConditionalCopyObjectINTEL | Op::CompositeConstructContinuedINTEL => Self::ALL,
+            Op::FunctionCall | Op::CooperativeMatrixReduceNV | Op::ReadClockKHR => Self::OPAQUE,
+            Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT => Self::OPAQUE,
+            Op::LifetimeStart | Op::LifetimeStop | Op::AssumeTrueKHR | Op::ExpectKHR => Self::OPAQUE,
             Op::CooperativeMatrixConvertNV | Op::CooperativeMatrixTransposeNV => Self::CONVERGENT,
             Op::CompositeConstructCoopMatQCOM | Op::CompositeExtractCoopMatQCOM => Self::CONVERGENT,
 
@@ -96,6 +102,8 @@ impl Effects {
                 OpClass::Atomic => Self::MEMORY,
                 OpClass::Primitive => Self::WORLD,
                 OpClass::Reserved if op.name().starts_with("OpRayQueryGet") && op.has_result() => Self::READS,
+                OpClass::Reserved if OPAQUE_FAMILIES.iter().any(|family| op.name().starts_with(family)) => Self::OPAQUE,
+                OpClass::Memory | OpClass::Image | OpClass::Group | OpClass::Barrier | OpClass::Tensor => Self::OPAQUE,
                 _ => Self::ALL,
             },
         }

@@ -105,7 +105,7 @@ fn cut_back_edge(
     exit: Id,
 ) -> bool {
     let (label, Some(merge)) = (function.blocks[header].label, function.blocks[header].merge) else { return false };
-    if super::has_continues(module, function, &flow.cfg, &flow.constructs, header) {
+    if super::has_continues(module, function, flow, header) {
         return false;
     }
     let stub = module.new_block(Op::Branch, &[label.into()]);

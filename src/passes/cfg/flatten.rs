@@ -90,7 +90,7 @@ fn speculation_cost(module: &Module, facts: &Facts, id: Id) -> Option<u32> {
 
 /// Whether `pointer` is valid on every path. One into a buffer is not: its descriptor may be bound only where needed.
 fn is_always_there(module: &Module, facts: &Facts, pointer: Id) -> bool {
-    let is_in_bounds = |chain| module.op(module.arg(chain, 0)) == Op::Variable && module.constant_path(chain).is_some();
+    let is_in_bounds = |chain| module.op(module.arg(chain, 0)) == Op::Variable && module.has_constant_path(chain);
     matches!(module.storage_class(pointer), Some(StorageClass::Input | StorageClass::PushConstant))
         && facts.memory.region(module, pointer) == Region::ReadOnly
         && (module.op(pointer) == Op::Variable || module.op(pointer).is_access_chain() && is_in_bounds(pointer))

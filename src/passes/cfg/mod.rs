@@ -28,9 +28,16 @@ pub enum Rewrites {
 }
 
 /// The analyses of a function's control flow, which hold until a step changes something.
-struct Flow {
-    cfg: Cfg,
-    constructs: Constructs,
+pub struct Flow {
+    pub cfg: Cfg,
+    pub constructs: Constructs,
+}
+
+impl Flow {
+    pub fn new(module: &Module, function: &Function) -> Self {
+        let cfg = Cfg::new(module, function);
+        Self { constructs: Constructs::beside(module, function, &cfg), cfg }
+    }
 }
 
 type Step = fn(&mut Module, &mut Function, &Flow, &Facts) -> bool;
@@ -62,14 +69,17 @@ pub fn simplify(module: &mut Module, function: &mut Function, rewrites: Rewrites
             shortcuts::drop_merges,
         ],
     };
-    let mut changed = remove_unreachable(module, function);
-    let (mut flow, mut idle) = (None, 0);
+    let flow = Flow::new(module, function);
+    let dominators = &flow.constructs.dominators;
+    let is_entered = |at| flow.cfg.predecessors[at].iter().any(|&from| !dominators.dominates(at, from));
+    let is_reached = |at| at == BlockRef::entry() || dominators.is_reachable(at) && is_entered(at);
+    let mut changed = !function.blocks.keys().all(is_reached) && remove_unreachable(module, function);
+    let (mut flow, mut idle) = ((!changed).then_some(flow), 0);
     for step in steps.iter().cycle().take(ROUNDS * steps.len()) {
         if idle == steps.len() || function.blocks.len() == 1 {
             break;
         }
-        let analyze = || Flow { cfg: Cfg::new(module, function), constructs: Constructs::new(module, function) };
-        let current = flow.take().unwrap_or_else(analyze);
+        let current = flow.take().unwrap_or_else(|| Flow::new(module, function));
         if step(module, function, &current, facts) {
             (changed, idle) = (true, 0);
         } else {
@@ -99,13 +109,7 @@ pub fn give_own_merge(
 }
 
 /// Whether the loop of `header` gets to its continue target other than by running off the end of its body.
-pub fn has_continues(
-    module: &Module,
-    function: &Function,
-    cfg: &Cfg,
-    constructs: &Constructs,
-    header: BlockRef,
-) -> bool {
+pub fn has_continues(module: &Module, function: &Function, Flow { cfg, constructs }: &Flow, header: BlockRef) -> bool {
     let Some(Merge { block: merge, continue_target: Some(target) }) = function.blocks[header].merge_targets(module)
     else {
         return false;

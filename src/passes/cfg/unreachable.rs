@@ -46,6 +46,11 @@ pub fn remove_unreachable(module: &mut Module, function: &mut Function) -> bool 
         };
     }
     if changed {
+        for (at, &fate) in fates.iter() {
+            if let Fate::ContinueStub(header) = fate {
+                forget_back_edge(module, &function.blocks[cfg.block(header)], function.blocks[at].label);
+            }
+        }
         function.retain_blocks(|at| fates[at] != Fate::Removed);
         function.match_phis(module);
         // Only a block that stays without a predecessor can have a phi without an entry.
@@ -82,7 +87,7 @@ fn keep_continue_constructs_whole(
     if !has_loop || !fates.keys().any(|at| is_cut_short(fates, at)) {
         return false;
     }
-    let constructs = Constructs::new(module, function);
+    let constructs = Constructs::beside(module, function, cfg);
     let mut kept_any = false;
     for &at in constructs.dominators.preorder() {
         let Some(merge) = merge_of(at).filter(|_| constructs.around(at).in_continue && is_cut_short(fates, at)) else {
@@ -99,6 +104,14 @@ fn replace_with_undef(module: &mut Module, block: &Block) {
         if module.result_type(id).is_some_and(|ty| module.op(ty) != Op::TypeVoid) {
             module.discard(id);
         }
+    }
+}
+
+/// What the header's phis took from the continue construct has gone with it.
+fn forget_back_edge(module: &mut Module, header: &Block, stub: Id) {
+    for &phi in &header.phis {
+        let others: Vec<_> = module.incoming(phi).filter(|entry| entry.1 != stub).collect();
+        module.set_incoming(phi, &others);
     }
 }
 

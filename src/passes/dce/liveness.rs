@@ -28,6 +28,8 @@ pub(super) struct Liveness {
     pending: Vec<Id>,
     /// The stores to each local variable, which are live once it is.
     stores: FxHashMap<Id, SmallVec<[Id; 2]>>,
+    /// The global variables that nothing reads, in order.
+    unread: Vec<Id>,
 }
 
 /// The constructs, each with the blocks directly inside it.
@@ -37,6 +39,9 @@ struct Structure {
 }
 
 impl Liveness {
+    pub fn new(unread: Vec<Id>) -> Self {
+        Self { unread, ..Self::default() }
+    }
     pub fn is_live(&self, id: Id) -> bool {
         !self.needed(id).is_empty()
     }
@@ -87,6 +92,9 @@ impl Liveness {
     fn seed(&mut self, module: &Module, id: Id, dead: Dead, facts: &Facts) {
         if module.op(id) == Op::Store && dead != Dead::Components && !module.is_ordered_access(id) {
             let base = module.base_of(module.arg(id, 0));
+            if self.unread.binary_search(&base).is_ok() {
+                return;
+            }
             if module.op(base) == Op::Variable
                 && self.states.contains(base)
                 && !facts.memory.is_volatile_variable(module, base)

@@ -3,6 +3,7 @@
 
 mod liveness;
 mod parts;
+mod unread;
 
 use liveness::Liveness;
 
@@ -24,7 +25,7 @@ pub enum Dead {
 }
 
 pub fn run(module: &mut Module, dead: Dead, facts: &Facts) -> bool {
-    let mut liveness = Liveness::default();
+    let mut liveness = Liveness::new(if dead == Dead::Components { Vec::new() } else { unread::find(module, facts) });
     let changed = module.edit_functions(|module, function| {
         liveness.compute(module, function, dead, facts);
         sweep(module, function, &liveness, facts)

@@ -22,10 +22,11 @@ pub(super) struct Callee {
     is_wanted: bool,
     is_pinned: bool,
     sites: usize,
-    /// These three count the calls that are inlined into it.
+    /// These count the calls that are inlined into it.
     size: usize,
     depth: u32,
     aborts: bool,
+    is_unique: bool,
 }
 
 /// Where a call stands.
@@ -63,6 +64,7 @@ impl Plan {
             let mut this = plan.callees[at];
             this.size = function.insts().filter(|&id| !module.is_debug(id)).count();
             this.aborts = function.blocks.values().any(|block| module.op(block.terminator).is_abort());
+            this.is_unique = !module.can_duplicate(function.body());
             for &(call, callee) in &graph.calls[at] {
                 let (site, callee) = (sites.get(&call).copied().unwrap_or_default(), &mut plan.callees[callee]);
                 // A continue construct must reach its back edge, and both functions may get a wrapper.
@@ -77,12 +79,14 @@ impl Plan {
                     this.size = this.size.saturating_add(callee.size);
                     this.depth = this.depth.max(if callee.depth == 0 { site.depth } else { depth });
                     this.aborts |= callee.aborts;
+                    this.is_unique |= callee.is_unique;
                 }
             }
             let closes_cycle = graph.calls[at].iter().any(|&(_, callee)| !is_decided[callee]);
             let copies = this.sites.saturating_sub(usize::from(!this.is_pinned));
             this.is_wanted = this.sites > 0
                 && !closes_cycle
+                && !(this.is_unique && copies > 0)
                 && is_wanted(module, function, &this, inline, facts)
                 && budget.spend(this.size.saturating_mul(copies), "inlining");
             (plan.callees[at], is_decided[at]) = (this, true);

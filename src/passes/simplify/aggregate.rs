@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Rewrite, Simplifier, vector};
+use super::{Rewrite, Simplifier, matrix, vector};
 use crate::base::{Id, limits};
 use crate::listing::{Operand, Operands};
 use crate::spec::Op;
@@ -28,7 +28,7 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         Op::CompositeExtract => extract(cx, id),
         _ if !cx.facts.legality.allows_computing(cx.module, ty) => None,
         Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle if is_vector => vector::rebuild(cx, id),
-        Op::CompositeConstruct => construct(cx, id),
+        Op::CompositeConstruct => construct(cx, id).or_else(|| matrix::find_transpose(cx, id)),
         Op::CompositeInsert => insert(cx, id),
         _ => None,
     }

@@ -26,7 +26,7 @@ fn exact(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     // Where denormals must be flushed, even `x * 1` does something.
     let is_neutral = |number| !cx.facts.floats.flushes_denormals && is(cx, y, number);
     let negated = |value| cx.made_by(value, Op::FNegate).map(|[inner]| inner);
-    let transposed = |value| cx.made_by(value, Op::Transpose).map(|[inner]| inner);
+
     match (op, negated(x), negated(y)) {
         (Op::FAdd, ..) if is_neutral(-0.0) => Some(Rewrite::Value(x)),
         (Op::FSub, ..) if is_neutral(0.0) => Some(Rewrite::Value(x)),
@@ -43,9 +43,6 @@ fn exact(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         (Op::FMul, ..) => [[x, y], [y, x]]
             .into_iter()
             .find_map(|[v, s]| Some(Rewrite::of(Op::VectorTimesScalar, [v, cx.splatted(s)?]))),
-        // The same products, summed in the same order.
-        (Op::MatrixTimesVector, ..) => Some(Rewrite::of(Op::VectorTimesMatrix, [y, transposed(x)?])),
-        (Op::VectorTimesMatrix, ..) => Some(Rewrite::of(Op::MatrixTimesVector, [transposed(y)?, x])),
         _ => None,
     }
 }

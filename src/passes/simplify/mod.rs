@@ -8,6 +8,7 @@ mod boolean;
 mod convert;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod numbering;
 mod phi;
@@ -20,7 +21,7 @@ use super::{Facts, fold, repair};
 use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch};
 use crate::eval::{Operation, Value};
-use crate::ir::{BlockRef, Function, Module, Type};
+use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::spec::{Op, OpClass};
 
@@ -102,12 +103,11 @@ impl Tables {
         self.homes.clear();
         self.conditions.clear();
         self.uses.clear();
-        let mut count = 0;
+
         for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
-            count += 1;
             module.operands(id).ids().for_each(|arg| self.add_uses(arg, 1));
         }
-        self.numbers.reset(count);
+        self.numbers.reset();
         self.versions.reset(module, function, facts, cfg, dominators);
     }
 
@@ -178,6 +178,9 @@ impl Simplifier<'_> {
         }
         match op.class() {
             OpClass::Arithmetic | OpClass::Bit if self.is_integer(id) => integer::simplify(self, id),
+            _ if matches!(op, Op::MatrixTimesVector | Op::VectorTimesMatrix | Op::MatrixTimesMatrix) => {
+                matrix::product(self, id)
+            }
             OpClass::Arithmetic => float::simplify(self, id),
             OpClass::RelationalAndLogical => boolean::simplify(self, id),
             OpClass::Conversion => convert::simplify(self, id),
@@ -254,9 +257,7 @@ impl Simplifier<'_> {
     }
 
     fn is_integer(&self, value: Id) -> bool {
-        self.module
-            .result_type(value)
-            .is_some_and(|ty| matches!(self.module.decode_type(self.module.lanes_of(ty).0), Type::Int { .. }))
+        self.module.result_type(value).is_some_and(|ty| self.module.op(self.module.lanes_of(ty).0) == Op::TypeInt)
     }
 
     /// The bits that a constant has in every lane.

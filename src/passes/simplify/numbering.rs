@@ -7,15 +7,22 @@ use smallvec::SmallVec;
 
 use super::memory::Version;
 use super::{Simplifier, Simplify};
-use crate::base::Id;
+use crate::base::{Id, Scratch};
 use crate::ir::{BlockRef, Module};
-use crate::listing::Operand;
+use crate::listing::{Operand, Operands};
 use crate::passes::repair;
 use crate::spec::{Effects, Op};
 
-/// By the hash of a [`Key`]. An entry that does not dominate the block in hand never will again, and is overwritten.
+/// The instructions seen so far, by [`Key`]. An entry that does not dominate the block in hand never will again, and
+/// is overwritten.
+///
+/// Most values have one user. So the first instruction on each key's newest operand is kept beside that operand, which
+/// was just made and is in the cache, and only the others pay for hashing.
 #[derive(Default)]
-pub(super) struct Numbers(FxHashMap<u64, Entry>);
+pub(super) struct Numbers {
+    first_users: Scratch<Entry>,
+    others: FxHashMap<u64, Entry>,
+}
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -25,9 +32,44 @@ struct Entry {
     version: Version,
 }
 
+/// Where the entry for a key is, or would go.
+#[derive(Clone, Copy)]
+enum Bucket {
+    FirstUser(Id),
+    Other(u64),
+}
+
 impl Numbers {
-    pub fn reset(&mut self, instructions: usize) {
-        self.0 = FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher);
+    pub fn reset(&mut self) {
+        self.first_users.clear();
+        self.others = FxHashMap::default();
+    }
+
+    #[inline]
+    fn find(&self, module: &Module, key: &Key, version: Version) -> (Bucket, Option<Entry>) {
+        let is_match = |entry: &Entry| entry.version == version && key.is_of(module, entry.inst);
+        if let Some(newest) = key.operands.ids().max() {
+            let first = self.first_users.get(newest);
+            if first.as_ref().is_none_or(is_match) {
+                return (Bucket::FirstUser(newest), first);
+            }
+        }
+        let hash = FxBuildHasher.hash_one((key, version));
+        (Bucket::Other(hash), self.others.get(&hash).copied().filter(is_match))
+    }
+
+    #[inline]
+    fn put(&mut self, bucket: Bucket, entry: Entry) {
+        match bucket {
+            Bucket::FirstUser(operand) => self.first_users.insert(operand, entry),
+            Bucket::Other(hash) => self.others.insert(hash, entry),
+        };
+    }
+}
+
+impl Entry {
+    fn value(self, module: &Module) -> Id {
+        if module.op(self.inst) == Op::Store { module.arg(self.inst, 1) } else { self.inst }
     }
 }
 
@@ -59,6 +101,10 @@ impl Key {
         Self { op, ty: module.result_type(id), operands }
     }
 
+    fn is_of(&self, module: &Module, id: Id) -> bool {
+        (module.op(id) == self.op || module.op(id) == Op::Store) && Self::of(module, id) == *self
+    }
+
     fn load(pointer: Operand) -> Self {
         Self { op: Op::Load, ty: None, operands: SmallVec::from_slice(&[pointer]) }
     }
@@ -87,44 +133,40 @@ impl Simplifier<'_> {
 
     /// Replaces `id` with an equal value of the same `version`, or remembers it.
     pub(super) fn number(&mut self, id: Id, version: Version) -> bool {
-        let key = Key::of(self.module, id);
-        let hash = FxBuildHasher.hash_one((&key, version));
-        if let Some(known) = self.find(hash, &key, version) {
-            let is_stored = self.module.op(known.inst) == Op::Store;
-            let value = if is_stored { self.module.arg(known.inst, 1) } else { known.inst };
+        let (bucket, known) = self.find(&Key::of(self.module, id), version);
+        if let Some(known) = known {
+            let value = known.value(self.module);
             // A handle is made again in each block that uses it.
             let is_in_reach = known.block == self.block || !repair::is_handle(self.module, id);
             let is_replaced = is_in_reach
                 && self.module.type_of(value) == self.module.type_of(id)
-                && if is_stored { self.module.replace(id, value) } else { self.module.unify(id, value) };
+                && if value == known.inst { self.module.unify(id, value) } else { self.module.replace(id, value) };
             if self.note_replacement(id, value, is_replaced) {
                 return true;
             }
         }
-        self.tables.numbers.0.insert(hash, Entry { inst: id, block: self.block, version });
+        self.tables.numbers.put(bucket, Entry { inst: id, block: self.block, version });
         false
     }
 
     /// Lets later loads at `version` read what `store` wrote.
     pub(super) fn remember_store(&mut self, store: Id, version: Version) {
-        let hash = FxBuildHasher.hash_one((&Key::of(self.module, store), version));
-        self.tables.numbers.0.insert(hash, Entry { inst: store, block: self.block, version });
+        let (bucket, _) = self.find(&Key::of(self.module, store), version);
+        self.tables.numbers.put(bucket, Entry { inst: store, block: self.block, version });
     }
 
     /// The value that `pointer` is known to point to at `version`.
     pub(super) fn known_contents(&self, pointer: Id, version: Version) -> Option<Id> {
-        let key = Key::load(pointer.into());
-        let known = self.find(FxBuildHasher.hash_one((&key, version)), &key, version)?.inst;
-        Some(if self.module.op(known) == Op::Store { self.module.arg(known, 1) } else { known })
+        Some(self.find(&Key::load(pointer.into()), version).1?.value(self.module))
     }
 
     #[inline]
-    fn find(&self, hash: u64, key: &Key, version: Version) -> Option<Entry> {
-        let known = *self.tables.numbers.0.get(&hash)?;
-        let is_in_scope = match self.mode {
+    fn find(&self, key: &Key, version: Version) -> (Bucket, Option<Entry>) {
+        let (bucket, known) = self.tables.numbers.find(self.module, key, version);
+        let is_in_scope = |known: &Entry| match self.mode {
             Simplify::LocalNumbering => known.block == self.block,
             _ => self.dominators.dominates(known.block, self.block),
         };
-        (is_in_scope && known.version == version && Key::of(self.module, known.inst) == *key).then_some(known)
+        (bucket, known.filter(is_in_scope))
     }
 }

@@ -93,7 +93,7 @@ pub(super) fn rebuild(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 }
 
 /// The vector and the lane that `scalar` is extracted from.
-fn lane_of(cx: &Simplifier, scalar: Id) -> Option<(Id, u32)> {
+pub(super) fn lane_of(cx: &Simplifier, scalar: Id) -> Option<(Id, u32)> {
     let [vector] = cx.made_by(scalar, Op::CompositeExtract)?;
     (cx.len(vector) > 1).then(|| (vector, cx.module.word(scalar, 1)))
 }

@@ -8,8 +8,9 @@ mod trips;
 
 use rustc_hash::FxHashMap;
 
-use super::{Budget, Facts, cfg, repair};
-use crate::analysis::{Cfg, Constructs, Dominators};
+use super::cfg::{self, Flow};
+use super::{Budget, Facts, repair};
+use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch, Table, limits};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::Operands;
@@ -32,12 +33,6 @@ struct Loop {
     trips: usize,
     /// Whether a `continue` skips part of the body, so that each copy needs a wrapper to break out of.
     has_continues: bool,
-}
-
-struct Flow {
-    cfg: Cfg,
-    dominators: Dominators,
-    constructs: Constructs,
 }
 
 /// Each round takes the outermost loops that can go, whose counters then give the inner ones their trip counts.
@@ -70,8 +65,8 @@ fn unroll_outermost(
         return false;
     }
     let changed = cfg::remove_unreachable(module, function);
-    let cfg = Cfg::new(module, function);
-    let flow = Flow { dominators: Dominators::new(&cfg), cfg, constructs: Constructs::new(module, function) };
+    let flow = Flow::new(module, function);
+    let dominators = Dominators::new(&flow.cfg);
     let mut owners = Table::filled(function.blocks.len(), None);
     let mut loops = Vec::new();
     let has_room = flow.constructs.depth() < limits::CONSTRUCT_DEPTH;
@@ -80,7 +75,15 @@ fn unroll_outermost(
             && owners[header].is_none()
             && is_marked(module, function.blocks[header].merge)
             && let Some(mut found) = describe(module, function, &flow, header)
-            && let Some(trips) = trips::count(module, function, &flow, &found, facts, budget, bits)
+            && let Some(trips) = trips::count(
+                module,
+                function,
+                &found,
+                &trips::exit_tests(module, function, &flow.cfg, &dominators, &found),
+                facts,
+                budget,
+                bits,
+            )
             && pays(module, function, &found, trips, unroll, budget)
         {
             found.blocks.iter().for_each(|&at| owners[at] = Some(loops.len()));
@@ -110,16 +113,20 @@ fn unroll_outermost(
 fn describe(module: &Module, function: &Function, flow: &Flow, header: BlockRef) -> Option<Loop> {
     let merge = function.blocks[header].merge_targets(module)?;
     let &[first, second] = &flow.cfg.predecessors[header] else { return None };
-    let latch = [first, second].into_iter().find(|&from| flow.dominators.dominates(header, from))?;
-    let has_continues = cfg::has_continues(module, function, &flow.cfg, &flow.constructs, header);
+    let latch = [first, second].into_iter().find(|&from| flow.constructs.dominators.dominates(header, from))?;
+    if flow.cfg.predecessors[latch].is_empty() {
+        return None;
+    }
+    let has_continues = cfg::has_continues(module, function, flow, header);
     // From inside a switch, a break would not reach the end of the copy.
     let continues = &flow.cfg.predecessors[flow.cfg.block(merge.continue_target?)];
     let can_break = |&from: &BlockRef| from == header || flow.constructs.around(from).breakable == Some(header);
     if function.blocks[header].forks_inside_loop(module) || has_continues && !continues.iter().all(can_break) {
         return None;
     }
-    let blocks = flow.constructs.blocks_between(header, flow.cfg.block(merge.block)).collect();
-    Some(Loop { header, latch, blocks, trips: 0, has_continues })
+    let blocks: Vec<BlockRef> = flow.constructs.blocks_between(header, flow.cfg.block(merge.block)).collect();
+    let can_copy = module.can_duplicate(blocks.iter().flat_map(|&at| function.blocks[at].body.iter().copied()));
+    can_copy.then_some(Loop { header, latch, blocks, trips: 0, has_continues })
 }
 
 fn pays(module: &Module, function: &Function, found: &Loop, trips: usize, unroll: Unroll, budget: &mut Budget) -> bool {

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Flow, Loop};
+use super::Loop;
+use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch};
 use crate::ir::{BlockRef, Function, Module};
 use crate::passes::{Budget, Facts, fold};
@@ -11,7 +12,7 @@ use crate::spec::Op;
 const MAX_TRIPS: usize = 1 << 14;
 
 /// A branch that runs on every trip, and the label on which it leaves the loop.
-struct ExitTest {
+pub(super) struct ExitTest {
     branch: Id,
     exit: Id,
 }
@@ -20,15 +21,14 @@ struct ExitTest {
 pub(super) fn count(
     module: &Module,
     function: &Function,
-    flow: &Flow,
     found: &Loop,
+    tests: &[ExitTest],
     facts: &Facts,
     budget: &mut Budget,
     bits: &mut Scratch<u64>,
 ) -> Option<usize> {
-    let tests = exit_tests(module, function, flow, found);
     let (header, latch) = (&function.blocks[found.header], function.blocks[found.latch].label);
-    let needed = needed_by(module, function, found, &tests);
+    let needed = needed_by(module, function, found, tests);
     let code: Vec<Id> = found
         .blocks
         .iter()
@@ -62,18 +62,24 @@ pub(super) fn count(
     None
 }
 
-fn exit_tests(module: &Module, function: &Function, flow: &Flow, found: &Loop) -> Vec<ExitTest> {
+pub(super) fn exit_tests(
+    module: &Module,
+    function: &Function,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    found: &Loop,
+) -> Vec<ExitTest> {
     let mut goes_on = FxHashSet::from_iter([found.header]);
     let mut pending = vec![found.latch];
     while let Some(at) = pending.pop() {
         if goes_on.insert(at) {
-            pending.extend(&flow.cfg.predecessors[at]);
+            pending.extend(&cfg.predecessors[at]);
         }
     }
-    let up = |&at: &BlockRef| flow.dominators.parent(at).filter(|_| at != found.header);
+    let up = |&at: &BlockRef| dominators.parent(at).filter(|_| at != found.header);
     let test_of = |at: BlockRef| {
         let block = &function.blocks[at];
-        let exit = block.targets(module).find(|&target| !goes_on.contains(&flow.cfg.block(target)))?;
+        let exit = block.targets(module).find(|&target| !goes_on.contains(&cfg.block(target)))?;
         (module.op(block.terminator) == Op::BranchConditional).then_some(ExitTest { branch: block.terminator, exit })
     };
     std::iter::successors(Some(found.latch), up).filter_map(test_of).collect()

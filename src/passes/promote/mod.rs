@@ -1,8 +1,12 @@
 //! Turns local variables into SSA values.
 //!
 //! Phis go on the iterated dominance frontier of each variable's stores, and one walk of the dominator tree renames
-//! all variables. A part that constant indexes reach is read with an extract and written with an insert.
+//! all variables. A part that constant indexes reach is read with an extract and written with an insert, and
+//! so is any lane of a vector.
 
+mod part;
+
+use part::Part;
 use smallvec::SmallVec;
 
 use super::{Facts, repair};
@@ -140,7 +144,8 @@ impl Promoter<'_> {
             }
             (op, 0) if op.is_access_chain() => {
                 self.slots.insert(user, slot);
-                self.facts.legality.allows_computing(module, variable.ty) && module.constant_path(user).is_some()
+                self.facts.legality.allows_computing(module, variable.ty)
+                    && module.first_unknown_step(user).is_none_or(|(_, ty)| is_vector(module, ty))
             }
             _ if module.debug_op(user) == Some(DebugOp::DebugDeclare) && pointer == variable.id => {
                 variable.declarations.push(user);
@@ -271,25 +276,16 @@ impl Promoter<'_> {
             }
             return;
         };
-        let (ty, path) = (self.variables[slot].ty, path_to(module, module.arg(id, 0)));
+        let part = Part::at(module, module.arg(id, 0));
         if op == Op::Load {
             let whole = self.read(module, slot, values);
-            if !path.is_empty() {
-                let operands: SmallVec<[_; 6]> =
-                    [whole.into()].into_iter().chain(path.iter().map(|&index| Operand::Word(index))).collect();
-                module.rewrite(id, Op::CompositeExtract, &operands);
-                body.push(id);
-            } else if !module.replace_or_copy(id, whole) {
-                body.push(id);
-            }
-            return;
+            return part.load(module, id, whole, body);
         }
         let mut value = module.resolve(module.arg(id, 1));
-        if !path.is_empty() {
+        if !part.is_whole() {
             let whole = self.read(module, slot, values);
-            value = module.new_part_access(ty, Some(value), whole, &path, module.origin(id));
+            value = part.store(module, id, value, whole, body);
             module.copy_decorations(self.variables[slot].id, value, carries_over);
-            body.push(value);
         }
         values.set(slot, Some(value));
         body.extend(
@@ -347,15 +343,8 @@ fn carries_over(kind: Decoration) -> bool {
     matches!(kind, Decoration::RelaxedPrecision | Decoration::NonUniform)
 }
 
-/// The indexes from a promoted variable to `pointer`.
-fn path_to(module: &Module, mut pointer: Id) -> SmallVec<[u32; 4]> {
-    let mut path = SmallVec::new();
-    while module.op(pointer).is_access_chain() {
-        path.extend(module.operands(pointer)[1..].ids().rev().filter_map(|index| module.index_value(index)));
-        pointer = module.arg(pointer, 0);
-    }
-    path.reverse();
-    path
+fn is_vector(module: &Module, ty: Option<Id>) -> bool {
+    ty.is_some_and(|ty| module.op(ty) == Op::TypeVector)
 }
 
 /// Says that the source variable of a `DebugDeclare` now has `value`. The two take the same operands.

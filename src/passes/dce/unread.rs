@@ -1,0 +1,33 @@
+//! Finds the global variables that are written in vain.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::Region;
+use crate::base::Id;
+use crate::ir::Module;
+use crate::listing::Operands;
+use crate::passes::Facts;
+use crate::spec::{Decoration, Op, StorageClass};
+
+/// The private and workgroup variables that the module only stores to, in order. Nothing outside it can read those.
+pub(super) fn find(module: &Module, facts: &Facts) -> Vec<Id> {
+    let is_internal = |id| matches!(module.storage_class(id), Some(StorageClass::Private | StorageClass::Workgroup));
+    let is_candidate = |&id: &Id| {
+        module.op(id) == Op::Variable
+            && is_internal(id)
+            && facts.memory.region(module, id) == Region::Exposed(id)
+            && !module.has_decoration(id, Decoration::LinkageAttributes)
+    };
+    let mut unread: BTreeSet<Id> = module.globals().iter().copied().filter(is_candidate).collect();
+    let code = module.functions.iter().flat_map(|function| function.insts());
+    for id in module.globals().iter().copied().chain(code).filter(|&id| !module.is_debug(id)) {
+        if unread.is_empty() {
+            break;
+        }
+        let only_addresses = module.op(id) == Op::Store || module.op(id).is_access_chain();
+        for pointer in module.operands(id).ids().skip(only_addresses.into()).filter(|&arg| is_internal(arg)) {
+            unread.remove(&module.base_of(pointer));
+        }
+    }
+    unread.into_iter().collect()
+}
