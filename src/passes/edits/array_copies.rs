@@ -7,14 +7,20 @@ use super::descriptions;
 use super::pointers::{Bypassed, index_constants, is_constant_load, load_through_chain, rewrite_bodies};
 use crate::analysis::{Cfg, Dominators, Memory};
 use crate::base::Id;
-use crate::ir::{BlockRef, Module};
+use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::spec::{Op, StorageClass};
 
 /// Removes each local variable that only ever holds a copy of read-only memory, which is read instead.
 pub fn copy_propagate_arrays(module: &mut Module) -> bool {
+    if !module.functions.iter().any(|function| may_copy(module, function)) {
+        return false;
+    }
     let (memory, mut bypassed) = (Memory::new(module), Bypassed::default());
     module.edit_functions(|module, function| {
+        if !may_copy(module, function) {
+            return false;
+        }
         let (locals, dominators) = (Locals::of(module, function), Dominators::new(&Cfg::new(module, function)));
         let (mut originals, mut sources) = (Originals::default(), FxHashMap::default());
         let (mut copies, mut chains) = (FxHashSet::default(), FxHashMap::default());
@@ -39,6 +45,13 @@ pub fn copy_propagate_arrays(module: &mut Module) -> bool {
         locals.bypass(&mut bypassed, |variable| copies.contains(&variable));
         bypassed.sweep(module, function)
     })
+}
+
+/// A quick test, as the recipes run this on every shader: whether a computed value is stored to a whole local.
+fn may_copy(module: &Module, function: &Function) -> bool {
+    let is_local = |id| module.op(id) == Op::Variable && module.storage_class(id) == Some(StorageClass::Function);
+    let copies = |id| is_local(module.arg(id, 0)) && !module.op(module.arg(id, 1)).is_constant();
+    function.variables(module).next().is_some() && function.body().any(|id| module.op(id) == Op::Store && copies(id))
 }
 
 /// If `store` is the only write of a variable and precedes all its loads: where each can load from instead.
