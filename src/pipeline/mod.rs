@@ -10,14 +10,17 @@ mod referee;
 mod renumber;
 mod run;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod trace;
 
+#[cfg(feature = "cli")]
 pub use fault::contain_panic;
 #[cfg(test)]
 pub use flags::meaning_keeping_flags;
 #[cfg(feature = "cli")]
 pub use flags::{CONFIG_FLAG, FLAGS, Flag, Syntax};
-pub use options::{FlagError, Options};
+pub use options::Options;
 pub use trace::Trace;
 
 use crate::base::{Diagnostic, Place, Severity};
@@ -27,6 +30,7 @@ use fault::{Fault, Stop};
 use options::Step;
 use referee::Scrutiny;
 use run::Apply;
+use trace::Reports;
 
 #[derive(Debug)]
 pub struct Optimized {
@@ -61,7 +65,8 @@ impl Pipeline<'_> {
         if let Some(trace) = &mut trace {
             trace.begin(&input);
         }
-        let optimized = match input.first_unknown().map(|inst| inst.place) {
+        let is_report_lost = trace.is_none() && self.options.reports != Reports::default();
+        let mut optimized = match input.first_unknown().map(|inst| inst.place) {
             Some(place) => pass_through(input, place, &steps)?,
             None => match self.attempt(input, &steps, Scrutiny::of(self.options), trace.as_deref_mut()) {
                 Ok(optimized) => optimized,
@@ -69,6 +74,10 @@ impl Pipeline<'_> {
                 Err(Stop::Fault(fault)) => self.recover(self.blame(fault, &steps), steps, trace)?,
             },
         };
+        if is_report_lost {
+            let message = "--explain, --print-all and --stats report only in the optimizer's own command";
+            optimized.warnings.push(Diagnostic::warning(message));
+        }
         if self.options.deny_warnings && !optimized.warnings.is_empty() {
             return Err(optimized.warnings.into_iter().map(deny).collect());
         }

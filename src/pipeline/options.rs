@@ -12,7 +12,8 @@ use crate::spec::TargetEnv;
 use crate::text::suggest;
 
 /// The names of the passes that are not named after a flag.
-const ENGINES: &[&str] = &["inline", "split", "promote", "sccp", "simplify", "cfg", "unroll", "dce", "prune"];
+const ENGINES: &[&str] =
+    &["inline", "localize", "split", "promote", "sccp", "simplify", "cfg", "unroll", "dce", "prune", "legalize"];
 
 /// The work that one flag asks for.
 #[derive(Clone, Debug)]
@@ -98,11 +99,6 @@ impl Options {
         };
         self.steps.get_or_insert_default().push(Step { flag, work });
         Ok(())
-    }
-
-    /// Whether a flag has said what to run. If none has, `-O` runs.
-    pub fn has_pass_flags(&self) -> bool {
-        self.steps.is_some()
     }
 
     /// How to read a module for these options.

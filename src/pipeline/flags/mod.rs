@@ -18,6 +18,7 @@ pub const CONFIG_FLAG: &str = "-Oconfig";
 
 /// Flags under one heading.
 pub struct Group {
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub title: &'static str,
     pub flags: &'static [Flag],
 }
@@ -92,6 +93,7 @@ impl Flag {
     }
 
     /// How it differs from the flag of its name in `spirv-opt`.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn difference(&self) -> Option<&'static str> {
         if let Likeness::Differs(how) = self.likeness { Some(how) } else { None }
     }
@@ -111,6 +113,7 @@ impl Flag {
         matches!(self.kind, Kind::Refused)
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn is_single_pass(&self) -> bool {
         matches!(self.kind, Kind::Pass(_) | Kind::PassWith(_) | Kind::Renumber(_))
     }

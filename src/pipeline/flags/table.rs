@@ -102,12 +102,10 @@ const VALIDATOR: &[Flag] = &[
 
 const LOOPS: &str = "loops are only ever unrolled whole; reshaping them is left to the driver";
 const RESOURCES: &str = "no pass changes the kind of a resource";
-const REPAIRS: &str = "no pass repairs this fault of a front end";
 
 const REFUSED: &[Flag] = &[
     refused("--amd-ext-to-khr", "no pass translates one extension into another"),
     refused("--convert-to-sampled-image", RESOURCES),
-    refused("--fix-func-call-param", REPAIRS),
     refused("--graphics-robust-access", "no pass adds bounds checks"),
     refused("--legalize-multidim-array", RESOURCES),
     refused("--loop-fission", LOOPS),
@@ -118,7 +116,7 @@ const REFUSED: &[Flag] = &[
     refused("--loop-unroll-partial", LOOPS),
     refused("--loop-unswitch", LOOPS),
     refused("--replace-desc-array-access-using-var-index", "no pass turns an index into a switch"),
-    refused("--replace-invalid-opcode", REPAIRS),
+    refused("--replace-invalid-opcode", "no pass removes what a stage does not allow"),
     refused("--resolve-binding-conflicts", "no pass chooses bindings"),
     refused("--split-combined-image-sampler", RESOURCES),
     refused("--struct-packing", "no pass lays a block out anew"),

@@ -1,0 +1,63 @@
+//! `--out-dir`.
+
+use super::{PRODUCT, assert_fails, folder, is_binary};
+use crate::support::modules_in;
+
+#[test]
+fn files_keep_their_form_name_and_path() {
+    let folder = folder();
+    folder.write("src/deep/a.spvasm", PRODUCT).write("src/b.spv", folder.read("in.spv")).write("src/notes.txt", "");
+    let outcome = folder.run(["src", "in.spv", "--out-dir", "out"]);
+    assert_eq!((outcome.status, outcome.stdout + &outcome.stderr), (0, String::new()));
+    let written = ["out/b.spv", "out/deep/a.spvasm", "out/in.spv"];
+    assert_eq!(modules_in(&folder.path("out")), written.map(|name| folder.path(name)));
+    assert_eq!(written.map(|name| is_binary(&folder.read(name))), [true, false, true]);
+}
+
+#[test]
+fn emit_changes_the_suffix_with_the_form() {
+    let folder = folder();
+    folder.run(["in.spvasm", "--emit", "binary", "--out-dir", "out"]).success();
+    assert!(is_binary(&folder.read("out/in.spv")));
+}
+
+#[test]
+fn a_bad_file_does_not_stop_the_others() {
+    let folder = folder();
+    let outcome = folder.write("bad.spvasm", "OpNope").run(["bad.spvasm", "absent.spv", "in.spv", "--out-dir", "out"]);
+    assert_fails(&outcome, 1, "bad.spvasm:1:");
+    assert_fails(&outcome, 1, "absent.spv");
+    assert_eq!(modules_in(&folder.path("out")), [folder.path("out/in.spv")]);
+}
+
+#[test]
+fn two_inputs_with_one_output_are_refused_before_any_work() {
+    let folder = folder();
+    let outcome = folder.write("other/in.spvasm", PRODUCT).run(["in.spvasm", "other", "--out-dir", "out"]);
+    assert_fails(&outcome, 2, "would both be written");
+    assert!(!folder.path("out").exists());
+}
+
+#[test]
+fn earlier_results_inside_the_input_are_no_input() {
+    let folder = folder();
+    for _ in 0..2 {
+        folder.run([".", "--out-dir", "out"]).success();
+    }
+    assert_eq!(modules_in(&folder.path("out")).len(), 2);
+}
+
+#[test]
+fn results_and_messages_do_not_depend_on_the_jobs() {
+    let folder = folder();
+    for number in 0..40 {
+        let value = if number % 5 == 0 { "seven".into() } else { number.to_string() };
+        folder.write(&format!("src/{number}.spvasm"), PRODUCT.replace("%uint 7", &format!("%uint {value}")));
+    }
+    let [one, many] = ["1", "8"].map(|jobs| {
+        let messages = folder.run(["src", "-j", jobs, "--out-dir", jobs]).stderr;
+        (messages, modules_in(&folder.path(jobs)).iter().map(|path| std::fs::read(path).unwrap()).collect::<Vec<_>>())
+    });
+    assert_eq!(one.1.len(), 32);
+    assert_eq!(one, many);
+}
