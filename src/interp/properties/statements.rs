@@ -106,7 +106,11 @@ impl Generator<'_> {
     fn write_out(&mut self, value: Id, ty: Ty) {
         let bits = match ty {
             Ty::Uint => value,
-            Ty::Float => self.op(Op::Bitcast, Ty::Uint, value),
+            Ty::Float => {
+                // A NaN's bits are undefined, so they are not offered to code that may branch on them.
+                let uint = self.type_id(Ty::Uint);
+                self.b.value(Op::Bitcast, uint, value)
+            }
             Ty::Short | Ty::Long => self.op(Op::SConvert, Ty::Uint, value),
             Ty::Bool => {
                 let numbers = [5, 9].map(|n| self.b.uint_constant(n));
@@ -118,8 +122,6 @@ impl Generator<'_> {
                 return self.write_out(part, ty.parts()[at]);
             }
         };
-        // A NaN's bits are undefined, so nothing here may reach a branch.
-        self.values.pop_if(|last| last.0 == bits);
         self.scope(|this| {
             let index = this.b.uint_constant(this.next_output);
             let word = this.word(index);
