@@ -40,7 +40,7 @@ enum Likeness {
 #[derive(Clone, Copy)]
 struct Line<'a> {
     inst: &'a Inst,
-    /// A hash of the store, branch or other end to which the result leads by way of its first user.
+    /// A hash of its first user's opcode, and of the store, branch or other end to which that leads.
     purpose: Hash,
 }
 
@@ -106,8 +106,9 @@ impl<'a> Matcher<'a> {
             let passed_on = inst.result.and_then(|id| purposes.remove(&id)).filter(|_| is_value);
             let target = outline.uses(inst).next().filter(|&id| self.op(side, id).is_some_and(Op::is_variable));
             let own = Hash::START.with(inst.op.word()).with(target.map_or(0, |id| self.class(side, id)));
-            *purpose = passed_on.unwrap_or(own);
-            purposes.extend(outline.uses(inst).filter(|&id| outline.is_local(id)).map(|id| (id, *purpose)));
+            let (end, user) = passed_on.unwrap_or((own, Op::Nop));
+            *purpose = end.with(user.word());
+            purposes.extend(outline.uses(inst).filter(|&id| outline.is_local(id)).map(|id| (id, (end, inst.op))));
         }
         lines
     }
@@ -173,7 +174,8 @@ impl<'a> Matcher<'a> {
         votes.sort_by_key(|&(pair, _)| pair);
         let mut totals: Votes =
             votes.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|vote| vote.1).sum())).collect();
-        totals.sort_by_key(|&(_, total)| Reverse(total));
+        // To give an id's name to another operation may save lines, but misleads while the id's own is still there.
+        totals.sort_by_key(|&((old, new), total)| (self.op(Side::Old, old) != self.op(Side::New, new), Reverse(total)));
         let is_own = |side: Side, id: Id| {
             self.outlines[side as usize].definitions[id]
                 .is_some_and(|at| items[side as usize].insts.contains(&(at.inst as usize)))

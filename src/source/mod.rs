@@ -155,3 +155,6 @@ fn check_phis(listing: &Listing) -> Result<(), Diagnostic> {
         None => Ok(()),
     }
 }
+
+#[cfg(test)]
+mod round_trips;

@@ -123,7 +123,7 @@ fn report(diagnostic: &Diagnostic, message: &str, instruction: Option<String>) -
         Severity::Warning => diagnostic::Severity::Warning,
         Severity::Error => diagnostic::Severity::Error,
     };
-    let instruction = instruction.map(|text| format!("in: {}", cut(&text, AFTER).replace('\n', " ")));
+    let instruction = instruction.map(|text| format!("instruction: {}", cut(&text, AFTER).replace('\n', " ")));
     let help = diagnostic.help.as_ref().map(|help| format!("help: {}", cut(help, LONGEST_MESSAGE)));
     diagnostic::Diagnostic::new(severity)
         .with_message(cut(message, LONGEST_MESSAGE))

@@ -154,7 +154,7 @@ impl<'t> Lowering<'t> {
         const HALF_WORD: NumberType = NumberType::Int { width: 16, is_signed: false };
         let (opcode, words) = (self.number(HALF_WORD, opcode)? as u32, self.number(HALF_WORD, count)? as u32);
         let Some((operands, rest)) = words.checked_sub(1).and_then(|len| atoms.split_at_checked(len as usize)) else {
-            let message = format!("a word count of {words} does not fit the {} operands that follow", atoms.len());
+            let message = format!("the word count is {words}, and the operands make it {}", atoms.len() + 1);
             return Err(error_at(count, message).with_help("the count includes the word of the opcode").into());
         };
         let start = self.listing.pool.len();

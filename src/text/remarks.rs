@@ -1,5 +1,6 @@
 //! Comments and blank lines, which lie in the gaps between tokens, and the header among them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::base::Place;
@@ -9,17 +10,17 @@ use crate::syntax::Span;
 
 /// The version that the first `; Version: 1.N` before any instruction names, and where that stands.
 pub fn declared_version(text: &[u8]) -> Option<(Version, Range<usize>)> {
-    const PREFIX: &[u8] = b"; Version: 1.";
-    let opening = &text[..crate::syntax::first_token(text)];
-    lines(opening).find_map(|(start, line)| {
-        let semicolon = line.iter().position(|&byte| byte == b';')?;
-        let version = match line[semicolon..].strip_prefix(PREFIX)? {
-            [_, b'0'..=b'9', ..] => None,
-            [minor @ b'0'..=b'9', ..] => Version::from_minor(u32::from(minor - b'0')),
-            _ => None,
-        };
-        Some((version?, start + semicolon..start + semicolon + PREFIX.len() + 1))
+    lines(&text[..crate::syntax::first_token(text)]).find_map(|(start, line)| {
+        let (version, _) = version_in(&comment_in(line)?)?;
+        Some((version, start..start + line.len()))
     })
+}
+
+/// The version that a comment starts by naming, and the rest of the comment.
+fn version_in(comment: &str) -> Option<(Version, &str)> {
+    let (minor, rest) = comment.strip_prefix("; Version: 1.")?.split_at_checked(1)?;
+    let version = Version::from_minor(minor.parse().ok()?)?;
+    (!rest.starts_with(|next: char| next.is_ascii_digit())).then_some((version, rest))
 }
 
 /// Each line without its LF, and its offset.
@@ -105,10 +106,11 @@ fn is_plain_line_break(gap: &[u8]) -> bool {
     matches!(gap, [b'\n', indent @ ..] | [b'\r', b'\n', indent @ ..] if indent.iter().all(|&byte| byte == b' '))
 }
 
-/// What is not UTF-8 is taken for Latin-1.
+/// What is not UTF-8 is taken for Latin-1. No-break spaces become plain ones, so that a pasted header still counts.
 fn comment_in(line: &[u8]) -> Option<String> {
-    let comment = line[line.iter().position(|&byte| byte == b';')?..].trim_ascii_end();
-    Some(str::from_utf8(comment).map_or_else(|_| comment.iter().copied().map(char::from).collect(), str::to_owned))
+    let bytes = &line[line.iter().position(|&byte| byte == b';')?..];
+    let comment = str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::from);
+    Some(comment.trim_end().replace('\u{a0}', " "))
 }
 
 /// Whether a disassembler wrote the line. The printer writes its own header.
@@ -117,5 +119,5 @@ fn is_header(line: &str) -> bool {
     line == "; SPIR-V"
         || line.starts_with("; Generator: ")
         || ["; Bound: ", "; Schema: "].into_iter().any(is_number_after)
-        || declared_version(line.as_bytes()).is_some_and(|(_, bytes)| bytes.end == line.len())
+        || version_in(line).is_some_and(|(_, rest)| rest.is_empty())
 }

@@ -34,3 +34,25 @@ impl From<Hash> for u64 {
         hash.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Users have committed names made with these values.
+    #[test]
+    fn the_hash_is_pinned() {
+        let vectors = [
+            ("", 0xe8ff_e777_6f99_9ff7, "_pu7"),
+            ("a", 0x91bf_1c71_8ccc_999e, "_vdv"),
+            ("main", 0x4a88_bd0a_d550_d43f, "_rd7"),
+            ("position", 0xe1cd_63b7_a53a_d52e, "_u45"),
+            ("gl_GlobalInvocationID", 0x1465_7d9c_f379_20dc, "_z7z"),
+        ];
+        for (text, value, tag) in vectors {
+            let (hash, mut name) = (Hash::of_bytes(text.as_bytes()), Vec::new());
+            hash.push_tag(&mut name);
+            assert_eq!((hash.0, &name[..]), (value, tag.as_bytes()), "{text}");
+        }
+    }
+}

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::{Id, Table};
 use crate::listing::{Label, Listing};
+use crate::spec::Op;
 use crate::syntax::push_decimal;
 pub use hash::Hash;
 use namer::Namer;
@@ -59,10 +60,13 @@ impl Names {
             let namer = Namer::run(listing);
             // Names that the module gives go before those that are made up. Otherwise the order is that of the
             // definitions, which the order of names and decorations cannot disturb.
-            let defined = || listing.insts.iter().filter_map(|inst| inst.result);
-            for id in defined().filter(|&id| namer.is_given(id)).chain(defined()).chain(nameless) {
+            let defined = || listing.insts.iter().filter_map(|inst| Some((inst.result?, inst.op)));
+            let undefined = nameless.into_iter().map(|id| (id, Op::Nop));
+            for (id, op) in defined().filter(|&(id, _)| namer.is_given(id)).chain(defined()).chain(undefined) {
                 if !register.names.has(id) {
-                    register.claim(id, namer.proposal(id));
+                    // A second `%int` must not look like the constant `%int_2`.
+                    let is_spelt = !namer.is_given(id) && (op.is_type() || op.is_constant());
+                    register.claim_with(id, namer.proposal(id), if is_spelt { b"_" } else { b"" });
                 }
             }
         }
@@ -110,6 +114,11 @@ impl Register {
     }
 
     fn claim(&mut self, id: Id, wanted: &[u8]) {
+        self.claim_with(id, wanted, b"");
+    }
+
+    /// `gap` stands between the name and its number, if it gets one.
+    fn claim_with(&mut self, id: Id, wanted: &[u8], gap: &[u8]) {
         let hash = Hash::of_bytes(wanted);
         let mut count = self.count(hash);
         if count == 1 {
@@ -118,6 +127,7 @@ impl Register {
         loop {
             self.buffer.clear();
             self.buffer.extend_from_slice(wanted);
+            self.buffer.extend_from_slice(gap);
             push_ordinal(&mut self.buffer, count);
             if self.count(Hash::of_bytes(&self.buffer)) == 1 {
                 return self.names.set(id, &self.buffer);
