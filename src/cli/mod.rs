@@ -30,7 +30,7 @@ const PROGRAM: &str = "spvasm-opt";
 
 /// How a run ends. Of several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
+pub(crate) enum Status {
     /// Done, the same, or passed.
     Success,
     /// Bad input; for the commands that compare, different or failed.

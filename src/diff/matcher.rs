@@ -33,6 +33,9 @@ pub fn pair(outlines: &[Outline; 2]) -> Pairing {
     matcher.pairing
 }
 
+/// Ids, each with its opcode and a key.
+type Keyed<K> = Vec<((Option<Op>, K), Id)>;
+
 pub struct Matcher<'a> {
     pub outlines: &'a [Outline<'a>; 2],
     prints: [Fingerprints; 2],
@@ -85,7 +88,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The free ids of each side that have a key, with that and their opcode.
-    fn keyed<K>(&mut self, key: impl Fn(&Self, Side, Id) -> Option<K>) -> [Vec<((Option<Op>, K), Id)>; 2] {
+    fn keyed<K>(&mut self, key: impl Fn(&Self, Side, Id) -> Option<K>) -> [Keyed<K>; 2] {
         Side::BOTH.map(|side| {
             self.free[side as usize].retain(|&id| self.pairing.is_free(side, id));
             self.free[side as usize]

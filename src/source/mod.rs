@@ -100,7 +100,7 @@ impl Source {
 
     fn parse(
         &self,
-        reader: fn(&[u8], Version, u32) -> Result<Listing, Vec<Diagnostic>>,
+        reader: impl Fn(&[u8], Version, u32) -> Result<Listing, Vec<Diagnostic>>,
         version: Option<Version>,
         id_bound: u32,
     ) -> Result<Listing, Vec<Diagnostic>> {
