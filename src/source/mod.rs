@@ -19,6 +19,7 @@ pub enum Form {
 
 impl Form {
     /// The bytes of `listing` in this form.
+    #[cfg(feature = "cli")]
     pub fn write(self, listing: &Listing, id_bound: u32) -> Result<Vec<u8>, Diagnostic> {
         match self {
             Self::Text => Ok(text::print(listing)),
@@ -59,6 +60,7 @@ impl Source {
     }
 
     /// The contents that places refer to: text in a superset of ASCII, a binary in little-endian order.
+    #[cfg(feature = "cli")]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -86,6 +88,7 @@ impl Source {
     }
 
     /// The words that the file spells, whether or not they make sense. The environment overrides a text's version.
+    #[cfg(feature = "cli")]
     pub fn assemble(&self, options: impl Into<ReadOptions>) -> Result<Vec<u32>, Vec<Diagnostic>> {
         let ReadOptions { env, id_bound } = options.into();
         let listing = match self.form {
@@ -156,5 +159,5 @@ fn check_phis(listing: &Listing) -> Result<(), Diagnostic> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod round_trips;

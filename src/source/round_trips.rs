@@ -122,9 +122,9 @@ fn read(bytes: impl Into<Vec<u8>>) -> Listing {
     source.read(None).unwrap_or_else(|errors| panic!("{}", source.render(&errors, Color::Plain)))
 }
 
-/// The grammar gives these a result id, and `spirv-as` does not.
+/// `spirv-as` wants a float's width to fit its encoding, and refuses the result id that the grammar gives the others.
 const DISPUTED: &[Op] =
-    &[Op::CompositeConstructContinuedINTEL, Op::ReadPipeBlockingALTERA, Op::WritePipeBlockingALTERA];
+    &[Op::TypeFloat, Op::CompositeConstructContinuedINTEL, Op::ReadPipeBlockingALTERA, Op::WritePipeBlockingALTERA];
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
