@@ -6,6 +6,8 @@ mod spelling;
 
 pub use render::{Color, printable, render_unplaced};
 
+use std::ffi::CStr;
+
 use crate::base::{Diagnostic, Place, limits};
 use crate::listing::Listing;
 use crate::spec::{Op, TargetEnv, Version};
@@ -108,13 +110,19 @@ impl Source {
         id_bound: u32,
     ) -> Result<Listing, Vec<Diagnostic>> {
         self.check_size().map_err(|error| vec![error])?;
-        // As in C, a NUL ends the text.
-        let text = std::ffi::CStr::from_bytes_until_nul(&self.bytes).map_or(&self.bytes[..], |text| text.to_bytes());
-        let outcome = match text.trim_ascii() {
-            [] => Err(vec![Diagnostic::error("the file is empty")]),
-            _ => reader(text, version.unwrap_or(Version::LATEST), id_bound),
-        };
+        let outcome = self.text().map_err(|error| vec![error]);
+        let outcome = outcome.and_then(|text| reader(text, version.unwrap_or(Version::LATEST), id_bound));
         outcome.map_err(|errors| foreign::identify(&self.bytes).map_or(errors, |error| vec![error]))
+    }
+
+    /// As in C, a NUL may end the text. Other tools drop whatever follows one, which loses instructions in silence.
+    fn text(&self) -> Result<&[u8], Diagnostic> {
+        let end = CStr::from_bytes_until_nul(&self.bytes).map_or(self.bytes.len(), CStr::count_bytes);
+        let (text, rest) = self.bytes.split_at(end);
+        if rest.iter().any(|&byte| byte != 0 && !byte.is_ascii_whitespace()) {
+            return Err(Diagnostic::error("a NUL byte stands in the middle of the text").spanning(end..end + 1));
+        }
+        if text.trim_ascii().is_empty() { Err(Diagnostic::error("the file is empty")) } else { Ok(text) }
     }
 
     fn decode(&self, env: Option<TargetEnv>, id_bound: u32) -> Result<Listing, Diagnostic> {

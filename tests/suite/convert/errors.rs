@@ -83,6 +83,12 @@ fn an_error_in_a_binary_shows_the_instruction() {
 }
 
 #[test]
+fn text_after_a_nul_is_not_dropped() {
+    let message = refusal(&["dis"], "OpNop\n; a\0\nOpNop\n");
+    assert!(message.contains("NUL") && message.contains("in:2:4"), "{message}");
+}
+
+#[test]
 fn messages_are_bounded_and_cannot_drive_a_terminal() {
     let many = refusal(&["as"], "OpNope\n".repeat(1000));
     assert_eq!(many.matches("error: ").count(), 20);
