@@ -39,7 +39,7 @@ fn cells(flag: &Flag) -> [String; 4] {
         Likeness::Ours => "New".into(),
     };
     let engine = engine(flag).map(|name| format!("`{name}`")).unwrap_or_default();
-    [format!("`{}`", flag.usage()), format!("{}{duty}", flag.summary), likeness, engine]
+    [format!("`{}`", flag.usage().replace('|', "\\|")), format!("{}{duty}", flag.summary), likeness, engine]
 }
 
 fn engine(flag: &Flag) -> Option<&'static str> {
