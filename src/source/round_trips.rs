@@ -122,9 +122,18 @@ fn read(bytes: impl Into<Vec<u8>>) -> Listing {
     source.read(None).unwrap_or_else(|errors| panic!("{}", source.render(&errors, Color::Plain)))
 }
 
-/// `spirv-as` wants a float's width to fit its encoding, and refuses the result id that the grammar gives the others.
-const DISPUTED: &[Op] =
-    &[Op::TypeFloat, Op::CompositeConstructContinuedINTEL, Op::ReadPipeBlockingALTERA, Op::WritePipeBlockingALTERA];
+/// The opcodes on which `spirv-as` departs from the grammar.
+const DISPUTED: &[Op] = &[
+    // It wants the width to fit the encoding.
+    Op::TypeFloat,
+    // It refuses their result id.
+    Op::CompositeConstructContinuedINTEL,
+    Op::ReadPipeBlockingALTERA,
+    Op::WritePipeBlockingALTERA,
+    // It reads only one bit of their memory access mask.
+    Op::CooperativeMatrixLoadTensorNV,
+    Op::CooperativeMatrixStoreTensorNV,
+];
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
