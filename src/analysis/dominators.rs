@@ -150,3 +150,42 @@ impl Search {
         dominators
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const BLOCKS: usize = 12;
+
+    /// By the definition: whether a path from the entry gets to `goal` without passing `avoided`.
+    fn is_reached(successors: &Adjacency<BlockRef>, goal: BlockRef, avoided: Option<BlockRef>) -> bool {
+        let (mut seen, mut pending) = (Vec::new(), vec![BlockRef::entry()]);
+        while let Some(block) = pending.pop() {
+            if Some(block) != avoided && !seen.contains(&block) {
+                seen.push(block);
+                pending.extend(&successors[block]);
+            }
+        }
+        seen.contains(&goal)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn agree_with_the_definition_on_any_graph(edges in prop::collection::vec((0..BLOCKS, 0..BLOCKS), 10..30)) {
+            let edges = edges.iter().map(|&(from, to)| (BlockRef::new(from), BlockRef::new(to)));
+            let successors = Adjacency::new(BLOCKS, edges.clone());
+            let predecessors = Adjacency::new(BLOCKS, edges.map(|(from, to)| (to, from)));
+            let dominators = Dominators::of_graph(BlockRef::entry(), &successors, &predecessors);
+            for (above, below) in (0..BLOCKS * BLOCKS).map(|at| (BlockRef::new(at / BLOCKS), BlockRef::new(at % BLOCKS))) {
+                let expected = is_reached(&successors, below, None) && !is_reached(&successors, below, Some(above));
+                prop_assert_eq!(dominators.dominates(above, below), expected);
+                prop_assert_eq!(dominators.subtree(above).contains(&below), expected);
+            }
+        }
+    }
+}
