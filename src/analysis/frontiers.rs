@@ -33,13 +33,13 @@ impl Frontiers {
     }
 
     /// Visits the iterated frontier of `blocks`, each block once. It costs what it finds, not the function's size.
-    pub fn for_each_join(&mut self, blocks: &[BlockRef], mut visit: impl FnMut(BlockRef)) {
+    /// The search goes on from a block only if `visit` says so.
+    pub fn for_each_join(&mut self, blocks: &[BlockRef], mut visit: impl FnMut(BlockRef) -> bool) {
         self.queries += 1;
         self.pending.extend(blocks);
         while let Some(block) = self.pending.pop() {
             for &join in &self.frontiers[block] {
-                if std::mem::replace(&mut self.found_by[join], self.queries) != self.queries {
-                    visit(join);
+                if std::mem::replace(&mut self.found_by[join], self.queries) != self.queries && visit(join) {
                     self.pending.push(join);
                 }
             }

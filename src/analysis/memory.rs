@@ -154,6 +154,25 @@ impl Module {
         pointer
     }
 
+    /// Whether mentioning `variable` makes a fragment shader run for each sample.
+    pub fn enables_sample_shading(&self, variable: Id) -> bool {
+        let block = self.pointee(variable).into_iter().flat_map(|ty| self.decorations(ty));
+        self.storage_class(variable) == Some(StorageClass::Input)
+            && self.decorations(variable).chain(block).any(|found| {
+                let built_in = found.operands.words().next().and_then(BuiltIn::from_word);
+                found.kind == Decoration::Sample
+                    || found.kind == Decoration::BuiltIn
+                        && matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+            })
+    }
+
+    /// The variable that `id` loads from, if it is one that enables sample shading.
+    #[inline]
+    pub fn sample_input_read_by(&self, id: Id) -> Option<Id> {
+        let variable = (self.op(id) == Op::Load).then(|| self.base_of(self.arg(id, 0)))?;
+        (self.op(variable) == Op::Variable && self.enables_sample_shading(variable)).then_some(variable)
+    }
+
     /// The element type of an array of arrays; any other type is its own.
     pub fn innermost_element(&self, mut ty: Id) -> Id {
         for _ in 0..limits::TYPE_DEPTH {

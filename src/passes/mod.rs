@@ -73,7 +73,12 @@ struct Facts {
 
 impl Facts {
     fn new(module: &Module, settings: Settings) -> Self {
-        Self { settings, legality: Legality::new(module), memory: Memory::new(module), floats: fold::FloatModes::new(module) }
+        Self {
+            settings,
+            legality: Legality::new(module),
+            memory: Memory::new(module),
+            floats: fold::FloatModes::new(module),
+        }
     }
 }
 
@@ -88,7 +93,12 @@ pub struct Context {
 
 impl Context {
     pub fn new(module: &Module, settings: Settings) -> Self {
-        Self { settings, warnings: Vec::new(), budget: Budget::new(module.id_count(), settings.max_id_bound), facts: None }
+        Self {
+            settings,
+            warnings: Vec::new(),
+            budget: Budget::new(module.id_count(), settings.max_id_bound),
+            facts: None,
+        }
     }
 }
 
@@ -137,7 +147,7 @@ impl Pass {
         let facts = context.facts.get_or_insert_with(|| Facts::new(module, settings));
         let changed = match *self {
             Self::Inline(inline) => inline::run(module, inline, facts, budget),
-            Self::MergeReturns => inline::merge_returns(module, &facts.legality),
+            Self::MergeReturns => inline::merge_returns(module, facts),
             Self::Localize(localize) => localize::run(module, localize, facts),
             Self::Split(split) => split::run(module, split, facts, budget),
             Self::Promote(phis) => promote::run(module, phis, facts),
@@ -157,7 +167,8 @@ impl Pass {
         context.warnings.extend(context.budget.take_warning());
         if changed {
             module.tidy();
-            repair::clamp_negative_indexes(module);
+            let facts = context.facts.get_or_insert_with(|| Facts::new(module, settings));
+            repair::clamp_negative_indexes(module, &facts.legality);
         }
         Ok(changed)
     }

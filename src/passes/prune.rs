@@ -63,7 +63,10 @@ fn find_live(module: &Module, prune: Prune, settings: Settings) -> Table<Id, boo
     let functions: FxHashMap<_, _> = module.functions.iter().map(|function| (function.id, function)).collect();
     for &entry in module.section(Section::EntryPoints) {
         // The next stage may declare an output, so that stays whether or not it is written.
-        let is_droppable = |id| module.storage_class(id).is_some_and(|class| class != StorageClass::Output);
+        let is_droppable = |id| {
+            module.storage_class(id).is_some_and(|class| class != StorageClass::Output)
+                && !module.enables_sample_shading(id)
+        };
         let keeps_all = settings.preserve_interface || prune != Prune::All || module.op(entry) != Op::EntryPoint;
         module.operands(entry).ids().filter(|&id| keeps_all || !is_droppable(id)).for_each(|id| live.mark(id));
     }

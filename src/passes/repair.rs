@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, Dominators, Legality};
 use crate::base::Id;
 use crate::ir::{BlockRef, Function, Module, Origin, Type};
 use crate::listing::Operands;
@@ -30,10 +30,12 @@ pub fn restore_dominance(module: &mut Module, function: &mut Function) {
 }
 
 /// A constant index must not be negative, although a computed one may be. The largest one is as far out of bounds.
-pub fn clamp_negative_indexes(module: &mut Module) {
+///
+/// Through a physical pointer a negative index is allowed, and means what it says.
+pub fn clamp_negative_indexes(module: &mut Module, legality: &Legality) {
     module.edit_functions(|module, function| {
         for chain in function.body() {
-            if !module.op(chain).is_access_chain() {
+            if !module.op(chain).is_access_chain() || legality.allows_computing(module, module.type_of(chain)) {
                 continue;
             }
             for at in 1..module.operands(chain).len() {
@@ -57,15 +59,12 @@ pub fn is_handle(module: &Module, value: Id) -> bool {
 }
 
 /// Whether `id` makes a pointer or a handle, and would make the same one later.
-fn can_recompute(module: &Module, id: Id) -> bool {
+pub fn can_recompute(module: &Module, id: Id) -> bool {
+    let is_opaque = is_handle(module, id) || module.value_type(id) == Type::Other(Op::TypeAccelerationStructureKHR);
     match module.op(id) {
-        Op::Load => {
-            is_handle(module, id) && module.storage_class(module.arg(id, 0)) == Some(StorageClass::UniformConstant)
-        }
-        Op::SampledImage | Op::Image => true,
-        Op::CopyObject | Op::Select if is_handle(module, id) => true,
-        Op::Phi | Op::FunctionCall | Op::Variable => false,
-        _ => module.storage_class(id).is_some() && !module.effects(id).any_of(Effects::READS),
+        Op::Load => is_opaque && module.storage_class(module.arg(id, 0)) == Some(StorageClass::UniformConstant),
+        Op::Phi | Op::Variable => false,
+        _ => (is_opaque || module.storage_class(id).is_some()) && !module.effects(id).any_of(Effects::READS),
     }
 }
 

@@ -28,8 +28,13 @@ impl Case {
     }
 
     fn diff(&self) -> String {
-        let [before, after] = ["before.spvasm", "after.spvasm"].map(|name| String::from_utf8(self.folder.read(name)).unwrap());
-        if before == after { "unchanged".to_owned() } else { TextDiff::from_lines(&before, &after).unified_diff().context_radius(2).to_string() }
+        let [before, after] =
+            ["before.spvasm", "after.spvasm"].map(|name| String::from_utf8(self.folder.read(name)).unwrap());
+        if before == after {
+            "unchanged".to_owned()
+        } else {
+            TextDiff::from_lines(&before, &after).unified_diff().context_radius(2).to_string()
+        }
     }
 }
 
@@ -69,7 +74,11 @@ fn the_recipes_keep_the_meaning_of_each_case_and_leave_nothing_for_a_second_run(
 /// Assembles `text` and has `spirv-val` judge it.
 fn reference_verdict(folder: &Folder, text: &str) -> Result<(), String> {
     let assembled = folder.run_tool("spirv-as", [text, "-o", "judged.spv"]);
-    let outcome = if assembled.status == 0 { folder.run_tool("spirv-val", ["--scalar-block-layout", "judged.spv"]) } else { assembled };
+    let outcome = if assembled.status == 0 {
+        folder.run_tool("spirv-val", ["--scalar-block-layout", "judged.spv"])
+    } else {
+        assembled
+    };
     if outcome.status == 0 { Ok(()) } else { Err(outcome.stderr) }
 }
 
@@ -105,19 +114,25 @@ fn spirv_val_accepts_what_the_recipes_make_of_valid_modules() {
 
 #[test]
 fn legalizing_names_the_variable_that_stays_and_why() {
-    let text = fs::read_to_string(project_path("tests/passes/legalize-hlsl/texture-chosen-by-a-constant.spvasm")).unwrap();
+    let text =
+        fs::read_to_string(project_path("tests/passes/legalize-hlsl/texture-chosen-by-a-constant.spvasm")).unwrap();
     let folder = Folder::new();
     folder.write("in.spvasm", text.replace("OpConstantTrue", "OpSpecConstantTrue"));
     let outcome = folder.run(["--legalize-hlsl", "in.spvasm", "-o", "out.spv"]);
     assert_eq!(outcome.status, 1);
-    assert!(outcome.stderr.contains("%chosen still holds an opaque type: what it holds depends on a branch"), "{outcome:?}");
+    assert!(
+        outcome.stderr.contains("%chosen still holds an opaque type: what it holds depends on a branch"),
+        "{outcome:?}"
+    );
     assert!(!folder.path("out.spv").exists());
 }
 
 #[test]
 fn a_loop_too_long_to_unroll_stays_with_a_warning() {
     let text = fs::read_to_string(project_path("tests/passes/loop-unroll/counted.spvasm")).unwrap();
-    let outcome = Folder::new().write("in.spvasm", text.replace("OpConstant %uint 2", "OpConstant %uint 1000000000")).run(["in.spvasm"]);
+    let outcome = Folder::new()
+        .write("in.spvasm", text.replace("OpConstant %uint 2", "OpConstant %uint 1000000000"))
+        .run(["in.spvasm"]);
     assert!(outcome.stderr.contains("unrolling would grow the module past its budget"), "{outcome:?}");
     assert!(outcome.success().contains("OpLoopMerge"));
 }

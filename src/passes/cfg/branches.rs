@@ -9,6 +9,8 @@ use crate::listing::Operand;
 use crate::spec::Op;
 
 pub(super) fn fold(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
+    let leads_on = |from, &to: &BlockRef| to > from || flow.constructs.dominators.dominates(to, from);
+    let was_in_order = function.blocks.keys().all(|from| flow.cfg.successors[from].iter().all(|to| leads_on(from, to)));
     let (mut changed, mut has_new_blocks) = (false, false);
     for &at in flow.constructs.dominators.preorder() {
         let terminator = function.blocks[at].terminator;
@@ -29,7 +31,8 @@ pub(super) fn fold(module: &mut Module, function: &mut Function, flow: &Flow, _:
     if changed && !remove_unreachable(module, function) {
         function.match_phis(module);
     }
-    if has_new_blocks {
+    // With fewer edges a block has more dominators, and the author may have put one of those after it.
+    if has_new_blocks || changed && !was_in_order {
         super::arrange(module, function);
     }
     changed

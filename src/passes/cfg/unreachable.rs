@@ -2,7 +2,7 @@
 
 use crate::analysis::{Cfg, Constructs};
 use crate::base::{Id, Table};
-use crate::ir::{Block, BlockRef, Function, Module};
+use crate::ir::{Block, BlockRef, Function, Module, Origin};
 use crate::listing::Operand;
 use crate::spec::Op;
 
@@ -36,6 +36,7 @@ pub fn remove_unreachable(module: &mut Module, function: &mut Function) -> bool 
     }
     let mut changed = false;
     for at in fates.keys().filter(|&at| fates[at] != Fate::Kept) {
+        keep_sample_shading(module, function, at);
         if keeps_dead_code {
             replace_with_undef(module, &function.blocks[at]);
         }
@@ -97,6 +98,16 @@ fn keep_continue_constructs_whole(
         kept_any = true;
     }
     kept_any
+}
+
+/// An input switches sample shading on by being mentioned, even in the block `at`, which never runs.
+fn keep_sample_shading(module: &mut Module, function: &mut Function, at: BlockRef) {
+    let inputs: Vec<Id> = function.blocks[at].body.iter().filter_map(|&id| module.sample_input_read_by(id)).collect();
+    for input in inputs {
+        if let Some(ty) = module.pointee(input).filter(|&ty| module.shape(ty).is_some()) {
+            function.blocks[BlockRef::entry()].body.push(module.new_load(ty, input, Origin::default()));
+        }
+    }
 }
 
 fn replace_with_undef(module: &mut Module, block: &Block) {

@@ -8,9 +8,9 @@ use super::parts::{self, Parts};
 use crate::analysis::{Adjacency, Constructs};
 use crate::base::{Id, Scratch};
 use crate::ir::{BlockRef, Function, Module};
-use crate::listing::Operands;
+
 use crate::passes::Facts;
-use crate::spec::{BuiltIn, Decoration, Op, StorageClass};
+use crate::spec::Op;
 
 #[derive(Clone, Copy)]
 struct State {
@@ -102,8 +102,7 @@ impl Liveness {
                 return self.stores.entry(base).or_default().push(id);
             }
         }
-        let is_root =
-            facts.memory.has_side_effect(module, id) || module.op(id) == Op::Load && enables_sample_shading(module, id);
+        let is_root = facts.memory.has_side_effect(module, id) || module.sample_input_read_by(id).is_some();
         if is_root || dead == Dead::Components && !parts::is_traced(module, id) && !module.is_debug(id) {
             self.mark(id, Parts::ALL);
         }
@@ -161,22 +160,4 @@ impl Structure {
             None => op.is_return() || op.is_abort() || self.constructs.around(at).header.is_none(),
         }
     }
-}
-
-/// A fragment shader that mentions such an input runs for each sample.
-fn enables_sample_shading(module: &Module, load: Id) -> bool {
-    let variable = module.base_of(module.arg(load, 0));
-    if module.storage_class(variable) != Some(StorageClass::Input) {
-        return false;
-    }
-    let block = module.pointee(variable).into_iter().flat_map(|ty| module.decorations(ty));
-    module.decorations(variable).chain(block).any(|found| match found.kind {
-        Decoration::BuiltIn => {
-            matches!(
-                found.operands.words().next().and_then(BuiltIn::from_word),
-                Some(BuiltIn::SampleId | BuiltIn::SamplePosition)
-            )
-        }
-        kind => kind == Decoration::Sample,
-    })
 }

@@ -31,7 +31,7 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
     if module.functions.len() < 2 {
         return false;
     }
-    let graph = CallGraph::new(module);
+    let (graph, old_ids) = (CallGraph::new(module), module.id_count());
     let Some(plan) = plan::Plan::new(module, &graph, inline, facts, budget) else { return false };
     let mut functions: Table<_, _> = std::mem::take(&mut module.functions).into();
     let mut expander = expand::Expander::new(&graph, &plan);
@@ -51,5 +51,6 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
     module.functions =
         functions.into_vec().into_iter().enumerate().filter(|(at, _)| !is_moved(*at)).map(|entry| entry.1).collect();
     prune::blank_debug_references(module, |id| graph.function(id).is_some_and(|at| plan.callees[at].is_moved));
+    returns::promote_laid_out(module, facts, old_ids);
     true
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Inline;
-use super::returns::needs_wrapper;
+use super::returns::{can_wrap, needs_wrapper};
 use crate::analysis::{CallGraph, Constructs, Content, FunctionRef};
 use crate::base::{Handle, Id, Scratch, Table, limits};
 use crate::ir::{Function, Module};
@@ -156,13 +156,9 @@ fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inli
         let kinds = [Decoration::FuncParamAttr, Decoration::Volatile, Decoration::Coherent];
         kinds.into_iter().any(|kind| module.has_decoration(param, kind))
     };
-    // A result that no phi can choose would have to stay in a variable.
-    let result = module.type_of(function.id);
+    let content = if inline == Inline::Legalizing { Content::Handle } else { Content::Sealed };
     let can_return = || {
-        module.op(result) == Op::TypeVoid
-            || facts.legality.allows_phi(module, result)
-            || inline == Inline::Legalizing && module.op(result) != Op::TypePointer
-            || !needs_wrapper(module, function, callee.is_in_continue)
+        !needs_wrapper(module, function, callee.is_in_continue) || can_wrap(module, function, &facts.legality, content)
     };
     let may_inline = !FunctionControl(module.word(function.id, 0)).intersects(FunctionControl::DONT_INLINE);
     function.has_body()

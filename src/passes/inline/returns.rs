@@ -5,24 +5,58 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Constructs, Legality};
-use crate::base::{Id, limits};
+use crate::analysis::{Constructs, Content, Legality};
+use crate::base::{Handle, Id, limits};
 use crate::ir::{Block, BlockRef, Function, Module, Origin};
 use crate::listing::Operand::Word;
-use crate::passes::{cfg, repair};
+use crate::listing::Operands;
+use crate::passes::{Facts, Phis, cfg, promote, repair};
 use crate::spec::{DebugOp, Decoration, Op};
 
 /// `--merge-return`.
-pub fn merge_returns(module: &mut Module, legality: &Legality) -> bool {
-    module.edit_functions(|module, function| {
-        let result = module.type_of(function.id);
-        let returns = function.blocks.values().filter(|block| module.op(block.terminator).is_return()).count();
-        (module.op(result) == Op::TypeVoid || legality.allows_phi(module, result))
-            && returns > 0
+pub fn merge_returns(module: &mut Module, facts: &Facts) -> bool {
+    let old_ids = module.id_count();
+    let changed = module.edit_functions(|module, function| {
+        function.blocks.values().any(|block| module.op(block.terminator).is_return())
             && needs_wrapper(module, function, false)
-            && Constructs::new(module, function).depth() < limits::CONSTRUCT_DEPTH
-            && make_single_exit(module, function, false, legality)
-    })
+            && can_wrap(module, function, &facts.legality, Content::Sealed)
+            && make_single_exit(module, function, false, &facts.legality)
+    });
+    promote_laid_out(module, facts, old_ids);
+    changed
+}
+
+/// Whether all that must cross the new edges can: the result, and what a loop with a return in it computes for later.
+/// They go through variables, which may hold `content` at most.
+pub(super) fn can_wrap(module: &Module, function: &Function, legality: &Legality, content: Content) -> bool {
+    let fits = |ty| module.op(ty) == Op::TypeVoid || legality.content(module, ty) <= content;
+    let constructs = Constructs::new(module, function);
+    let is_in_loop = |at| constructs.around(at).in_loop.is_some() || function.blocks[at].is_loop_header(module);
+    let leaves_loop = |at| is_in_loop(at) && !module.op(function.blocks[at].terminator).is_branch();
+    let mut stuck = FxHashMap::default();
+    if function.blocks.keys().any(leaves_loop) {
+        let values = function
+            .blocks
+            .iter()
+            .filter(|&(at, _)| is_in_loop(at))
+            .flat_map(|(at, block)| block.insts().map(move |id| (id, at)));
+        stuck.extend(
+            values.filter(|&(id, _)| !module.result_type(id).is_none_or(fits) && !repair::can_recompute(module, id)),
+        );
+    }
+    let stays_home = |(at, block): (BlockRef, &Block)| {
+        block.insts().flat_map(|id| module.operands(id).ids()).all(|arg| stuck.get(&arg).is_none_or(|&home| home == at))
+    };
+    fits(module.type_of(function.id))
+        && constructs.depth() < limits::CONSTRUCT_DEPTH
+        && (stuck.is_empty() || function.blocks.iter().all(stays_home))
+}
+
+/// Vulkan allows no local variable of a type with an explicit layout, so those made since `old_ids` go at once.
+pub(super) fn promote_laid_out(module: &mut Module, facts: &Facts, old_ids: usize) {
+    let is_laid_out =
+        |module: &Module, id: Id| id.index() >= old_ids && module.pointee(id).is_some_and(|ty| module.is_decorated(ty));
+    promote::run_on(module, Phis::Allowed, facts, is_laid_out);
 }
 
 /// The blocks that leave the function. In a continue construct every path must reach the back edge, so for code that

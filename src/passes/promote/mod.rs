@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{Facts, repair};
 use crate::analysis::{Adjacency, Cfg, Content, Dominators, Frontiers, Scoped};
-use crate::base::{Id, Scratch, Table, handle, limits};
+use crate::base::{Handle, Id, Scratch, Table, handle, limits};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::spec::{DebugOp, Decoration, Op};
@@ -33,8 +33,8 @@ struct Variable {
     ty: Id,
     is_promotable: bool,
     may_have_phis: bool,
-    /// Whether some block may read what another one stored.
-    crosses_blocks: bool,
+    /// The last block that may read what another one stored.
+    last_reader: Option<BlockRef>,
     stored_in: SmallVec<[BlockRef; 2]>,
     /// The `DebugDeclare`s that say which source variable it is.
     declarations: SmallVec<[Id; 1]>,
@@ -51,14 +51,21 @@ struct Promoter<'a> {
 }
 
 pub fn run(module: &mut Module, phis: Phis, facts: &Facts) -> bool {
+    run_on(module, phis, facts, |_, _| true)
+}
+
+/// Promotes only the variables that `is_picked`.
+pub fn run_on(module: &mut Module, phis: Phis, facts: &Facts, is_picked: impl Fn(&Module, Id) -> bool) -> bool {
     let (variables, slots, is_used) = Default::default();
     let mut promoter = Promoter { facts, phis, variables, slots, is_used };
-    module.edit_functions(|module, function| promoter.promote(module, function))
+    module.edit_functions(|module, function| {
+        promoter.find_variables(module, function.variables(module).filter(|&id| is_picked(module, id)));
+        promoter.promote(module, function)
+    })
 }
 
 impl Promoter<'_> {
     fn promote(&mut self, module: &mut Module, function: &mut Function) -> bool {
-        self.find_variables(module, function);
         if !self.has_work() {
             return false;
         }
@@ -88,10 +95,10 @@ impl Promoter<'_> {
         self.variables.values().any(|variable| variable.is_promotable)
     }
 
-    fn find_variables(&mut self, module: &Module, function: &Function) {
+    fn find_variables(&mut self, module: &Module, variables: impl Iterator<Item = Id>) {
         self.slots.clear();
         self.variables = Table::default();
-        for id in function.variables(module).filter(|&id| module.op(id) == Op::Variable) {
+        for id in variables.filter(|&id| module.op(id) == Op::Variable) {
             let Some(ty) = module.pointee(id) else { continue };
             let content = self.facts.legality.content(module, ty);
             if content == Content::Storage || self.facts.memory.is_volatile_variable(module, id) {
@@ -102,7 +109,7 @@ impl Promoter<'_> {
                 ty,
                 is_promotable: true,
                 may_have_phis: self.phis == Phis::Allowed && content != Content::Handle,
-                crosses_blocks: false,
+                last_reader: None,
                 stored_in: SmallVec::new(),
                 declarations: SmallVec::new(),
             });
@@ -132,12 +139,12 @@ impl Promoter<'_> {
         let is_stored_here = variable.stored_in.last() == Some(&at);
         match (module.op(user), position) {
             (Op::Load, 0) => {
-                variable.crosses_blocks |= !is_stored_here;
+                variable.last_reader = variable.last_reader.max((!is_stored_here).then_some(at));
                 !module.is_ordered_access(user)
             }
             (Op::Store, 0) => {
                 if !is_stored_here {
-                    variable.crosses_blocks |= pointer != variable.id;
+                    variable.last_reader = variable.last_reader.max((pointer != variable.id).then_some(at));
                     variable.stored_in.push(at);
                 }
                 !module.is_ordered_access(user) && module.result_type(module.arg(user, 1)) == module.pointee(pointer)
@@ -149,7 +156,7 @@ impl Promoter<'_> {
             }
             _ if module.debug_op(user) == Some(DebugOp::DebugDeclare) && pointer == variable.id => {
                 variable.declarations.push(user);
-                variable.crosses_blocks = true;
+
                 true
             }
             _ => module.is_debug(user),
@@ -159,14 +166,21 @@ impl Promoter<'_> {
     /// For each block, the variables that may reach it with several values.
     fn find_joins(&mut self, cfg: &Cfg, dominators: &Dominators) -> Adjacency<BlockRef, Slot> {
         let mut joins = Vec::new();
-        let mut frontiers = None;
-        for slot in self.variables.keys() {
+        let mut analyses = None;
+        for slot in self.variables.keys().filter(|_| cfg.len() > 1) {
             let variable = &mut self.variables[slot];
-            if variable.is_promotable && variable.crosses_blocks && cfg.len() > 1 {
-                let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(cfg, dominators));
+            // A debugger may look at any time.
+            let is_watched = !variable.declarations.is_empty();
+            if variable.is_promotable && (is_watched || variable.last_reader.is_some()) {
+                let (frontiers, earliest) =
+                    analyses.get_or_insert_with(|| (Frontiers::new(cfg, dominators), earliest_reach(cfg, dominators)));
                 frontiers.for_each_join(&variable.stored_in, |join| {
-                    variable.may_have_phis &= 2 * cfg.predecessors[join].len() + 3 <= limits::INSTRUCTION_WORDS;
-                    joins.push((join, slot));
+                    let may_be_read = is_watched || variable.last_reader >= Some(earliest[join]);
+                    if may_be_read {
+                        variable.may_have_phis &= 2 * cfg.predecessors[join].len() + 3 <= limits::INSTRUCTION_WORDS;
+                        joins.push((join, slot));
+                    }
+                    may_be_read
                 });
             }
         }
@@ -337,6 +351,21 @@ impl Promoter<'_> {
             function.blocks[at].body.splice(..0, remarks);
         }
     }
+}
+
+/// For each block, a position that no path from it gets before. It is a cheap stand-in for liveness: without it, many
+/// breaks to one merge block would give each variable a phi with an entry for each break.
+fn earliest_reach(cfg: &Cfg, dominators: &Dominators) -> Table<BlockRef, BlockRef> {
+    let mut earliest: Table<BlockRef, BlockRef> = (0..cfg.len()).map(BlockRef::new).collect();
+    let mut lowest = None;
+    for at in earliest.keys().rev() {
+        let back = cfg.successors[at].iter().copied().filter(|_| dominators.is_reachable(at));
+        lowest = back.chain(lowest).chain([at]).min();
+        earliest[at] = lowest.unwrap_or(at);
+    }
+    // From there a path may go back again.
+    earliest.keys().for_each(|at| earliest[at] = earliest[earliest[at]]);
+    earliest
 }
 
 fn carries_over(kind: Decoration) -> bool {

@@ -18,7 +18,8 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let (op, ty) = (cx.module.op(id), cx.module.result_type(id)?);
     let (is_vector, x) = (cx.module.op(ty) == Op::TypeVector, cx.module.operands(id).first()?.id()?);
     match op {
-        Op::CopyObject => Some(Rewrite::Value(x)),
+        // Fewer instructions may take an `OpSampledImage` than a copy of one.
+        Op::CopyObject => (cx.module.op(x) != Op::SampledImage).then_some(Rewrite::Value(x)),
         Op::CopyLogical => {
             let [inner] = cx.made_by(x, op)?;
             Some(if cx.module.type_of(inner) == ty { Rewrite::Value(inner) } else { Rewrite::of(op, [inner]) })

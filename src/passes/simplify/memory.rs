@@ -70,9 +70,12 @@ impl Versions {
         self.joins = (cfg.len() > 1 && !writes.is_empty()).then(|| {
             let (writers, mut frontiers) = (Adjacency::new(count, writes.into_iter()), Frontiers::new(cfg, dominators));
             let mut joins = Vec::new();
-            (0..count)
-                .map(Slot::new)
-                .for_each(|slot| frontiers.for_each_join(&writers[slot], |join| joins.push((join, slot))));
+            for slot in (0..count).map(Slot::new) {
+                frontiers.for_each_join(&writers[slot], |join| {
+                    joins.push((join, slot));
+                    true
+                });
+            }
             Adjacency::new(cfg.len(), joins.into_iter())
         });
         self.written = Scoped::new(Table::filled(count, Version::ALWAYS));

@@ -31,6 +31,8 @@ struct Loop {
     blocks: Vec<BlockRef>,
     /// How often the header runs, at most.
     trips: usize,
+    /// How many edges lead to the merge block.
+    exits: usize,
     /// Whether a `continue` skips part of the body, so that each copy needs a wrapper to break out of.
     has_continues: bool,
 }
@@ -126,7 +128,8 @@ fn describe(module: &Module, function: &Function, flow: &Flow, header: BlockRef)
     }
     let blocks: Vec<BlockRef> = flow.constructs.blocks_between(header, flow.cfg.block(merge.block)).collect();
     let can_copy = module.can_duplicate(blocks.iter().flat_map(|&at| function.blocks[at].body.iter().copied()));
-    can_copy.then_some(Loop { header, latch, blocks, trips: 0, has_continues })
+    let exits = flow.cfg.predecessors[flow.cfg.block(merge.block)].len();
+    can_copy.then_some(Loop { header, latch, blocks, trips: 0, exits, has_continues })
 }
 
 fn pays(module: &Module, function: &Function, found: &Loop, trips: usize, unroll: Unroll, budget: &mut Budget) -> bool {
@@ -135,7 +138,10 @@ fn pays(module: &Module, function: &Function, found: &Loop, trips: usize, unroll
     let insts = found.blocks.iter().flat_map(|&at| function.blocks[at].insts()).filter(|&id| !module.is_debug(id));
     let size = insts.count() + found.blocks.len();
     let is_smaller = (trips - 1) * size.saturating_sub(CONTROL).max(1) <= size;
-    (unroll == Unroll::Marked || is_smaller) && budget.spend(trips * size, "unrolling")
+    let phi_words = trips * 2 * found.exits + 3;
+    (unroll == Unroll::Marked || is_smaller)
+        && phi_words <= limits::INSTRUCTION_WORDS
+        && budget.spend(trips * size, "unrolling")
 }
 
 /// Leads each value that is used after its loop through a phi in the loop's exit. Says for each loop whether that
