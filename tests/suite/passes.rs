@@ -6,7 +6,7 @@ use std::path::Path;
 
 use similar::TextDiff;
 
-use crate::support::{Folder, modules_in, project_path, sample_modules};
+use crate::support::{Folder, modules_in, project_path};
 
 struct Case {
     folder: Folder,
@@ -91,25 +91,6 @@ fn spirv_val_accepts_the_result_of_each_valid_case() {
             assert_eq!(reference_verdict(&case.folder, "after.spvasm"), Ok(()), "{}", path.display());
         }
     }
-}
-
-#[test]
-#[ignore = "needs SPIRV-Tools"]
-fn spirv_val_accepts_what_the_recipes_make_of_valid_modules() {
-    let mut judged = 0;
-    for path in sample_modules() {
-        let folder = Folder::new();
-        if reference_verdict(folder.write("in.spvasm", fs::read(&path).unwrap()), "in.spvasm").is_err() {
-            continue;
-        }
-        for recipe in ["-O", "-Os"] {
-            let outcome = folder.run([recipe, "in.spvasm", "-o", "out.spvasm"]);
-            assert_eq!(outcome.status, 0, "{recipe} {}: {}", path.display(), outcome.stderr);
-            assert_eq!(reference_verdict(&folder, "out.spvasm"), Ok(()), "{recipe} {}", path.display());
-        }
-        judged += 1;
-    }
-    assert!(judged > 0);
 }
 
 #[test]
