@@ -77,7 +77,7 @@ pub struct Launch {
 
 impl Launch {
     pub const SUBGROUP_SIZE: u32 = 32;
-    pub const STEPS: u64 = 50_000_000;
+    pub const STEPS: u64 = 25_000_000;
 }
 
 impl Default for Launch {

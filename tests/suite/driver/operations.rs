@@ -300,6 +300,7 @@ fn compare(tested: &str, rows: &[Row]) {
     let buffers = [slots.iter().flat_map(|&slot: &u64| [slot as u32, (slot >> 32) as u32]).collect()];
     let dispatch = Dispatch { folder: &folder, groups: (CASES / WORKGROUP) as u32, buffers: &buffers };
     let results = [dispatch.interpreted("in.spv", &[]), dispatch.on_driver("in.spv")];
+    assert!(results[1] != buffers, "the driver wrote no result");
 
     let mut faults = String::new();
     for (row, scalar, start, cases) in layout {
