@@ -229,8 +229,7 @@ impl Net<'_> {
                 }
             });
         }
-        let sections =
-            Section::ALL.into_iter().filter(|&section| section >= Section::EntryPoints && section != Section::Globals);
+        let sections = Section::ALL.into_iter().filter(|&section| section != Section::Globals);
         for &id in sections.flat_map(|section| module.section(section)).chain(&markers) {
             self.at(id, rules::preamble::check(&Subject::new(&self.facts, id)))?;
         }
