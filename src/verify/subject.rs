@@ -1,7 +1,7 @@
 //! The instruction that a rule looks at. Nothing here panics on operands of the wrong kind or number.
 
 use super::facts::{Fact, Facts, Role};
-use super::shape::{Form, Shape};
+use super::shape::{Form, Kinds, Shape};
 use super::{Verdict, out_of_line, require};
 use crate::base::Id;
 use crate::ir::{Module, Type};
@@ -141,6 +141,12 @@ impl<'a> Subject<'a> {
             self.name(wanted)
         );
         Ok(())
+    }
+
+    /// Whether `id` is an integer constant below zero.
+    pub fn is_negative(&self, id: Id) -> bool {
+        let Shape { kind, width, .. } = self.facts.shape(id);
+        kind == Kinds::SINT && self.module.scalar_bits(id).is_some_and(|bits| bits >> (width - 1) != 0)
     }
 
     pub fn is_constant(&self, id: Id) -> bool {

@@ -167,3 +167,16 @@ fn an_unknown_instruction_is_a_warning() {
     assert!(outcome.stderr.contains("was not checked"));
     assert_eq!(folder.run(["check", "--deny-warnings", "a.spvasm"]).status, 1);
 }
+
+#[test]
+fn a_non_semantic_instruction_follows_what_it_mentions() {
+    let with_notes = |first: &str, second: &str| {
+        let notes = format!("%{first} = OpExtInst %void %notes 1\n%{second} = OpExtInst %void %notes 2 %a\n%fn =");
+        shader("")
+            .replace("%glsl =", "%notes = OpExtInstImport \"NonSemantic.Notes\"\n%glsl =")
+            .replace("%fn =", &notes)
+    };
+    check(&with_notes("a", "b"), &CheckOptions::default()).unwrap();
+    let error = check(&with_notes("b", "a"), &CheckOptions::default()).unwrap_err();
+    assert!(error.to_string().contains("%a must be defined before it"));
+}

@@ -3,7 +3,7 @@
 use super::composites;
 use super::want::{BOOL, Lanes, Want, any_width};
 use crate::listing::Operands;
-use crate::spec::Op;
+use crate::spec::{Op, OpClass};
 use crate::verify::shape::Kinds;
 use crate::verify::subject::Subject;
 use crate::verify::{Verdict, require};
@@ -46,7 +46,14 @@ fn are_constant(inst: &Subject) -> Verdict {
 
 /// Specializing turns the operation into an instruction of its own, so it has that instruction's rules.
 fn operation(inst: &Subject) -> Verdict {
-    let op = Op::from_word(inst.word(0)?).filter(|op| op.has_type() && !op.is_constant());
+    let op = Op::from_word(inst.word(0)?).filter(|&op| can_specialize(op));
     let op = op.ok_or("the operation is not one that a constant can have")?;
     super::check(&Subject { op, ..inst.skip(1) }).map_err(|rule| format!("{}: {rule}", op.name()))
+}
+
+fn can_specialize(op: Op) -> bool {
+    use OpClass::*;
+    matches!(op.class(), Arithmetic | Bit | Composite | Conversion | RelationalAndLogical)
+        || matches!(op, Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV)
+        || op.name().contains("AccessChain")
 }

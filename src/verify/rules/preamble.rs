@@ -29,7 +29,7 @@ pub fn check(inst: &Subject) -> Verdict {
             }
             if inst.op == Op::DecorateId { Ok(()) } else { defined_by(inst, inst.id(0)?, Op::Function) }
         }
-        Op::Line => defined_by(inst, inst.id(0)?, Op::String),
+        Op::Line | Op::Source => inst.operands.ids().try_for_each(|file| defined_by(inst, file, Op::String)),
         Op::MemberName | Op::MemberDecorate | Op::MemberDecorateIdEXT => member(inst, inst.id(0)?, inst.word(1)?),
         Op::GroupDecorate => {
             defined_by(inst, inst.id(0)?, Op::DecorationGroup)?;

@@ -8,6 +8,7 @@ const INT_ELEMENTS: Want = any_width(Kinds::INT, Lanes::Elementwise);
 const UINT_ELEMENTS: Want = any_width(Kinds::UINT, Lanes::Elementwise);
 const FLOAT_ELEMENTS: Want = any_width(Kinds::FLOAT, Lanes::Elementwise);
 const FLOAT_VECTOR: Want = any_width(Kinds::FLOAT, Lanes::Vector);
+const INTS_LIKE_FIRST: Want = number(Kinds::INT, Lanes::Of(Slot::First), Width::Of(Slot::First));
 const PLAIN: Want = any_width(Kinds::ALL, Lanes::ScalarOrVector);
 const VEC3: Want = vector32(Kinds::FLOAT, 3);
 
@@ -52,7 +53,7 @@ pub fn of_core(op: Op) -> Option<&'static Signature> {
         LogicalNot | LogicalEqual | LogicalNotEqual | LogicalOr | LogicalAnd => signature!(RESULT, RESULT => BOOLS),
         IEqual | INotEqual | UGreaterThan | SGreaterThan | UGreaterThanEqual | SGreaterThanEqual | ULessThan
         | SLessThan | ULessThanEqual | SLessThanEqual => {
-            signature!(per_lane(Kinds::INT), number(Kinds::INT, Lanes::Of(Slot::Result), Width::Of(Slot::First)) => BOOLS)
+            signature!(per_lane(Kinds::INT), INTS_LIKE_FIRST => BOOLS)
         }
         IsNan | IsInf | IsFinite | IsNormal | SignBitSet => signature!(per_lane(Kinds::FLOAT) => BOOLS),
         FOrdEqual | FOrdNotEqual | FOrdLessThan | FOrdGreaterThan | FOrdLessThanEqual | FOrdGreaterThanEqual => {

@@ -2,7 +2,7 @@
 
 use super::want::{INT, Want};
 use crate::base::{Id, limits};
-use crate::ir::{Module, Type};
+use crate::ir::Module;
 use crate::listing::Operands;
 use crate::spec::{Capability, Op};
 use crate::verify::facts::{Fact, Role};
@@ -110,10 +110,10 @@ fn parts(inst: &Subject) -> Verdict {
             data_type(inst, 0)?;
             constant(inst, 1, INT)?;
             let len = inst.id(1)?;
-            let Some(bits) = inst.module.scalar_bits(len) else { return Ok(()) };
-            let is_negative =
-                matches!(inst.module.value_type(len), Type::Int { width, signed: true } if bits >> (width - 1) != 0);
-            require!(bits != 0 && !is_negative, "the length must be at least 1");
+            require!(
+                inst.module.scalar_bits(len) != Some(0) && !inst.is_negative(len),
+                "the length must be at least 1"
+            );
             Ok(())
         }
         Op::TypeFunction => {

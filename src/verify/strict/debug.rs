@@ -120,14 +120,6 @@ fn extended(cx: &Strict, id: Id, inst: &Subject) -> Verdict {
     if import.is_debug_info() || import.set == Some(ExtSet::NonsemanticDebugprintf) {
         require!(cx.module.op(inst.result()?) == Op::TypeVoid, "the result type must be void");
     }
-    for operand in inst.operands.ids().filter(|_| inst.op == Op::ExtInst && import.is_non_semantic) {
-        let is_earlier = cx.module.place(operand) < cx.module.place(id) || cx.module.place(id).is_none();
-        require!(
-            is_earlier || cx.module.op(operand) == Op::Function,
-            "{} is used before it is defined",
-            cx.name(operand)
-        );
-    }
     for (operand, kind) in inst.operands.ids().skip(1).zip(kinds) {
         kind.lacks(cx, operand).map_or(Ok(()), |wanted| Err(format!("{} must be {wanted}", cx.name(operand))))?;
     }

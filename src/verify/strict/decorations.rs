@@ -99,7 +99,7 @@ impl Target {
 }
 
 pub fn check(cx: &Strict) -> Outcome {
-    cx.each(cx.section(Section::Annotations), |_, inst| form(cx, inst))?;
+    cx.each(cx.section(Section::Annotations), |_, inst| form(inst))?;
     let mut seen = FxHashSet::default();
     for id in cx.globals_and_code().filter(|&id| cx.module.is_decorated(id)) {
         // Other validators let a group's decorations pass wherever they land, and modules rely on it.
@@ -112,7 +112,7 @@ pub fn check(cx: &Strict) -> Outcome {
     others.try_for_each(|id| cx.module.decorations(id).try_for_each(|found| cx.at(found.inst, target(cx, id, found))))
 }
 
-fn form(cx: &Strict, inst: &Subject) -> Verdict {
+fn form(inst: &Subject) -> Verdict {
     let has_ids = inst.operands.ids().nth(1).is_some();
     match inst.op {
         Op::Decorate => {
@@ -124,10 +124,6 @@ fn form(cx: &Strict, inst: &Subject) -> Verdict {
         }
         Op::DecorateId => {
             require!(has_ids, "a decoration that takes no ids needs OpDecorate");
-            let target = cx.module.place(inst.id(0)?);
-            for id in inst.operands.ids().skip(1).filter(|&id| inst.is_constant(id)) {
-                require!(cx.module.place(id) <= target, "{} must be defined before the target", cx.name(id));
-            }
         }
         _ => {}
     }

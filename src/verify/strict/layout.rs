@@ -1,8 +1,8 @@
 //! The order of a module's instructions, which only the listing shows.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::base::{Diagnostic, Id};
+use crate::base::{Diagnostic, Id, Table};
 use crate::listing::{Inst, Listing, Operands};
 use crate::spec::{DebugOp, Import, Op, OpClass, Section};
 use crate::verify::{Verdict, require};
@@ -31,7 +31,7 @@ enum Extended {
 struct Layout<'a> {
     listing: &'a Listing,
     imports: FxHashMap<Id, Import>,
-    strings: FxHashSet<Id>,
+
     /// `None` from the first function on.
     section: Option<Section>,
     /// `None` outside a function.
@@ -47,7 +47,7 @@ pub fn check(listing: &Listing) -> Result<(), Diagnostic> {
     let mut layout = Layout {
         listing,
         imports: FxHashMap::default(),
-        strings: FxHashSet::default(),
+
         section: Some(Section::Capabilities),
         stage: None,
         has_memory_model: false,
@@ -66,6 +66,38 @@ pub fn check(listing: &Listing) -> Result<(), Diagnostic> {
     if layout.has_memory_model { Ok(()) } else { Err(Diagnostic::error("the module has no OpMemoryModel")) }
 }
 
+/// Checks that ids are defined in time where the safety net, which walks the IR, does not know their order.
+pub fn check_forward_references(listing: &Listing) -> Result<(), Diagnostic> {
+    let mut positions = Table::filled(listing.labels.len(), None);
+    for (position, inst) in listing.insts.iter().enumerate() {
+        if let Some(id) = inst.result {
+            positions[id] = Some(position);
+        }
+    }
+    let definition = |id: Id| positions[id].map(|position| &listing.insts[position]);
+    let is_non_semantic = |set| {
+        definition(set).is_some_and(|import| Import::named(&listing.operands(import).split_string().0).is_non_semantic)
+    };
+    for (position, inst) in listing.insts.iter().enumerate() {
+        let mut ids = listing.operands(inst).ids();
+        let (limit, what) = match inst.op {
+            Op::Source | Op::Line => (Some(position), "it"),
+            Op::ExtInst if ids.next().is_some_and(is_non_semantic) => (Some(position), "it"),
+            Op::DecorateId => (ids.next().and_then(|target| positions[target]), "the target"),
+            _ => continue,
+        };
+        // A function may be mentioned anywhere, and an alias scope stands among the decorations.
+        let is_exempt =
+            |id| definition(id).is_none_or(|found| matches!(found.op, Op::Function | Op::AliasScopeListDeclINTEL));
+        if let Some(late) = ids.find(|&id| positions[id] >= limit && limit.is_some() && !is_exempt(id)) {
+            let message =
+                format!("{}: {} must be defined before {what}", inst.op.name(), listing.labels.describe(late));
+            return Err(Diagnostic::error(message).at(inst.place));
+        }
+    }
+    Ok(())
+}
+
 impl Layout<'_> {
     fn outside_function(&mut self, inst: &Inst) -> Verdict {
         match (inst.op, inst.result) {
@@ -82,11 +114,6 @@ impl Layout<'_> {
             (Op::SourceContinued, _) => {
                 require!(matches!(self.previous, Op::Source | Op::SourceContinued), "must follow an OpSource");
             }
-            (Op::Source, _) => {
-                let is_file = |id| self.strings.contains(&id);
-                require!(self.listing.operands(inst).ids().all(is_file), "must name its file by an earlier OpString");
-            }
-            (Op::String, Some(id)) => _ = self.strings.insert(id),
             // These stand among the decorations that mention them, or among the globals.
             (Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL, _) => return Ok(()),
             _ => {}

@@ -43,7 +43,10 @@ struct Strict<'a> {
 
 /// The first error of each family of rules that need the instructions in the order of the file.
 pub fn check_listing(listing: &Listing, features: &Features) -> Vec<Diagnostic> {
-    [layout::check(listing), features.check(listing)].into_iter().filter_map(Result::err).collect()
+    [layout::check(listing), layout::check_forward_references(listing), features.check(listing)]
+        .into_iter()
+        .filter_map(Result::err)
+        .collect()
 }
 
 /// The first error of each of the other families.
@@ -54,7 +57,7 @@ pub fn check_module(facts: &Facts, features: &Features) -> Vec<Diagnostic> {
         facts,
         module,
         features,
-        contents: types::contents(facts, features),
+        contents: types::contents(module, features),
         entry_points: entry_points::all(module),
         addressing: models.and_then(|&id| AddressingModel::from_word(module.word(id, 0))),
         memory_model: models.and_then(|&id| MemoryModel::from_word(module.word(id, 1))),

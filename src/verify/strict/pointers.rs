@@ -3,7 +3,7 @@
 use super::Strict;
 use super::types::Contents;
 use crate::base::Id;
-use crate::ir::Type;
+
 use crate::listing::Operands;
 use crate::spec::{AddressingModel, Capability, Decoration, Op, OpClass, StorageClass};
 use crate::verify::facts::Role;
@@ -20,9 +20,8 @@ pub fn check(cx: &Strict, inst: &Subject) -> Verdict {
             require!(logical_class(inst, ty).is_none(), "a logical pointer has no address");
         }
         Op::AccessChain | Op::InBoundsAccessChain if logical_class(inst, inst.result()?).is_some() => {
-            for index in inst.operands.ids().skip(1).filter(|&id| cx.module.op(id) == Op::Constant) {
-                let is_negative = matches!(cx.module.value_type(index), Type::Int { signed: true, width } if cx.module.scalar_bits(index).is_some_and(|bits| bits >> (width - 1) != 0));
-                require!(!is_negative, "the index {} is negative", cx.name(index));
+            for index in inst.operands.ids().skip(1) {
+                require!(!inst.is_negative(index), "the index {} is negative", cx.name(index));
             }
         }
         Op::PtrAccessChain if cx.is_shader => stride(cx, inst)?,

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Features, Outcome, Strict};
 use crate::base::{Id, Table};
-use crate::ir::Type;
+use crate::ir::{Module, Type};
 use crate::listing::Operands;
 use crate::spec::{Capability, Decoration, Dim, ImageFormat, Op, Section, StorageClass, Version};
-use crate::verify::facts::Facts;
+
 use crate::verify::rules::images::Image;
 use crate::verify::subject::Subject;
 use crate::verify::{Verdict, require};
@@ -35,8 +35,16 @@ impl Contents {
     /// An offset or a stride.
     pub const LAYOUT: Self = Self(1 << 8);
 
-    fn with(self, other: Self, condition: bool) -> Self {
-        Self(self.0 | if condition { other.0 } else { 0 })
+    // These two are said of a struct itself, and do not pass to what contains it.
+    const IS_BLOCK: Self = Self(1 << 9);
+    const HAS_BUILT_INS: Self = Self(1 << 10);
+
+    fn inherited(self) -> Self {
+        Self(self.0 & (Self::IS_BLOCK.0 - 1))
+    }
+
+    fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 }
 
@@ -46,46 +54,48 @@ impl Strict<'_> {
     }
 
     pub fn is_block(&self, ty: Id) -> bool {
-        is_block(self.facts, ty)
+        self.contains(ty, Contents::IS_BLOCK)
     }
 
     pub fn has_built_in_member(&self, ty: Id) -> bool {
-        self.module.decorations(ty).any(|found| found.member.is_some() && found.kind == Decoration::BuiltIn)
+        self.contains(ty, Contents::HAS_BUILT_INS)
     }
 }
 
-fn is_block(facts: &Facts, ty: Id) -> bool {
-    [Decoration::Block, Decoration::BufferBlock].into_iter().any(|kind| facts.module.has_decoration(ty, kind))
+/// What the decorations of a type say of it.
+fn by_decorations(module: &Module, ty: Id) -> Contents {
+    module.decorations(ty).fold(Contents::default(), |all, found| match found.kind {
+        Decoration::Block | Decoration::BufferBlock => all.with(Contents::BLOCK).with(Contents::IS_BLOCK),
+        Decoration::BuiltIn if found.member.is_some() => all.with(Contents::HAS_BUILT_INS),
+        Decoration::Offset | Decoration::ArrayStride if module.op(ty) != Op::TypePointer => all.with(Contents::LAYOUT),
+        _ => all,
+    })
 }
 
-pub fn contents(facts: &Facts, features: &Features) -> Table<Id, Contents> {
-    let (module, none) = (facts.module, Contents::default());
+pub fn contents(module: &Module, features: &Features) -> Table<Id, Contents> {
+    let none = Contents::default();
     let mut table = Table::filled(module.id_count(), none);
-    let storage_only =
-        |capability| none.with(Contents::STORAGE_ONLY, features.has(Capability::Shader) && !features.has(capability));
+    let storage_only = |capability| {
+        if features.has(Capability::Shader) && !features.has(capability) { Contents::STORAGE_ONLY } else { none }
+    };
     for &ty in module.globals() {
-        let parts = || module.operands(ty).ids().fold(none, |all, part| all.with(table[part], true));
-        table[ty] = match module.decode_type(ty) {
+        let parts = || module.operands(ty).ids().fold(none, |all, part| all.with(table[part].inherited()));
+        let by_declaration = match module.decode_type(ty) {
             Type::Bool => Contents::BOOL,
-            Type::Int { width: 8, .. } => storage_only(Capability::Int8).with(Contents::DISCRETE, true),
-            Type::Int { width: 16, .. } => storage_only(Capability::Int16).with(Contents::DISCRETE, true),
+            Type::Int { width: 8, .. } => storage_only(Capability::Int8).with(Contents::DISCRETE),
+            Type::Int { width: 16, .. } => storage_only(Capability::Int16).with(Contents::DISCRETE),
             Type::Int { .. } | Type::Float { width: 64, .. } => Contents::DISCRETE,
             Type::Float { width: 16, encoding: None } => storage_only(Capability::Float16),
-            Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. } => parts(),
-            Type::RuntimeArray { .. } => parts().with(Contents::RUNTIME_ARRAY, true),
-            Type::Struct { .. } => parts().with(Contents::BLOCK, is_block(facts, ty)),
-            Type::Pointer { class, .. } => {
-                none.with(Contents::LOGICAL_POINTER, class != StorageClass::PhysicalStorageBuffer)
-            }
+            Type::Vector { .. } | Type::Matrix { .. } | Type::Array { .. } | Type::Struct { .. } => parts(),
+            Type::RuntimeArray { .. } => parts().with(Contents::RUNTIME_ARRAY),
+            Type::Pointer { class, .. } if class != StorageClass::PhysicalStorageBuffer => Contents::LOGICAL_POINTER,
             Type::Other(Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR) => {
                 Contents::OPAQUE
             }
             Type::Other(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => Contents::COOPERATIVE,
             _ => none,
         };
-        let is_laid_out =
-            module.decorations(ty).any(|found| matches!(found.kind, Decoration::Offset | Decoration::ArrayStride));
-        table[ty] = table[ty].with(Contents::LAYOUT, is_laid_out && module.op(ty) != Op::TypePointer);
+        table[ty] = by_declaration.with(by_decorations(module, ty));
     }
     table
 }
