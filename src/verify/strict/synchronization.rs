@@ -111,9 +111,8 @@ fn atomic(cx: &Strict, inst: &Subject) -> Verdict {
     use StorageClass::*;
     let pointer = inst.pointer_at(0)?;
     let class = pointer.class;
-    let is_shared = !matches!(class, UniformConstant | Input | Output | Private | PushConstant)
-        && !(class == Function && cx.is_shader);
-    require!(is_shared, "{class:?} memory has no atomic operations");
+    let is_private = matches!(class, UniformConstant | Input | Output | Private | PushConstant);
+    require!(!(is_private || class == Function && cx.is_shader), "{class:?} memory has no atomic operations");
     let shape = pointer.pointee.map_or(inst.result_shape(), |ty| cx.facts.shape(ty));
     let needed = match (inst.op, shape.width) {
         (_, 64) if shape.is_scalar(Kinds::INT) => Capability::Int64Atomics,
