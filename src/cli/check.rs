@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
-use super::failure::warn;
 use super::input::{Target, files_below, read_listing};
+use super::optimize::jobs::Jobs;
 use super::{Failure, Status};
 use crate::base::Diagnostic;
 use crate::verify::{self, CheckOptions};
@@ -27,25 +25,27 @@ pub struct Args {
     deny_warnings: bool,
 
     #[command(flatten)]
+    jobs: Jobs,
+
+    #[command(flatten)]
     rules: CheckOptions,
 }
 
 pub fn run(args: Args) -> Status {
-    let mut failures = Vec::new();
-    let mut files = Vec::new();
+    let (mut status, mut files) = (Status::Success, Vec::new());
     for input in &args.inputs {
         match modules_at(input) {
             Ok(found) => files.extend(found),
-            Err(failure) => failures.push(failure),
+            Err(failure) => status = failure.report(Status::Failed),
         }
     }
-    let failure_of = |path: &PathBuf| check_file(path, &args).err();
-    // One file is not worth starting threads for.
-    match files.as_slice() {
-        [file] => failures.extend(failure_of(file)),
-        _ => failures.par_extend(files.par_iter().filter_map(failure_of)),
-    }
-    failures.into_iter().fold(Status::Success, |_, failure| failure.report(Status::Failed))
+    let report = |outcome: Result<Option<Failure>, Failure>| match outcome {
+        Ok(None) => {}
+        Ok(Some(warning)) => _ = warning.report(Status::Success),
+        Err(failure) => status = failure.report(Status::Failed),
+    };
+    args.jobs.run(&files, |path| check_file(path, &args), report);
+    status
 }
 
 fn modules_at(input: &Path) -> Result<Vec<PathBuf>, Failure> {
@@ -60,15 +60,15 @@ fn modules_at(input: &Path) -> Result<Vec<PathBuf>, Failure> {
     }
 }
 
-fn check_file(path: &Path, args: &Args) -> Result<(), Failure> {
+/// Gives a warning if the module could not be checked.
+fn check_file(path: &Path, args: &Args) -> Result<Option<Failure>, Failure> {
     let (source, listing) = read_listing(path, args.target)?;
     // Such a module may be valid by a newer grammar than ours.
     if let Some(unknown) = listing.first_unknown().filter(|_| !args.deny_warnings) {
         let warning =
             Diagnostic::warning("the module was not checked, as the grammar does not describe this instruction");
-        warn(&source, &[warning.at(unknown.place)]);
-        return Ok(());
+        return Ok(Some(Failure::in_source(&source, &[warning.at(unknown.place)])));
     }
     let options = CheckOptions { target_env: args.target.env, ..args.rules };
-    verify::check(listing, &options).map_err(|errors| Failure::in_source(&source, &errors))
+    verify::check(listing, &options).map(|()| None).map_err(|errors| Failure::in_source(&source, &errors))
 }
