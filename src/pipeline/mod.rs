@@ -5,6 +5,7 @@
 
 mod fault;
 mod flags;
+mod lengths;
 mod options;
 mod referee;
 mod renumber;
@@ -75,7 +76,7 @@ impl Pipeline<'_> {
             },
         };
         if is_report_lost {
-            let message = "--explain, --print-all and --stats report only in the optimizer's own command";
+            let message = "--explain, --print-all and --stats report only when the command line optimizes or links";
             optimized.warnings.push(Diagnostic::warning(message));
         }
         if self.options.deny_warnings && !optimized.warnings.is_empty() {

@@ -74,6 +74,11 @@ impl Referee {
         self.judge(module, scrutiny)
     }
 
+    /// Checks the changes that are still unchecked.
+    pub fn check(&mut self, module: &Module) -> Result<(), Fault> {
+        self.judge(module, Scrutiny { checks: self.validates, compares: false })
+    }
+
     /// Judges every change that is still open.
     pub fn settle(&mut self, module: &Module) -> Result<(), Fault> {
         self.judge(module, Scrutiny { checks: self.validates, compares: true })

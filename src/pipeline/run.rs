@@ -4,15 +4,17 @@ use std::cell::Cell;
 use std::time::Instant;
 
 use super::fault::{Fault, Stop, Symptom, contain_panic};
+use super::lengths::{OpenLengths, misfit};
 use super::options::{Step, Work};
 use super::referee::{Referee, Scrutiny};
 use super::renumber::Numbering;
 use super::stats::Size;
 use super::{Optimized, Options, Pipeline, Trace};
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Severity};
 use crate::ir::Module;
 use crate::listing::Listing;
 use crate::passes::{Context, Pass, Recipe};
+use crate::spec::Api;
 
 /// How a pass is run: [`Pass::run`], unless a test plants a fault.
 pub(super) type Apply = dyn Fn(&Pass, &mut Module, &mut Context) -> Result<bool, Diagnostic>;
@@ -122,6 +124,35 @@ impl Run<'_> {
     }
 
     fn pass(&mut self, pass: &Pass, module: &mut Module) -> Result<bool, Stop> {
+        let may_fix_lengths = matches!(pass, Pass::Edit(edit) if edit.makes_constants_plain());
+        match may_fix_lengths.then(|| OpenLengths::of(module)).flatten() {
+            Some(open) => self.fix_lengths(pass, &open, module),
+            None => self.plain_pass(pass, module),
+        }
+    }
+
+    /// Checks on both sides of the pass, so that what the lengths break is told from a fault of ours.
+    fn fix_lengths(&mut self, pass: &Pass, open: &OpenLengths, module: &mut Module) -> Result<bool, Stop> {
+        self.referee.check(module)?;
+        let outcome = self.plain_pass(pass, module);
+        if self.options.skip_validation || !open.any_is_fixed(module) {
+            return outcome;
+        }
+        let changed = match outcome.and_then(|changed| Ok(self.referee.check(module).map(|()| changed)?)) {
+            Err(Stop::Fault(Fault { symptom: Symptom::Invalid, evidence, .. })) => return Err(misfit(evidence).into()),
+            outcome => outcome?,
+        };
+        if let Some(overlap) = open.new_overlap(module) {
+            // Only Vulkan has a rule against it.
+            if self.options.target_env.is_some_and(|env| matches!(env.api, Api::Vulkan(..))) {
+                return Err(overlap.into());
+            }
+            self.context.warnings.push(Diagnostic { severity: Severity::Warning, ..overlap });
+        }
+        Ok(changed)
+    }
+
+    fn plain_pass(&mut self, pass: &Pass, module: &mut Module) -> Result<bool, Stop> {
         let apply = self.apply;
         self.observe(pass.name(), module, |module, context| Ok(apply(pass, module, context)?))
     }

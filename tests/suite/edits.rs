@@ -61,3 +61,57 @@ fn ray_tracing_calls_cannot_reconverge() {
     let outcome = run("--modify-maximal-reconvergence=add", "eliminate-dead-members/ray-payload", &replacements);
     assert_ends(&outcome, 1, "uses OpExecuteCallableKHR cannot reconverge");
 }
+
+#[test]
+fn a_branch_with_one_target_cannot_reconverge() {
+    let truth = ("%fn =", "%bool = OpTypeBool  %true = OpConstantTrue %bool  %fn =");
+    let branch = ("OpReturn", "OpBranchConditional %true %next %next  %next = OpLabel  OpReturn");
+    let replacements = [truth, branch, ("; RUN", "; Version: 1.5\n; RUN")];
+    let outcome = run("--modify-maximal-reconvergence=add", "modify-maximal-reconvergence/add", &replacements);
+    assert_ends(&outcome, 1, "uses a branch with the same target twice");
+}
+
+/// `%Row` has `%n` words and room for five. `%Short` has one fewer, and the code reads its third.
+const SIZED_ARRAYS: &str = r#"
+    OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450
+    OpDecorate %third LinkageAttributes "third" Export
+    OpDecorate %n SpecId 0
+    OpDecorate %Row ArrayStride 4
+    OpMemberDecorate %Inner 0 Offset 0
+    OpMemberDecorate %Block 0 Offset 0
+    OpMemberDecorate %Block 1 Offset 20
+    %uint = OpTypeInt 32 0
+    %one = OpConstant %uint 1
+    %n = OpSpecConstant %uint 4
+    %fewer = OpSpecConstantOp %uint ISub %n %one
+    %Row = OpTypeArray %uint %n
+    %Short = OpTypeArray %uint %fewer
+    %Inner = OpTypeStruct %Row
+    %Block = OpTypeStruct %Inner %uint
+    %fn = OpTypeFunction %uint %Short
+    %third = OpFunction %uint None %fn
+    %words = OpFunctionParameter %Short
+    %entry = OpLabel
+    %word = OpCompositeExtract %uint %words 2
+    OpReturnValue %word
+    OpFunctionEnd"#;
+
+fn run_on_sized_arrays(flags: &str) -> Outcome {
+    Folder::new().write("in.spvasm", SIZED_ARRAYS).run(flags.split(' ').chain(["in.spvasm"]))
+}
+
+#[test]
+fn a_length_that_the_code_outruns_is_bad_input() {
+    for flags in ["--specialize=0=3", "--set-spec-const-default-value=0:3 --freeze-spec-const -O"] {
+        let outcome = run_on_sized_arrays(flags);
+        assert_ends(&outcome, 1, "a specialized array length does not fit: OpCompositeExtract");
+        assert!(!outcome.stderr.contains("fault"), "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_length_must_keep_to_its_layout() {
+    run_on_sized_arrays("--specialize=0=5 --deny-warnings").success();
+    assert_ends(&run_on_sized_arrays("--specialize=0=6"), 0, "the parts of %Block overlap");
+    assert_ends(&run_on_sized_arrays("--specialize=0=6 --target-env=vulkan1.3"), 1, "the parts of %Block overlap");
+}

@@ -8,7 +8,8 @@ use crate::base::Id;
 use crate::eval::{self, Operation, Scalar, Value};
 use crate::ir::Module;
 use crate::listing::{Operand, Operands};
-use crate::spec::{Decoration, ExecutionMode, Op, Section};
+use crate::passes::fold::FloatModes;
+use crate::spec::{Decoration, Op, Section};
 
 /// The most parts of a null constant that an insert spells out.
 const MOST_PARTS: u32 = 1024;
@@ -20,7 +21,7 @@ pub fn fold_spec_constants(module: &mut Module) -> bool {
     if derived.is_empty() || module.globals().iter().any(|&id| is_continuation(module.op(id))) {
         return false;
     }
-    let (lengths, known) = (array_lengths(module), module.globals().len());
+    let (lengths, floats, known) = (array_lengths(module), FloatModes::new(module), module.globals().len());
     let mut changed = false;
     for id in derived {
         if !module.operands(id).ids().all(|arg| module.is_plain_constant(arg) || module.op(arg) == Op::Undef) {
@@ -28,7 +29,7 @@ pub fn fold_spec_constants(module: &mut Module) -> bool {
         }
         let plain = match module.op(id) {
             Op::SpecConstantComposite => Some((Op::ConstantComposite, id)),
-            _ => fold(module, id)
+            _ => fold(module, floats, id)
                 .filter(|&result| can_stand_for(module, result, id, &lengths))
                 .map(|result| (module.op(result), result)),
         };
@@ -67,7 +68,7 @@ fn drop_unused_from(module: &mut Module, known: usize) {
 }
 
 /// The constant that an `OpSpecConstantOp` computes.
-fn fold(module: &mut Module, id: Id) -> Option<Id> {
+fn fold(module: &mut Module, floats: FloatModes, id: Id) -> Option<Id> {
     let (op, ty) = (Op::from_word(module.word(id, 0))?, module.type_of(id));
     let args: Vec<Id> = module.operands(id).ids().collect();
     let path: Vec<u32> = module.operands(id).words().skip(1).collect();
@@ -85,20 +86,20 @@ fn fold(module: &mut Module, id: Id) -> Option<Id> {
         _ => {
             let values: Vec<Value> = args.iter().map(|&arg| module.constant_value(arg)).collect::<Option<_>>()?;
             let result = eval::evaluate(Operation::Core(op), module.shape(ty)?, &values).ok()?;
-            let is_exact = values.iter().chain([&result]).all(|value| is_the_same_everywhere(module, id, value));
+            let is_exact =
+                values.iter().chain([&result]).all(|value| is_the_same_everywhere(module, floats, id, value));
             is_exact.then(|| module.constant(ty, &result))
         }
     }
 }
 
 /// Whether no device and no mode of the module treats `value` in `id` otherwise than `eval` does.
-fn is_the_same_everywhere(module: &Module, id: Id, value: &Value) -> bool {
-    let truncates = |&mode: &Id| module.word(mode, 1) == ExecutionMode::RoundingModeRTZ.word();
+fn is_the_same_everywhere(module: &Module, floats: FloatModes, id: Id, value: &Value) -> bool {
     !matches!(value.shape.scalar, Scalar::Float(_))
         || !(value.has_nan()
             || value.has_denormal()
             || module.has_decoration(id, Decoration::FPRoundingMode)
-            || module.section(Section::ExecutionModes).iter().any(truncates))
+            || floats.rounds_to_zero)
 }
 
 fn part(module: &mut Module, whole: Id, index: u32) -> Option<Id> {

@@ -110,6 +110,11 @@ impl Edit {
         }
     }
 
+    /// Whether it turns specialization constants into plain ones, which may fix the length of an array.
+    pub fn makes_constants_plain(&self) -> bool {
+        matches!(self, Self::FoldSpecConstants | Self::FreezeSpecConstants | Self::Specialize(_))
+    }
+
     pub fn run(&self, module: &mut Module, context: &mut Context) -> Result<bool, Diagnostic> {
         let settings = context.settings;
         Ok(match *self {
