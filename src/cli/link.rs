@@ -11,7 +11,8 @@ use super::output::{self, Output};
 use super::{Failure, Status, input};
 use crate::base::Diagnostic;
 use crate::link::{Files, LinkOptions, link};
-use crate::pipeline::{self, Options};
+use crate::listing::Listing;
+use crate::pipeline::{self, Options, Trace};
 use crate::source::{ReadOptions, Source, render_unplaced};
 
 #[derive(clap::Args)]
@@ -45,20 +46,28 @@ pub fn run(mut args: Vec<OsString>) -> Status {
 }
 
 fn link_files(args: &Args, options: &Options) -> Result<(), Failure> {
-    let reading = ReadOptions { env: options.target_env, id_bound: options.settings.max_id_bound };
-    let (mut sources, mut modules, mut files) = (Vec::new(), Vec::new(), Files::default());
-    for path in &args.inputs {
-        let (source, module) = input::read_listing(path, reading)?;
-        files.add(source.name(), &module).map_err(|error| Failure::new(error.message))?;
-        sources.push(source);
-        modules.push(module);
+    let (sources, modules) = read_all(&args.inputs, options.target())?;
+    let mut files = Files::default();
+    for (source, module) in sources.iter().zip(&modules) {
+        files.add(source.name(), module).map_err(|error| Failure::new(error.message))?;
     }
     let explain = |diagnostics| render(diagnostics, &files, &sources);
     let linked = link(modules, &files, args.link).map_err(explain)?;
-    let optimized = pipeline::optimize(linked.clone(), &|| linked.clone(), options).map_err(explain)?;
+    let mut trace = Trace::new("<linked>", options, || color_of(&std::io::stderr()));
+    let outcome = pipeline::optimize_traced(linked.clone(), &|| linked.clone(), options, trace.as_mut());
+    Failure(trace.map(Trace::finish).unwrap_or_default()).report(Status::Success);
+    let optimized = outcome.map_err(explain)?;
     explain(optimized.warnings).report(Status::Success);
-    let bytes = args.output.form(sources[0].form()).write(&optimized.listing, reading.id_bound);
+    let bytes = args.output.form(sources[0].form()).write(&optimized.listing, options.settings.max_id_bound);
     output::write(args.output.path.as_deref(), &bytes.map_err(|error| explain(vec![error]))?)
+}
+
+/// Reads on after a bad input, so that one run names them all.
+fn read_all(paths: &[PathBuf], reading: ReadOptions) -> Result<(Vec<Source>, Vec<Listing>), Failure> {
+    let mut messages = String::new();
+    let read = |path: &PathBuf| input::read_listing(path, reading).map_err(|Failure(text)| messages += &text).ok();
+    let inputs = paths.iter().filter_map(read).unzip();
+    if messages.is_empty() { Ok(inputs) } else { Err(Failure(messages)) }
 }
 
 fn render(diagnostics: Vec<Diagnostic>, files: &Files, sources: &[Source]) -> Failure {

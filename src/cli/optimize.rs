@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::failure::color_of;
-use super::input::read_listing;
+use super::input::{is_standard_stream, read_listing};
 use super::output::{self, Output};
 use super::{Failure, PROGRAM, Status, subcommands};
 use crate::listing::Listing;
@@ -84,11 +84,13 @@ pub fn run(args: Vec<OsString>) -> Status {
 }
 
 fn misplaced_inputs(inputs: &[PathBuf]) -> String {
-    match inputs.iter().find(|input| !input.exists()) {
-        Some(first) if *first == inputs[0] => {
-            format!("`{}` is neither a file nor a command; see `{PROGRAM} --help`", first.display())
-        }
-        _ => "a folder or several inputs need --out-dir DIR".into(),
+    let Some(first) = inputs.first().filter(|first| !first.exists() && !is_standard_stream(first)) else {
+        return "a folder or several inputs need --out-dir DIR".into();
+    };
+    if subcommands().any(|command| first.as_os_str() == command.get_name()) {
+        format!("the command `{}` must be the first argument", first.display())
+    } else {
+        format!("`{}` is neither a file nor a command; see `{PROGRAM} --help`", first.display())
     }
 }
 

@@ -222,3 +222,15 @@ fn the_reference_accepts_the_result() {
     folder.run_tool("spirv-as", ["out.spvasm", "-o", "out.spv"]).success();
     folder.run_tool("spirv-val", ["--target-env", "vulkan1.3", "out.spv"]).success();
 }
+
+#[test]
+fn every_unreadable_input_is_named() {
+    let (_, outcome) = link(&["OpWrong".into(), program(), "OpWorse".into()], &[]);
+    assert!(outcome.status == 1 && outcome.stderr.contains("a.spvasm") && outcome.stderr.contains("c.spvasm"));
+}
+
+#[test]
+fn the_passes_on_the_result_are_reported() {
+    let (_, outcome) = link(&[program(), adder("Export", 1)], &["-O", "--explain", "--deny-warnings"]);
+    assert!(outcome.status == 0 && outcome.stderr.contains("<linked> after inline"), "{outcome:?}");
+}

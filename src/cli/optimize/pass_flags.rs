@@ -37,8 +37,10 @@ fn expand_configs(args: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
     let mut expanded = Vec::with_capacity(args.len());
     let mut args = args.into_iter().peekable();
     while let Some(arg) = args.next_if(|arg| arg != "--") {
-        match arg.to_str().and_then(|arg| arg.strip_prefix(CONFIG_FLAG)?.strip_prefix('=')) {
-            Some(path) => expanded.extend(["-O0".into()].into_iter().chain(config_flags(Path::new(path))?)),
+        let attached = arg.to_str().and_then(|arg| arg.strip_prefix(CONFIG_FLAG)?.strip_prefix('='));
+        let path = if arg == CONFIG_FLAG { args.next() } else { attached.map(OsString::from) };
+        match path.filter(|path| !path.is_empty()) {
+            Some(path) => expanded.extend(["-O0".into()].into_iter().chain(config_flags(path.as_ref())?)),
             None => expanded.push(arg),
         }
     }

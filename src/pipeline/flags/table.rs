@@ -25,7 +25,9 @@ const RECIPES: &[Flag] = &[
     row("-O", "Optimize for speed", Kind::Recipe(Recipe::Speed)).differs("the default; its passes are its own"),
     row("-Os", "Optimize for size", Kind::Recipe(Recipe::Size)).differs("never grows a module"),
     switch("-O0", "Run no pass", |options| _ = options.steps.get_or_insert_default()).ours(),
-    setting(CONFIG_FLAG, "FILE", "Stand for the flags in FILE", |_, _| Err("only the command line reads files".into())),
+    setting(CONFIG_FLAG, "FILE", "Stand for the flags in FILE", |_, _| {
+        Err("it works only on the command line itself".into())
+    }),
     row("--legalize-hlsl", "Turn an HLSL compiler's output into legal Vulkan SPIR-V", Kind::Recipe(Recipe::Legalize))
         .obligation()
         .differs("fails, and says why, if an opaque local variable stays"),

@@ -35,6 +35,8 @@ fn a_config_file_stands_for_its_flags() {
     folder.write("fold.cfg", "# Don't prune.\r\n--simplify-instructions\r\n").write("empty.cfg", "");
     let direct = folder.run(["--simplify-instructions", "in.spvasm"]).success();
     assert_eq!(folder.run(["-Oconfig=fold.cfg", "in.spvasm"]).success(), direct);
+    assert_eq!(folder.run(["-Oconfig", "fold.cfg", "in.spvasm"]).success(), direct);
+    assert_fails(&folder.run(["-Oconfig=", "in.spvasm"]), 2, "a value is missing");
     assert!(folder.run(["-Oconfig=empty.cfg", "in.spvasm"]).success().contains("OpIMul"));
     assert_fails(&folder.write("self.cfg", "-Oconfig=self.cfg").run(["-Oconfig=self.cfg", "in.spv"]), 2, "self.cfg");
 }
@@ -100,4 +102,9 @@ fn the_manual_has_every_flag_of_spirv_opt() {
         help.lines().filter(|line| line.starts_with("  -")).filter_map(|line| line[2..].split([' ', '=', '[']).next());
     let is_listed = |name: &&str| ['`', '=', '['].iter().any(|end| manual.contains(&format!("| `{name}{end}")));
     assert_eq!(names.filter(|name| !is_listed(name)).collect::<Vec<_>>(), ["-h,", "--version"]);
+}
+
+#[test]
+fn a_command_must_come_first() {
+    assert_fails(&folder().run(["--target-env=vulkan1.3", "check", "in.spv"]), 2, "must be the first argument");
 }
