@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::input::{Target, files_below, read_listing};
-use super::optimize::jobs::Jobs;
+use super::jobs::Jobs;
 use super::{Failure, Status};
 use crate::base::Diagnostic;
 use crate::verify::{self, CheckOptions};

@@ -99,7 +99,7 @@ fn versions(old: &Path, new: &Path) -> Result<Vec<[Version; 2]>, Failure> {
 fn in_folders(folders: [&Path; 2]) -> Result<Vec<[Version; 2]>, Failure> {
     let mut paths = BTreeSet::new();
     for folder in folders {
-        let files = input::files_below(folder, &["spv", "spvasm"])?;
+        let files = input::files_below(folder, input::MODULE_SUFFIXES)?;
         paths.extend(files.iter().filter_map(|file| Some(file.strip_prefix(folder).ok()?.to_owned())));
     }
     if paths.is_empty() {

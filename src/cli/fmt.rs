@@ -41,19 +41,10 @@ pub fn run(args: Args) -> Status {
     let settle = |outcome: Result<Status, Failure>| outcome.unwrap_or_else(|failure| failure.report(trouble));
     let format_all =
         |files: Vec<PathBuf>| files.iter().map(|file| settle(format(file, &args))).fold(Status::Success, Status::max);
-    args.inputs.iter().map(|input| settle(files_of(input).map(format_all))).fold(Status::Success, Status::max)
-}
-
-fn files_of(input: &Path) -> Result<Vec<PathBuf>, Failure> {
-    if !input.is_dir() {
-        return Ok(vec![input.to_owned()]);
-    }
-    let files = input::files_below(input, &["spvasm"])?;
-    if files.is_empty() {
-        Err(Failure::new(format_args!("there is no .spvasm file below {}", input.display())))
-    } else {
-        Ok(files)
-    }
+    args.inputs
+        .iter()
+        .map(|input| settle(input::files_at(input, &["spvasm"]).map(format_all)))
+        .fold(Status::Success, Status::max)
 }
 
 fn format(path: &Path, args: &Args) -> Result<Status, Failure> {

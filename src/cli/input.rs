@@ -10,6 +10,9 @@ use crate::listing::Listing;
 use crate::source::{ReadOptions, Source};
 use crate::spec::TargetEnv;
 
+/// What the names of modules end in.
+pub const MODULE_SUFFIXES: &[&str] = &["spv", "spvasm"];
+
 // The options of every command. A doc comment here would replace the command's own in its help.
 #[derive(clap::Args, Clone, Copy, Debug)]
 pub struct Target {
@@ -68,6 +71,16 @@ pub fn read_listing(path: &Path, options: impl Into<ReadOptions>) -> Result<(Sou
     let source = read_source(path)?;
     let listing = source.read(options).map_err(|errors| Failure::in_source(&source, &errors))?;
     Ok((source, listing))
+}
+
+/// `input` itself, or if it is a folder the files below it that have one of `extensions`. There must be one.
+pub fn files_at(input: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, Failure> {
+    let files = if input.is_dir() { files_below(input, extensions)? } else { vec![input.to_owned()] };
+    if files.is_empty() {
+        let wanted = extensions.join(" or .");
+        return Err(Failure::new(format_args!("there is no .{wanted} file below {}", input.display())));
+    }
+    Ok(files)
 }
 
 /// The files below `folder` that have one of `extensions`, in order.

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use clap::{Args as _, Command};
 
 use super::failure::{color_of, conclude};
-use super::optimize::pass_flags;
 use super::output::{self, Output};
-use super::{Failure, Status, input};
+use super::{Failure, Status, input, pass_flags};
 use crate::base::Diagnostic;
 use crate::link::{Files, LinkOptions, link};
 use crate::listing::Listing;

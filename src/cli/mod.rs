@@ -2,7 +2,10 @@
 
 mod failure;
 mod input;
+mod jobs;
 mod output;
+mod panics;
+mod pass_flags;
 mod response;
 
 mod assemble;
@@ -100,7 +103,7 @@ fn dispatch(mut args: Vec<OsString>) -> Status {
 }
 
 fn guarded(on_fault: Status, run: impl FnOnce() -> Status) -> Status {
-    optimize::panics::silence();
+    panics::silence();
     contain_panic(run).unwrap_or_else(|message| Failure::new(message).report(on_fault))
 }
 

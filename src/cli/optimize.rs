@@ -1,9 +1,6 @@
 //! `spvasm-opt [PASS FLAGS] INPUT`.
 
 mod batch;
-pub(super) mod jobs;
-pub(super) mod panics;
-pub(super) mod pass_flags;
 
 use std::ffi::OsString;
 use std::io;
@@ -11,12 +8,12 @@ use std::path::{Path, PathBuf};
 
 use super::failure::color_of;
 use super::input::{is_standard_stream, read_listing};
+use super::jobs::Jobs;
 use super::output::{self, Output};
-use super::{Failure, PROGRAM, Status, subcommands};
+use super::{Failure, PROGRAM, Status, pass_flags, subcommands};
 use crate::listing::Listing;
 use crate::pipeline::{self, Options, Trace, contain_panic};
 use crate::source::{Form, Source};
-use jobs::Jobs;
 
 const EXAMPLES: &str = "\
 Examples:

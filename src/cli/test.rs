@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::failure::conclude;
 use super::input::{Target, read_bytes, read_source};
-use super::optimize::jobs::Jobs;
+use super::jobs::Jobs;
 use super::{Failure, Status, output};
 use crate::golden::{self, Actual, Case, CaseKind, Compiler, CompilerError, Outcome, SHADER_SUFFIXES, Verdict, junit};
 use crate::pipeline::contain_panic;

@@ -8,13 +8,12 @@ use std::time::Instant;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use rustc_hash::FxHashMap;
 
-use super::{Job, Jobs};
-use crate::cli::input::{files_below, is_standard_stream};
+use super::Job;
+use crate::cli::input::{MODULE_SUFFIXES, files_below, is_standard_stream};
+use crate::cli::jobs::Jobs;
 use crate::cli::{Failure, Status};
 use crate::pipeline::Options;
 use crate::source::Form;
-
-const SUFFIXES: &[&str] = &["spv", "spvasm"];
 
 struct Task {
     input: PathBuf,
@@ -64,7 +63,7 @@ fn tasks_for(input: &Path, out_dir: &Path, emit: Option<Form>) -> Result<Vec<Tas
     if !input.is_dir() {
         return Ok(vec![task(input, input.file_name().unwrap_or_default().as_ref())]);
     }
-    let files = files_below(input, SUFFIXES)?;
+    let files = files_below(input, MODULE_SUFFIXES)?;
     let earlier_results = path_below(out_dir, input);
     let named = files.iter().filter_map(|file| Some((file, file.strip_prefix(input).ok()?)));
     let fresh = named.filter(|(_, name)| earlier_results.as_ref().is_none_or(|folder| !name.starts_with(folder)));
@@ -80,7 +79,7 @@ fn path_below(inner: &Path, outer: &Path) -> Option<PathBuf> {
 
 /// A name that states a form is corrected when `--emit` changes the form.
 fn with_suffix_of(emit: Option<Form>, path: PathBuf) -> PathBuf {
-    let states_form = path.extension().is_some_and(|found| SUFFIXES.iter().any(|&suffix| found == suffix));
+    let states_form = path.extension().is_some_and(|found| MODULE_SUFFIXES.iter().any(|&suffix| found == suffix));
     match emit.filter(|_| states_form) {
         Some(Form::Binary) => path.with_extension("spv"),
         Some(Form::Text) => path.with_extension("spvasm"),

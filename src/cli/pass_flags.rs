@@ -10,7 +10,7 @@ use std::path::Path;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Command};
 
-use crate::cli::{Failure, Status, input, show_usage};
+use super::{Failure, Status, input, show_usage};
 use crate::pipeline::{CONFIG_FLAG, FLAGS, Flag, Options, Syntax};
 
 /// Parses the arguments after the command's name into the pipeline's options and the command's own.
