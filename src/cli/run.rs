@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long = "buffer", value_name = "SET:BINDING=WORDS", value_parser = parse_buffer)]
     buffers: Vec<(Binding, Contents)>,
 
-    /// The push constants
+    /// The push constants; from a file, as --push=@FILE in one word
     #[arg(long, value_name = "WORDS", value_parser = parse_contents, allow_hyphen_values = true)]
     push: Option<Contents>,
 
