@@ -30,6 +30,7 @@ pub struct Constructs {
     /// Structural dominance. Its preorder has each construct in one run, the continue construct last.
     pub dominators: Dominators,
     nests: Table<BlockRef, Nest>,
+    loops: Vec<BlockRef>,
 }
 
 impl Constructs {
@@ -68,12 +69,18 @@ impl Constructs {
             }
             nests[at] = nest;
         }
-        Self { cfg, dominators, nests }
+        let loops = function.blocks.keys().filter(|&at| function.blocks[at].is_loop_header(module)).collect();
+        Self { cfg, dominators, nests, loops }
     }
 
     #[inline]
     pub fn around(&self, block: BlockRef) -> &Nest {
         &self.nests[block]
+    }
+
+    /// Whether `header` headed a loop when the function was analysed.
+    pub fn is_loop(&self, header: BlockRef) -> bool {
+        self.loops.binary_search(&header).is_ok()
     }
 
     /// How deep the deepest construct is.

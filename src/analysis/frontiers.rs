@@ -33,13 +33,14 @@ impl Frontiers {
     }
 
     /// Visits the iterated frontier of `blocks`, each block once. It costs what it finds, not the function's size.
-    /// The search goes on from a block only if `visit` says so.
-    pub fn for_each_join(&mut self, blocks: &[BlockRef], mut visit: impl FnMut(BlockRef) -> bool) {
+
+    pub fn for_each_join(&mut self, blocks: &[BlockRef], mut visit: impl FnMut(BlockRef)) {
         self.queries += 1;
         self.pending.extend(blocks);
         while let Some(block) = self.pending.pop() {
             for &join in &self.frontiers[block] {
-                if std::mem::replace(&mut self.found_by[join], self.queries) != self.queries && visit(join) {
+                if std::mem::replace(&mut self.found_by[join], self.queries) != self.queries {
+                    visit(join);
                     self.pending.push(join);
                 }
             }
@@ -68,9 +69,15 @@ impl<K: Handle, V: Copy> Scoped<K, V> {
     }
 
     pub fn enter(&mut self, dominators: &Dominators, block: BlockRef) {
+        self.enter_with(dominators, block, |_, _| {});
+    }
+
+    /// Tells `restored` of each value that leaving a block brings back.
+    pub fn enter_with(&mut self, dominators: &Dominators, block: BlockRef, mut restored: impl FnMut(K, V)) {
         while let Some((_, start)) = self.open.pop_if(|(above, _)| !dominators.dominates(*above, block)) {
             for (key, old) in self.undo.drain(start..).rev() {
                 self.values[key] = old;
+                restored(key, old);
             }
         }
         self.open.push((block, self.undo.len()));

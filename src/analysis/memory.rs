@@ -91,7 +91,8 @@ impl Memory {
     /// Finds out which variables of `function` escape. Until then they count as [`Region::Unknown`].
     pub fn enter(&mut self, module: &Module, function: &Function) {
         let mut has_locals = false;
-        for variable in function.variables(module) {
+        // Accesses to an untyped variable may differ in size, so it stays unknown.
+        for variable in function.variables(module).filter(|&id| module.pointee(id).is_some()) {
             let is_volatile = self.is_volatile_variable(module, variable);
             self.variables.insert(variable, if is_volatile { Region::Volatile } else { Region::Local(variable) });
             self.has_volatile |= is_volatile;
@@ -118,7 +119,7 @@ impl Memory {
     pub fn has_side_effect(&self, module: &Module, id: Id) -> bool {
         module.effects(id).any_of(Effects::WRITES)
             || match module.op(id) {
-                Op::Load => self.has_volatile && self.region(module, module.arg(id, 0)) == Region::Volatile,
+                Op::Load => self.region(module, module.arg(id, 0)) == Region::Volatile,
                 Op::ImageRead | Op::ImageSparseRead => self.has_volatile,
                 _ => false,
             }

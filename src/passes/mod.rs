@@ -2,6 +2,7 @@
 
 // What the engines share.
 mod budget;
+mod exits;
 mod fold;
 mod locals;
 mod repair;

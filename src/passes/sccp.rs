@@ -2,6 +2,7 @@
 //!
 //! That finds the constants that go round a loop or hang on a branch, which folding one instruction at a time cannot.
 
+use super::exits::Exit;
 use super::{Facts, fold};
 use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch, Table};
@@ -26,14 +27,6 @@ const SWEEPS: usize = 16;
 enum Known {
     Bits(u64),
     Varies,
-}
-
-/// Where a block has been seen to go.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    NotReached,
-    Only(Id),
-    Any,
 }
 
 struct Solver<'a> {
@@ -63,17 +56,14 @@ impl Solver<'_> {
             let mut changed = false;
             for &at in dominators.preorder() {
                 let block = &function.blocks[at];
-                if at == BlockRef::entry() || cfg.predecessors[at].iter().any(|&from| self.is_taken(from, block.label))
+                if at == BlockRef::entry()
+                    || cfg.predecessors[at].iter().any(|&from| self.exits[from].leads_to(block.label))
                 {
                     changed |= self.visit(module, &cfg, at, block);
                 }
             }
             !changed
         })
-    }
-
-    fn is_taken(&self, from: BlockRef, to: Id) -> bool {
-        self.exits[from] == Exit::Any || self.exits[from] == Exit::Only(to)
     }
 
     fn bits(&self, module: &Module, value: Id) -> Option<u64> {
@@ -94,7 +84,7 @@ impl Solver<'_> {
             let bits = match module.op(id) {
                 Op::Phi => {
                     let taken =
-                        module.incoming(id).filter(|&(_, parent)| self.is_taken(cfg.block(parent), block.label));
+                        module.incoming(id).filter(|&(_, parent)| self.exits[cfg.block(parent)].leads_to(block.label));
                     taken.map(|(value, _)| self.bits(module, value)).reduce(|a, b| a.filter(|_| a == b)).flatten()
                 }
                 Op::CopyObject => self.bits(module, module.arg(id, 0)),
@@ -103,9 +93,7 @@ impl Solver<'_> {
             let new = bits.map(Known::Bits).filter(|&new| old.is_none_or(|old| old == new)).unwrap_or(Known::Varies);
             changed |= self.known.insert(id, new) != Some(new);
         }
-        let is_conditional = matches!(module.op(block.terminator), Op::BranchConditional | Op::Switch);
-        let selector = is_conditional.then(|| self.bits(module, module.arg(block.terminator, 0))).flatten();
-        let exit = selector.map_or(Exit::Any, |bits| Exit::Only(module.target_for(block.terminator, bits)));
+        let exit = Exit::of(module, block, |selector| self.bits(module, selector));
         changed | (std::mem::replace(&mut self.exits[at], exit) != exit)
     }
 

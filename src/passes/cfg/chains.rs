@@ -76,13 +76,22 @@ fn can_join(module: &Module, function: &Function, flow: &Flow, at: BlockRef, nex
     if next_nest.merge_of.is_none() && next_nest.continue_of.is_none() {
         return true;
     }
-    // The block's code moves to where the invocations meet again. From the top level of a loop's body to its continue
-    // target, the same ones arrive either way.
-    let meets_the_same = next_nest.continue_of.is_some() && nest.header == next_nest.continue_of;
-    let is_reached = !flow.cfg.predecessors[at].is_empty();
-    !has_role
-        && is_reached
-        && (meets_the_same || !block.body.iter().any(|&id| module.effects(id).any_of(Effects::CONVERGENT)))
+    if has_role || flow.cfg.predecessors[at].is_empty() {
+        return false;
+    }
+    // The block's code moves to where the invocations meet again.
+    match next_nest.merge_of {
+        // From the top level of a loop's body to its continue target, the same ones arrive either way.
+        None if nest.header == next_nest.continue_of => true,
+        // Those that left on different trips meet here, and an index that was uniform on each trip is so no longer.
+        Some(header) if flow.constructs.is_loop(header) => block.body.iter().all(|&id| ignores_neighbours(module, id)),
+        _ => !block.body.iter().any(|&id| module.effects(id).any_of(Effects::CONVERGENT)),
+    }
+}
+
+fn ignores_neighbours(module: &Module, id: Id) -> bool {
+    module.effects(id) == Effects::NONE
+        || matches!(module.op(id), Op::Load | Op::Store) && module.op(module.arg(id, 0)) == Op::Variable
 }
 
 fn absorb(module: &mut Module, block: &mut Block, mut next: Block) {

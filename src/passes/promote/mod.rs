@@ -5,13 +5,15 @@
 //! so is any lane of a vector.
 
 mod part;
+mod values;
 
 use part::Part;
 use smallvec::SmallVec;
+use values::{History, Values};
 
 use super::{Facts, repair};
 use crate::analysis::{Adjacency, Cfg, Content, Dominators, Frontiers, Scoped};
-use crate::base::{Handle, Id, Scratch, Table, handle, limits};
+use crate::base::{Id, Scratch, Table, handle, limits};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::spec::{DebugOp, Decoration, Op};
@@ -33,8 +35,8 @@ struct Variable {
     ty: Id,
     is_promotable: bool,
     may_have_phis: bool,
-    /// The last block that may read what another one stored.
-    last_reader: Option<BlockRef>,
+    /// Whether some block may read what another one stored.
+    crosses_blocks: bool,
     stored_in: SmallVec<[BlockRef; 2]>,
     /// The `DebugDeclare`s that say which source variable it is.
     declarations: SmallVec<[Id; 1]>,
@@ -46,8 +48,9 @@ struct Promoter<'a> {
     variables: Table<Slot, Variable>,
     /// The variable that each pointer points into.
     slots: Scratch<Slot>,
-    /// The phis made here, with whether something reads them.
-    is_used: Scratch<bool>,
+    /// The phis made here that nothing reads so far, and those that something does and that still lack their entries.
+    unread: Scratch<(BlockRef, Slot)>,
+    needed: Vec<(Id, BlockRef, Slot)>,
 }
 
 pub fn run(module: &mut Module, phis: Phis, facts: &Facts) -> bool {
@@ -56,8 +59,8 @@ pub fn run(module: &mut Module, phis: Phis, facts: &Facts) -> bool {
 
 /// Promotes only the variables that `is_picked`.
 pub fn run_on(module: &mut Module, phis: Phis, facts: &Facts, is_picked: impl Fn(&Module, Id) -> bool) -> bool {
-    let (variables, slots, is_used) = Default::default();
-    let mut promoter = Promoter { facts, phis, variables, slots, is_used };
+    let (variables, slots, unread, needed) = Default::default();
+    let mut promoter = Promoter { facts, phis, variables, slots, unread, needed };
     module.edit_functions(|module, function| {
         promoter.find_variables(module, function.variables(module).filter(|&id| is_picked(module, id)));
         promoter.promote(module, function)
@@ -109,7 +112,7 @@ impl Promoter<'_> {
                 ty,
                 is_promotable: true,
                 may_have_phis: self.phis == Phis::Allowed && content != Content::Handle,
-                last_reader: None,
+                crosses_blocks: false,
                 stored_in: SmallVec::new(),
                 declarations: SmallVec::new(),
             });
@@ -139,12 +142,12 @@ impl Promoter<'_> {
         let is_stored_here = variable.stored_in.last() == Some(&at);
         match (module.op(user), position) {
             (Op::Load, 0) => {
-                variable.last_reader = variable.last_reader.max((!is_stored_here).then_some(at));
+                variable.crosses_blocks |= !is_stored_here;
                 !module.is_ordered_access(user)
             }
             (Op::Store, 0) => {
                 if !is_stored_here {
-                    variable.last_reader = variable.last_reader.max((pointer != variable.id).then_some(at));
+                    variable.crosses_blocks |= pointer != variable.id;
                     variable.stored_in.push(at);
                 }
                 !module.is_ordered_access(user) && module.result_type(module.arg(user, 1)) == module.pointee(pointer)
@@ -156,6 +159,7 @@ impl Promoter<'_> {
             }
             _ if module.debug_op(user) == Some(DebugOp::DebugDeclare) && pointer == variable.id => {
                 variable.declarations.push(user);
+                variable.crosses_blocks = true;
 
                 true
             }
@@ -166,21 +170,14 @@ impl Promoter<'_> {
     /// For each block, the variables that may reach it with several values.
     fn find_joins(&mut self, cfg: &Cfg, dominators: &Dominators) -> Adjacency<BlockRef, Slot> {
         let mut joins = Vec::new();
-        let mut analyses = None;
-        for slot in self.variables.keys().filter(|_| cfg.len() > 1) {
+        let mut frontiers = None;
+        for slot in self.variables.keys() {
             let variable = &mut self.variables[slot];
-            // A debugger may look at any time.
-            let is_watched = !variable.declarations.is_empty();
-            if variable.is_promotable && (is_watched || variable.last_reader.is_some()) {
-                let (frontiers, earliest) =
-                    analyses.get_or_insert_with(|| (Frontiers::new(cfg, dominators), earliest_reach(cfg, dominators)));
+            if variable.is_promotable && variable.crosses_blocks && cfg.len() > 1 {
+                let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(cfg, dominators));
                 frontiers.for_each_join(&variable.stored_in, |join| {
-                    let may_be_read = is_watched || variable.last_reader >= Some(earliest[join]);
-                    if may_be_read {
-                        variable.may_have_phis &= 2 * cfg.predecessors[join].len() + 3 <= limits::INSTRUCTION_WORDS;
-                        joins.push((join, slot));
-                    }
-                    may_be_read
+                    variable.may_have_phis &= 2 * cfg.predecessors[join].len() + 3 <= limits::INSTRUCTION_WORDS;
+                    joins.push((join, slot));
                 });
             }
         }
@@ -222,57 +219,47 @@ impl Promoter<'_> {
         dominators: &Dominators,
         joins: &Adjacency<BlockRef, Slot>,
     ) {
-        let phis = self.make_phis(module, function, cfg, joins);
-        let mut values = Scoped::new(self.variables.values().map(|variable| module.initializer(variable.id)).collect());
-        let mut edges_seen = Table::filled(cfg.len(), 0);
+        let phis = self.make_phis(module, function, joins);
+        let mut values =
+            Values::new(self.variables.values().map(|variable| module.initializer(variable.id)).collect(), cfg.len());
         let unreachable = function.blocks.keys().filter(|&at| !dominators.is_reachable(at));
         let mut body = Vec::new();
         for at in dominators.preorder().iter().copied().chain(unreachable) {
             values.enter(dominators, at);
-            phis[at].iter().for_each(|&(slot, phi)| values.set(slot, Some(phi)));
+            phis[at].iter().for_each(|&(slot, phi)| values.set(slot, phi));
             for &id in &function.blocks[at].body {
                 self.rename_in(module, id, &mut values, &mut body);
             }
             std::mem::swap(&mut function.blocks[at].body, &mut body);
             body.clear();
-            for &next in cfg.successors[at].iter().filter(|&&next| !phis[next].is_empty()) {
-                for &(slot, phi) in &phis[next] {
-                    // The type stands in for its `OpUndef`, which is declared only if the phi is needed.
-                    let value = values.get(slot).unwrap_or(self.variables[slot].ty);
-                    let entry = [value.into(), function.blocks[at].label.into()];
-                    module.operands_mut(phi)[2 * edges_seen[next]..][..2].copy_from_slice(&entry);
-                }
-                edges_seen[next] += 1;
-            }
         }
-        self.place_used_phis(module, function, &phis);
+        if !self.needed.is_empty() {
+            self.fill_needed_phis(module, function, cfg, &values.into_history());
+        }
+        self.place_phis(module, function, &phis);
     }
 
     fn make_phis(
         &mut self,
         module: &mut Module,
         function: &Function,
-        cfg: &Cfg,
         joins: &Adjacency<BlockRef, Slot>,
     ) -> Adjacency<BlockRef, (Slot, Id)> {
-        self.is_used.clear();
+        self.unread.clear();
         let mut phis = Vec::new();
-        for (at, block) in function.blocks.iter() {
-            for &slot in &joins[at] {
-                let variable = &self.variables[slot];
-                if variable.is_promotable && variable.may_have_phis {
-                    let phi =
-                        module.new_phi(variable.ty, cfg.predecessors[at].iter().map(|_| (variable.ty, block.label)));
-                    self.is_used.insert(phi, false);
-                    phis.push((at, (slot, phi)));
-                }
+        for (at, slot) in function.blocks.keys().flat_map(|at| joins[at].iter().map(move |&slot| (at, slot))) {
+            let variable = &self.variables[slot];
+            if variable.is_promotable && variable.may_have_phis {
+                let phi = module.new_phi(variable.ty, []);
+                self.unread.insert(phi, (at, slot));
+                phis.push((at, (slot, phi)));
             }
         }
-        Adjacency::new(cfg.len(), phis.into_iter())
+        Adjacency::new(function.blocks.len(), phis.into_iter())
     }
 
     /// Puts into `body` what is left of `id`.
-    fn rename_in(&mut self, module: &mut Module, id: Id, values: &mut Scoped<Slot, Option<Id>>, body: &mut Vec<Id>) {
+    fn rename_in(&mut self, module: &mut Module, id: Id, values: &mut Values, body: &mut Vec<Id>) {
         let promoted = |pointer| self.slots.get(pointer).filter(|&slot| self.variables[slot].is_promotable);
         let op = module.op(id);
         let Some(slot) = matches!(op, Op::Load | Op::Store).then(|| promoted(module.arg(id, 0))).flatten() else {
@@ -292,53 +279,44 @@ impl Promoter<'_> {
         };
         let part = Part::at(module, module.arg(id, 0));
         if op == Op::Load {
-            let whole = self.read(module, slot, values);
+            let whole = self.read(module, slot, values.get(slot));
             return part.load(module, id, whole, body);
         }
         let mut value = module.resolve(module.arg(id, 1));
         if !part.is_whole() {
-            let whole = self.read(module, slot, values);
+            let whole = self.read(module, slot, values.get(slot));
             value = part.store(module, id, value, whole, body);
             module.copy_decorations(self.variables[slot].id, value, carries_over);
         }
-        values.set(slot, Some(value));
+        values.set(slot, value);
         body.extend(
             self.variables[slot].declarations.iter().map(|&declaration| debug_value(module, declaration, value)),
         );
     }
 
-    fn read(&mut self, module: &mut Module, slot: Slot, values: &Scoped<Slot, Option<Id>>) -> Id {
-        let value = values.get(slot).unwrap_or_else(|| module.undef(self.variables[slot].ty));
-        if self.is_used.contains(value) {
-            self.is_used.insert(value, true);
-        }
+    /// Notes that something reads `value`, which the variable `slot` has.
+    fn read(&mut self, module: &mut Module, slot: Slot, value: Option<Id>) -> Id {
+        let value = value.unwrap_or_else(|| module.undef(self.variables[slot].ty));
+        self.needed.extend(self.unread.get(value).map(|(at, slot)| (value, at, slot)));
+        self.unread.remove(value);
         value
     }
 
-    fn place_used_phis(
-        &mut self,
-        module: &mut Module,
-        function: &mut Function,
-        phis: &Adjacency<BlockRef, (Slot, Id)>,
-    ) {
-        let all = function.blocks.keys().flat_map(|at| &phis[at]).map(|entry| entry.1);
-        let mut pending: Vec<Id> = all.filter(|&phi| self.is_used.get(phi) == Some(true)).collect();
-        while let Some(phi) = pending.pop() {
-            let ty = module.type_of(phi);
-            for at in (0..module.operands(phi).len()).step_by(2) {
-                let value = module.arg(phi, at);
-                if value == ty {
-                    module.operands_mut(phi)[at] = module.undef(ty).into();
-                } else if self.is_used.get(value) == Some(false) {
-                    self.is_used.insert(value, true);
-                    pending.push(value);
-                }
-            }
+    fn fill_needed_phis(&mut self, module: &mut Module, function: &Function, cfg: &Cfg, history: &History) {
+        while let Some((phi, at, slot)) = self.needed.pop() {
+            let entry = |&from: &BlockRef| {
+                (self.read(module, slot, history.at_end_of(from, slot)), function.blocks[from].label)
+            };
+            let incoming: SmallVec<[_; 4]> = cfg.predecessors[at].iter().map(entry).collect();
+            module.set_incoming(phi, &incoming);
         }
+    }
+
+    fn place_phis(&self, module: &mut Module, function: &mut Function, phis: &Adjacency<BlockRef, (Slot, Id)>) {
         for at in function.blocks.keys() {
             let mut remarks = Vec::new();
             for &(slot, phi) in &phis[at] {
-                let (variable, is_used) = (&self.variables[slot], self.is_used.get(phi) == Some(true));
+                let (variable, is_used) = (&self.variables[slot], !self.unread.contains(phi));
                 if is_used {
                     module.copy_decorations(variable.id, phi, carries_over);
                     function.blocks[at].phis.push(phi);
@@ -351,21 +329,6 @@ impl Promoter<'_> {
             function.blocks[at].body.splice(..0, remarks);
         }
     }
-}
-
-/// For each block, a position that no path from it gets before. It is a cheap stand-in for liveness: without it, many
-/// breaks to one merge block would give each variable a phi with an entry for each break.
-fn earliest_reach(cfg: &Cfg, dominators: &Dominators) -> Table<BlockRef, BlockRef> {
-    let mut earliest: Table<BlockRef, BlockRef> = (0..cfg.len()).map(BlockRef::new).collect();
-    let mut lowest = None;
-    for at in earliest.keys().rev() {
-        let back = cfg.successors[at].iter().copied().filter(|_| dominators.is_reachable(at));
-        lowest = back.chain(lowest).chain([at]).min();
-        earliest[at] = lowest.unwrap_or(at);
-    }
-    // From there a path may go back again.
-    earliest.keys().for_each(|at| earliest[at] = earliest[earliest[at]]);
-    earliest
 }
 
 fn carries_over(kind: Decoration) -> bool {

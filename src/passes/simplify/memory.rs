@@ -71,10 +71,7 @@ impl Versions {
             let (writers, mut frontiers) = (Adjacency::new(count, writes.into_iter()), Frontiers::new(cfg, dominators));
             let mut joins = Vec::new();
             for slot in (0..count).map(Slot::new) {
-                frontiers.for_each_join(&writers[slot], |join| {
-                    joins.push((join, slot));
-                    true
-                });
+                frontiers.for_each_join(&writers[slot], |join| joins.push((join, slot)));
             }
             Adjacency::new(cfg.len(), joins.into_iter())
         });
@@ -190,7 +187,9 @@ impl Simplifier<'_> {
             return true;
         }
         self.tables.versions.write(region);
-        if let Some(version) = self.tables.versions.of(region) {
+        // A value with a rounding mode, for one, may go nowhere but into a store.
+        if let Some(version) = self.tables.versions.of(region).filter(|_| !self.module.has_meaningful_decoration(value))
+        {
             self.remember_store(store, version);
         }
         if self.mode == Simplify::All {

@@ -17,9 +17,10 @@ mod vector;
 
 use smallvec::SmallVec;
 
+use super::exits::Exit;
 use super::{Facts, fold, repair};
 use crate::analysis::{Cfg, Dominators};
-use crate::base::{Id, Scratch};
+use crate::base::{Id, Scratch, Table};
 use crate::eval::{Operation, Value};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
@@ -65,6 +66,8 @@ struct Tables {
     uses: Scratch<u32>,
     /// For a condition: the latest block entered on one side of a branch on it, and which.
     conditions: Scratch<(BlockRef, bool)>,
+    /// A block that is still to be visited may go anywhere.
+    exits: Table<BlockRef, Exit>,
     numbers: numbering::Numbers,
     versions: memory::Versions,
 }
@@ -107,6 +110,8 @@ impl Tables {
         for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
             module.operands(id).ids().for_each(|arg| self.add_uses(arg, 1));
         }
+        let at_most = |at| if dominators.is_reachable(at) { Exit::Any } else { Exit::NotReached };
+        self.exits = function.blocks.keys().map(at_most).collect();
         self.numbers.reset();
         self.versions.reset(module, function, facts, cfg, dominators);
     }
@@ -124,7 +129,8 @@ impl Simplifier<'_> {
             self.tables.versions.enter(self.dominators, at);
             self.learn_condition(function);
             let block = &mut function.blocks[at];
-            block.phis.iter().for_each(|&phi| self.visit_phi(phi));
+            let is_reached = self.is_reached(block.label);
+            block.phis.iter().for_each(|&phi| self.visit_phi(phi, is_reached.then_some(block.label)));
             self.body = Vec::with_capacity(block.body.len());
             self.ahead = std::mem::take(&mut block.body).into_iter();
             while let Some(id) = self.ahead.next() {
@@ -134,6 +140,11 @@ impl Simplifier<'_> {
             if self.applies_rules() {
                 self.changed |= self.simplify_branch(block.terminator);
             }
+            self.tables.exits[at] = if is_reached {
+                Exit::of(self.module, block, |selector| self.module.scalar_bits(selector))
+            } else {
+                Exit::NotReached
+            };
             self.drop_overwritten_stores();
             block.body = std::mem::take(&mut self.body);
         }

@@ -2,21 +2,30 @@
 
 use super::{Simplifier, Simplify};
 use crate::base::Id;
-use crate::ir::Function;
+use crate::ir::{BlockRef, Function};
 use crate::spec::Op;
 
 impl Simplifier<'_> {
-    pub(super) fn visit_phi(&mut self, phi: Id) {
+    /// Whether the branches on constants so far leave a way to the block in hand, which has `label`.
+    pub(super) fn is_reached(&self, label: Id) -> bool {
+        let enters =
+            |&from: &BlockRef| self.tables.exits[from].leads_to(label) && !self.dominators.dominates(self.block, from);
+        self.block == BlockRef::entry() || self.cfg.predecessors[self.block].iter().any(enters)
+    }
+
+    /// `label` is that of the phi's block, if that is reached.
+    pub(super) fn visit_phi(&mut self, phi: Id, label: Option<Id>) {
         self.module.resolve_args(phi);
-        let is_replaced = self.applies_rules() && self.only_value(phi).is_some_and(|value| self.replace(phi, value));
+        let is_replaced = self.applies_rules()
+            && label.and_then(|label| self.only_value(phi, label)).is_some_and(|value| self.replace(phi, value));
         if !is_replaced && (self.mode == Simplify::Rules || !self.reuse(phi)) {
             self.tables.homes.insert(phi, self.block);
         }
     }
 
     /// The one value that `phi` can have. `OpUndef` may be any value, but only one that is there on its path too.
-    fn only_value(&mut self, phi: Id) -> Option<Id> {
-        let is_reached = |parent| self.dominators.is_reachable(self.cfg.block(parent));
+    fn only_value(&mut self, phi: Id, label: Id) -> Option<Id> {
+        let is_reached = |parent| self.tables.exits[self.cfg.block(parent)].leads_to(label);
         let defined = self
             .module
             .incoming(phi)

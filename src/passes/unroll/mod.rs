@@ -199,15 +199,17 @@ fn find_escapes(
     exits: &[BlockRef],
     owners: &Table<BlockRef, Option<usize>>,
 ) -> Vec<Escape> {
-    let mut homes = Scratch::default();
+    let mut homes = FxHashMap::default();
     for (at, owner) in owners.iter().filter_map(|(at, &owner)| Some((at, owner?))) {
-        function.blocks[at].insts().for_each(|id| _ = homes.insert(id, owner));
+        homes.extend(function.blocks[at].insts().map(|id| (id, owner)));
     }
     let mut escapes = Vec::new();
     for (at, block) in function.blocks.iter() {
         for user in block.insts() {
-            let uses =
-                module.operands(user).ids().filter_map(|value| Some(Escape { user, value, owner: homes.get(value)? }));
+            let uses = module
+                .operands(user)
+                .ids()
+                .filter_map(|value| Some(Escape { user, value, owner: *homes.get(&value)? }));
             escapes.extend(uses.filter(|escape| owners[at] != Some(escape.owner) && at != exits[escape.owner]));
         }
     }
