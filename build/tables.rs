@@ -6,16 +6,19 @@ use serde_json::Value;
 use crate::grammar::{Grammar, Grammars, enumerants, is_mask, list, number, text, variant};
 
 pub fn generate(grammars: &Grammars) -> String {
-    let mut out = opcodes(&grammars.core);
+    let mut pools = Pools::default();
+    let mut out = op_classes(&grammars.core);
+    out += &format!("pub static CORE: InstructionSet = {};\n", pools.instruction_set(&grammars.core));
     let mut kinds = Vec::new();
     for grammar in [&grammars.core].into_iter().chain(&grammars.sets) {
-        kinds.extend(
-            grammar.enum_kinds().map(|kind| (kind_name(grammar, text(&kind["kind"])), enum_info(grammar, kind))),
-        );
+        for kind in grammar.enum_kinds() {
+            kinds.push((kind_name(grammar, text(&kind["kind"])), pools.enum_info(grammar, kind)));
+        }
     }
     out += &indexed_table("EnumKind", "An operand kind that has enumerants.", "EnumInfo", &kinds);
-    let sets: Vec<_> = grammars.sets.iter().map(|set| (set.name.clone(), instruction_set(set))).collect();
-    out + &indexed_table("ExtSet", "An extended instruction set.", "InstructionSet", &sets)
+    let sets: Vec<_> = grammars.sets.iter().map(|set| (set.name.clone(), pools.instruction_set(set))).collect();
+    out += &indexed_table("ExtSet", "An extended instruction set.", "InstructionSet", &sets);
+    out + &pools.finish()
 }
 
 /// An enum, and its `info` method that finds the variant's row.
@@ -32,52 +35,92 @@ fn indexed_table(name: &str, doc: &str, row: &str, rows: &[(String, String)]) ->
     )
 }
 
-fn opcodes(core: &Grammar) -> String {
-    let instructions = core.instructions();
-    let class = |inst: &Value| text(&inst["class"]).to_upper_camel_case();
-    let mut classes: Vec<_> = instructions.iter().map(|inst| class(inst)).collect();
+fn op_classes(core: &Grammar) -> String {
+    let of_each: Vec<_> = core.instructions().iter().map(|inst| text(&inst["class"]).to_upper_camel_case()).collect();
+    let mut classes = of_each.clone();
     classes.sort();
     classes.dedup();
     format!(
         "/// The chapter of the specification that describes an opcode.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum OpClass {{ {} }}
-        static OP_CLASSES: &[OpClass] = &[{}];
-        pub static CORE: InstructionSet = {};\n",
+        static OP_CLASSES: &[OpClass] = &[{}];\n",
         join(classes.into_iter()),
-        join(instructions.iter().map(|inst| format!("OpClass::{}", class(inst)))),
-        instruction_set(core),
+        join(of_each.iter().map(|class| format!("OpClass::{class}"))),
     )
 }
 
-fn instruction_set(grammar: &Grammar) -> String {
-    entries(grammar, &grammar.instructions(), ["opname", "opcode", "operands"])
+/// What the rows refer to by span.
+#[derive(Default)]
+struct Pools {
+    names: String,
+    operands: Vec<String>,
+    capabilities: Vec<String>,
+    extensions: Vec<String>,
 }
 
-fn enum_info(grammar: &Grammar, kind: &Value) -> String {
-    let entries = entries(grammar, &enumerants(kind), ["enumerant", "value", "parameters"]);
-    format!("EnumInfo {{ name: {}, is_mask: {}, enumerants: {entries} }}", kind["kind"], is_mask(kind))
-}
-
-/// Instructions and enumerants differ only in the names of these three fields.
-fn entries(grammar: &Grammar, items: &[&Value], [name, value, operands]: [&str; 3]) -> String {
-    let rows = join(items.iter().map(|item| {
-        format!(
-            "Entry {{ name: {}, number: {}, operands: &[{}], since: {}, until: {}, capabilities: &[{}], extensions: &[{}] }}\n",
-            item[name],
-            number(&item[value]),
-            join(list(item, operands).iter().map(|operand| operand_spec(grammar, operand))),
-            version(item["version"].as_str().or(Some("1.0"))),
-            version(item["lastVersion"].as_str()),
-            join(list(item, "capabilities").iter().map(|c| format!("Capability::{}", variant("Capability", text(c))))),
-            join(list(item, "extensions").iter().map(Value::to_string)),
-        )
-    }));
-    let mut spellings = Vec::new();
-    for (row, item) in items.iter().enumerate() {
-        spellings.extend([&item[name]].into_iter().chain(list(item, "aliases")).map(|name| (text(name), row)));
+impl Pools {
+    fn instruction_set(&mut self, grammar: &Grammar) -> String {
+        self.entries(grammar, &grammar.instructions(), ["opname", "opcode", "operands"])
     }
-    spellings.sort_by_key(|&(name, _)| (name.len(), name));
-    format!("Entries {{ rows: &[{rows}], spellings: &{spellings:?} }}")
+
+    fn enum_info(&mut self, grammar: &Grammar, kind: &Value) -> String {
+        let entries = self.entries(grammar, &enumerants(kind), ["enumerant", "value", "parameters"]);
+        format!("EnumInfo {{ name: {}, is_mask: {}, enumerants: {entries} }}", kind["kind"], is_mask(kind))
+    }
+
+    /// Instructions and enumerants differ only in the names of these three fields.
+    fn entries(&mut self, grammar: &Grammar, items: &[&Value], [name, value, operands]: [&str; 3]) -> String {
+        let (mut rows, mut spellings) = (String::new(), Vec::new());
+        for (row, item) in items.iter().enumerate() {
+            let primary = spellings.len();
+            for name in [&item[name]].into_iter().chain(list(item, "aliases")).map(text) {
+                spellings.push((name, self.name(name), row));
+            }
+            let capability = |name| format!("Capability::{}", variant("Capability", text(name)));
+            let extensions: Vec<_> = list(item, "extensions").iter().map(|name| self.name(text(name))).collect();
+            rows += &format!(
+                "Entry {{ name: {}, number: {}, operands: {}, since: {}, until: {}, capabilities: {}, extensions: {} }},\n",
+                spellings[primary].1,
+                number(&item[value]),
+                append(&mut self.operands, list(item, operands).iter().map(|operand| operand_spec(grammar, operand))),
+                version(item["version"].as_str().or(Some("1.0"))),
+                version(item["lastVersion"].as_str()),
+                append(&mut self.capabilities, list(item, "capabilities").iter().map(capability)),
+                append(&mut self.extensions, extensions.into_iter()),
+            );
+        }
+        spellings.sort_by_key(|&(name, ..)| (name.len(), name));
+        let spellings = join(spellings.iter().map(|(_, span, row)| format!("({span}, {row})")));
+        format!("Entries {{ rows: &[{rows}], spellings: &[{spellings}] }}")
+    }
+
+    fn name(&mut self, name: &str) -> String {
+        self.names += name;
+        span(self.names.len() - name.len(), self.names.len())
+    }
+
+    fn finish(self) -> String {
+        format!(
+            "static NAMES: &str = {:?};
+            static OPERANDS: &[OperandSpec] = &[{}];
+            static CAPABILITIES: &[Capability] = &[{}];
+            static EXTENSIONS: &[Span] = &[{}];\n",
+            self.names,
+            self.operands.join(",\n"),
+            self.capabilities.join(",\n"),
+            self.extensions.join(",\n"),
+        )
+    }
+}
+
+fn append(pool: &mut Vec<String>, items: impl Iterator<Item = String>) -> String {
+    let start = pool.len();
+    pool.extend(items);
+    span(start, pool.len())
+}
+
+fn span(start: usize, end: usize) -> String {
+    format!("Span({start}, {end})")
 }
 
 fn operand_spec(grammar: &Grammar, operand: &Value) -> String {

@@ -33,7 +33,6 @@ impl Frontiers {
     }
 
     /// Visits the iterated frontier of `blocks`, each block once. It costs what it finds, not the function's size.
-
     pub fn for_each_join(&mut self, blocks: &[BlockRef], mut visit: impl FnMut(BlockRef)) {
         self.queries += 1;
         self.pending.extend(blocks);

@@ -152,7 +152,7 @@ fn is_declaration(listing: &Listing, shape: &Shape, inst: &Inst) -> bool {
         (op, &[set, Operand::Word(number), ..]) if op.is_ext_inst() => shape.import(set.id()).is_some_and(|import| {
             let entry = import.set.and_then(|set| set.info().by_number(number));
             (import.is_non_semantic || import.is_debug_info())
-                && entry.is_none_or(|entry| !entry.name.ends_with("Continued"))
+                && entry.is_none_or(|entry| !entry.name().ends_with("Continued"))
         }),
         (Op::SourceContinued | Op::Unknown, _) => false,
         (Op::Undef | Op::TypeForwardPointer, _) => true,

@@ -7,7 +7,7 @@ use crate::analysis::{CallGraph, Cfg, Dominators};
 use crate::base::{Id, Table};
 use crate::ir::{Block, Function, Module};
 use crate::listing::Operands;
-use crate::spec::{ExecutionModel, Op, OpClass, Section};
+use crate::spec::{ExecutionModel, Op, OpClass};
 
 pub struct Code<'m> {
     pub module: &'m Module,
@@ -30,17 +30,15 @@ pub struct EntryPoint {
 
 impl EntryPoint {
     pub fn all(module: &Module) -> impl Iterator<Item = Self> {
-        module.section(Section::EntryPoints).iter().filter(|&&inst| module.op(inst) == Op::EntryPoint).filter_map(
-            |&inst| {
-                let name = String::from_utf8_lossy(&module.operands(inst).get(2..)?.split_string().0).into_owned();
-                Some(Self {
-                    inst,
-                    model: ExecutionModel::from_word(module.word(inst, 0))?,
-                    function: module.arg(inst, 1),
-                    name,
-                })
-            },
-        )
+        module.entry_points().filter_map(|inst| {
+            let name = String::from_utf8_lossy(&module.operands(inst).get(2..)?.split_string().0).into_owned();
+            Some(Self {
+                inst,
+                model: ExecutionModel::from_word(module.word(inst, 0))?,
+                function: module.arg(inst, 1),
+                name,
+            })
+        })
     }
 
     /// Whether it is dispatched in workgroups.

@@ -284,10 +284,14 @@ impl Module {
         declared.filter_map(Capability::from_word).any(|capability| capability.implies(wanted))
     }
 
+    /// The `OpEntryPoint`s.
+    pub fn entry_points(&self) -> impl Iterator<Item = Id> {
+        self.section(Section::EntryPoints).iter().copied().filter(|&id| self.op(id) == Op::EntryPoint)
+    }
+
     /// The functions that are entry points, once for each `OpEntryPoint`.
     pub fn entry_functions(&self) -> impl Iterator<Item = Id> {
-        let entry_points = self.section(Section::EntryPoints).iter().filter(|&&id| self.op(id) == Op::EntryPoint);
-        entry_points.map(|&id| self.arg(id, 1))
+        self.entry_points().map(|id| self.arg(id, 1))
     }
 
     /// The variables that an `OpEntryPoint` lists.

@@ -125,9 +125,9 @@ impl Shape {
             // The parameters of the lowest bit come first, so they are inserted last.
             Choice::Enumerant(kind) if kind.is_mask => bits_of(word)
                 .rev()
-                .all(|bit| kind.enumerants.by_number(bit).map(|entry| self.insert(entry.operands)).is_some()),
+                .all(|bit| kind.enumerants.by_number(bit).map(|entry| self.insert(entry.operands())).is_some()),
             Choice::Enumerant(kind) => {
-                kind.enumerants.by_number(word).map(|entry| self.insert(entry.operands)).is_some()
+                kind.enumerants.by_number(word).map(|entry| self.insert(entry.operands())).is_some()
             }
             Choice::ExtInst(import) => {
                 // A non-semantic instruction may have any ids beyond those that its set asks for.
@@ -135,7 +135,7 @@ impl Shape {
                     self.current = &[];
                 }
                 let entry = import.set.and_then(|set| set.info().by_number(word));
-                entry.map(|entry| self.insert(entry.operands)).is_some() || import.is_non_semantic
+                entry.map(|entry| self.insert(entry.operands())).is_some() || import.is_non_semantic
             }
             Choice::Opcode => {
                 let op = Op::from_word(word).filter(|&op| op.has_type() && !op.is_constant() && !op.is_ext_inst());
@@ -231,7 +231,7 @@ pub fn bits_of(mask: u32) -> impl DoubleEndedIterator<Item = u32> {
 
 #[inline]
 fn own_operands(op: Op) -> &'static [OperandSpec] {
-    &op.info().operands[usize::from(op.has_type()) + usize::from(op.has_result())..]
+    &op.info().operands()[usize::from(op.has_type()) + usize::from(op.has_result())..]
 }
 
 fn float_type(width: u32, encoding: Option<u32>) -> NumberType {

@@ -76,7 +76,7 @@ fn is_plain_output(module: &Module, facts: &Facts, variable: Id) -> bool {
 fn study(module: &Module, candidates: &[Id]) -> (FxHashMap<Id, Usage>, FxHashMap<Id, bool>) {
     let mut usages: FxHashMap<_, _> = candidates.iter().map(|&id| (id, Usage::default())).collect();
     let mut entries = FxHashMap::default();
-    for &entry in module.section(Section::EntryPoints).iter().filter(|&&id| module.op(id) == Op::EntryPoint) {
+    for entry in module.entry_points() {
         use ExecutionModel::{Fragment, TessellationEvaluation, Vertex};
         let model = ExecutionModel::from_word(module.word(entry, 0));
         *entries.entry(module.arg(entry, 1)).or_insert(true) &=

@@ -38,7 +38,7 @@ impl Section {
 impl Op {
     /// The opcode's name in assembly, such as `OpIAdd`.
     pub fn name(self) -> &'static str {
-        self.info().name
+        self.info().name()
     }
 
     pub(crate) fn from_name(name: &[u8]) -> Option<Self> {
@@ -46,11 +46,11 @@ impl Op {
     }
 
     pub(crate) fn has_type(self) -> bool {
-        self.info().operands.first().is_some_and(|operand| operand.kind == OperandKind::IdResultType)
+        self.info().operands().first().is_some_and(|operand| operand.kind == OperandKind::IdResultType)
     }
 
     pub(crate) fn has_result(self) -> bool {
-        self.info().operands.iter().take(2).any(|operand| operand.kind == OperandKind::IdResult)
+        self.info().operands().iter().take(2).any(|operand| operand.kind == OperandKind::IdResult)
     }
 
     /// The section that holds the instruction when it stands outside a function.

@@ -1,22 +1,57 @@
 //! The grammar as static tables: nothing here is built at run time.
 
+use std::ops::Range;
+
 use super::{Capability, Op, Version};
+
+/// The start and the end of a stretch of a pool. With pointers in their place, the loader would have to patch every
+/// page of the tables, which takes longer than optimizing a shader.
+#[derive(Clone, Copy, Debug)]
+struct Span(u32, u32);
+
+impl Span {
+    const EMPTY: Self = Self(0, 0);
+
+    fn range(self) -> Range<usize> {
+        self.0 as usize..self.1 as usize
+    }
+}
 
 /// An instruction or an enumerant.
 #[derive(Debug)]
 pub struct Entry {
-    /// The primary spelling; a core opcode's starts with `Op`.
-    pub name: &'static str,
+    name: Span,
     pub number: u32,
-    /// An instruction's operands, its result type and result first, or the parameters that follow an enumerant.
-    pub operands: &'static [OperandSpec],
+    operands: Span,
     /// The first version that has it; `None` if only an extension or a capability brings it.
     pub since: Option<Version>,
     /// The last version that has it.
     pub until: Option<Version>,
+    capabilities: Span,
+    extensions: Span,
+}
+
+impl Entry {
+    /// The primary spelling; a core opcode's starts with `Op`.
+    pub fn name(&self) -> &'static str {
+        if self.name.range().is_empty() { "OpUnknown" } else { &NAMES[self.name.range()] }
+    }
+
+    /// An instruction's operands, its result type and result first, or the parameters that follow an enumerant.
+    #[inline]
+    pub fn operands(&self) -> &'static [OperandSpec] {
+        &OPERANDS[self.operands.range()]
+    }
+
     /// It needs any one of these; a capability implies them all.
-    pub capabilities: &'static [Capability],
-    pub extensions: &'static [&'static str],
+    pub fn capabilities(&self) -> &'static [Capability] {
+        &CAPABILITIES[self.capabilities.range()]
+    }
+
+    /// The extensions that bring it.
+    pub fn extensions(&self) -> impl ExactSizeIterator<Item = &'static str> + Clone + use<> {
+        EXTENSIONS[self.extensions.range()].iter().map(|name| &NAMES[name.range()])
+    }
 }
 
 /// The instructions of a set, or the enumerants of an operand kind.
@@ -25,7 +60,7 @@ pub struct Entries {
     /// By ascending number.
     pub rows: &'static [Entry],
     /// Each name and alias with its row, by length and then by bytes.
-    spellings: &'static [(&'static str, u16)],
+    spellings: &'static [(Span, u16)],
 }
 
 type InstructionSet = Entries;
@@ -37,13 +72,15 @@ impl Entries {
     }
 
     pub fn by_name(&self, name: &[u8]) -> Option<&'static Entry> {
-        let found = self.spellings.binary_search_by_key(&(name.len(), name), |(text, _)| (text.len(), text.as_bytes()));
+        let found = self.spellings.binary_search_by_key(&(name.len(), name), |(text, _)| {
+            (text.range().len(), &NAMES.as_bytes()[text.range()])
+        });
         found.ok().map(|at| &self.rows[usize::from(self.spellings[at].1)])
     }
 
     /// Every name and alias.
     pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.spellings.iter().map(|&(text, _)| text)
+        self.spellings.iter().map(|(text, _)| &NAMES[text.range()])
     }
 }
 
@@ -89,13 +126,13 @@ pub enum OperandKind {
 
 /// `OpUnknown` stands for words that the grammar does not describe.
 static UNKNOWN: Entry = Entry {
-    name: "OpUnknown",
+    name: Span::EMPTY,
     number: Op::Unknown.word(),
-    operands: &[],
+    operands: Span::EMPTY,
     since: None,
     until: None,
-    capabilities: &[],
-    extensions: &[],
+    capabilities: Span::EMPTY,
+    extensions: Span::EMPTY,
 };
 
 impl Op {
@@ -111,7 +148,7 @@ impl Op {
 impl Capability {
     /// Whether declaring this capability declares `other`.
     pub(crate) fn implies(self, other: Self) -> bool {
-        let implied = || EnumKind::Capability.info().enumerants.by_number(self.word()).map(|entry| entry.capabilities);
+        let implied = || EnumKind::Capability.info().enumerants.by_number(self.word()).map(Entry::capabilities);
         self == other || implied().unwrap_or_default().iter().any(|next| next.implies(other))
     }
 }

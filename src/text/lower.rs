@@ -207,11 +207,11 @@ impl<'t> Lowering<'t> {
         };
         let (info, version) = (op.info(), self.listing.header.version);
         let error = match (result, info.since) {
-            (Some(result), _) if !op.has_result() => error_at(result, format!("{} has no result", info.name)),
-            (None, _) if op.has_result() => error_at(name, format!("{} needs a result id", info.name))
-                .with_help(format!("write `%name = {}`", info.name)),
-            (_, Some(since)) if since > version && info.capabilities.is_empty() && info.extensions.is_empty() => {
-                error_at(name, format!("{} needs SPIR-V {since}, and this module is {version}", info.name))
+            (Some(result), _) if !op.has_result() => error_at(result, format!("{} has no result", info.name())),
+            (None, _) if op.has_result() => error_at(name, format!("{} needs a result id", info.name()))
+                .with_help(format!("write `%name = {}`", info.name())),
+            (_, Some(since)) if since > version && info.capabilities().is_empty() && info.extensions().len() == 0 => {
+                error_at(name, format!("{} needs SPIR-V {since}, and this module is {version}", info.name()))
                     .with_help("the version comes from a `; Version: 1.N` header or from --target-env")
             }
             _ => return Ok(op),

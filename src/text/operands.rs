@@ -118,7 +118,7 @@ impl Lowering<'_> {
         entries.by_name(spelling).map(|entry| entry.number).ok_or_else(|| {
             let by_number = NumberType::U32.parse(spelling).ok().and_then(|number| entries.by_number(number as u32));
             let likely = by_number
-                .map(|entry| entry.name)
+                .map(|entry| entry.name())
                 .or_else(|| suggest(&String::from_utf8_lossy(spelling), entries.spellings()));
             with_suggestion(error_at(span, format!("unknown {kind} {}", quoted(spelling))), likely).into()
         })

@@ -161,9 +161,9 @@ impl<'a> Printer<'a> {
 fn push_choice(choice: Choice, word: u32, out: &mut Vec<u8>) -> Option<()> {
     match choice {
         Choice::Enumerant(kind) if kind.is_mask && word != 0 => push_mask(kind, word, out)?,
-        Choice::Enumerant(kind) => out.extend_from_slice(kind.enumerants.by_number(word)?.name.as_bytes()),
+        Choice::Enumerant(kind) => out.extend_from_slice(kind.enumerants.by_number(word)?.name().as_bytes()),
         Choice::ExtInst(import) => match import.set.and_then(|set| set.info().by_number(word)) {
-            Some(entry) => out.extend_from_slice(entry.name.as_bytes()),
+            Some(entry) => out.extend_from_slice(entry.name().as_bytes()),
             None => push_decimal(out, word.into()),
         },
         Choice::Opcode => out.extend_from_slice(Op::from_word(word)?.name().strip_prefix("Op")?.as_bytes()),
@@ -173,7 +173,7 @@ fn push_choice(choice: Choice, word: u32, out: &mut Vec<u8>) -> Option<()> {
 
 fn push_mask(kind: &EnumInfo, mask: u32, out: &mut Vec<u8>) -> Option<()> {
     for bit in bits_of(mask) {
-        out.extend_from_slice(kind.enumerants.by_number(bit)?.name.as_bytes());
+        out.extend_from_slice(kind.enumerants.by_number(bit)?.name().as_bytes());
         out.push(b'|');
     }
     out.pop();

@@ -64,7 +64,7 @@ pub fn trim_capabilities(module: &mut Module) -> bool {
     });
     let kept = declared.iter().filter(|capability| !unneeded.contains(capability));
     kept.filter_map(|&capability| entry_of(capability)).for_each(|entry| needs.note_entry(entry));
-    for name in TRIMMABLE.iter().filter_map(|&capability| entry_of(capability)).flat_map(|entry| entry.extensions) {
+    for name in TRIMMABLE.iter().filter_map(|&capability| entry_of(capability)).flat_map(|entry| entry.extensions()) {
         changed |= !needs.extensions.contains(name) && remove_extension(module, name);
     }
     changed
@@ -132,9 +132,9 @@ impl Needs {
     }
 
     fn note_entry(&mut self, entry: &Entry) {
-        self.capabilities.extend(entry.capabilities);
+        self.capabilities.extend(entry.capabilities());
         if entry.since.is_none_or(|since| since > self.version) {
-            self.extensions.extend(entry.extensions);
+            self.extensions.extend(entry.extensions());
         }
     }
 

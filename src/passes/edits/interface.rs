@@ -47,7 +47,7 @@ impl Reach {
 
 /// The `OpEntryPoint`s.
 pub fn entry_points(module: &Module) -> Vec<Id> {
-    module.section(Section::EntryPoints).iter().copied().filter(|&id| module.op(id) == Op::EntryPoint).collect()
+    module.entry_points().collect()
 }
 
 pub fn execution_model(module: &Module, entry: Id) -> Option<ExecutionModel> {

@@ -230,8 +230,8 @@ impl Promoter<'_> {
             for &id in &function.blocks[at].body {
                 self.rename_in(module, id, &mut values, &mut body);
             }
-            std::mem::swap(&mut function.blocks[at].body, &mut body);
-            body.clear();
+            function.blocks[at].body.clear();
+            function.blocks[at].body.append(&mut body);
         }
         if !self.needed.is_empty() {
             self.fill_needed_phis(module, function, cfg, &values.into_history());

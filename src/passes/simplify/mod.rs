@@ -15,6 +15,8 @@ mod phi;
 mod pointer;
 mod vector;
 
+use std::collections::VecDeque;
+
 use smallvec::SmallVec;
 
 use super::exits::Exit;
@@ -82,7 +84,7 @@ struct Simplifier<'a> {
     block: BlockRef,
     /// The block so far, and what is left of it after the instruction in hand.
     body: Vec<Id>,
-    ahead: std::vec::IntoIter<Id>,
+    ahead: VecDeque<Id>,
     changed: bool,
     has_moved_handles: bool,
 }
@@ -94,7 +96,7 @@ pub fn run(module: &mut Module, mode: Simplify, facts: &mut Facts) -> bool {
         let dominators = Dominators::new(&cfg);
         facts.memory.enter(module, function);
         tables.reset(module, function, facts, &cfg, &dominators);
-        let (tables, block, body, ahead) = (&mut tables, BlockRef::entry(), Vec::new(), Vec::new().into_iter());
+        let (tables, block, body, ahead) = (&mut tables, BlockRef::entry(), Vec::new(), VecDeque::new());
         let (cfg, dominators, changed, has_moved_handles) = (&cfg, &dominators, false, false);
         Simplifier { module, facts, mode, tables, cfg, dominators, block, body, ahead, changed, has_moved_handles }
             .walk(function)
@@ -131,9 +133,10 @@ impl Simplifier<'_> {
             let block = &mut function.blocks[at];
             let is_reached = self.is_reached(block.label);
             block.phis.iter().for_each(|&phi| self.visit_phi(phi, is_reached.then_some(block.label)));
-            self.body = Vec::with_capacity(block.body.len());
-            self.ahead = std::mem::take(&mut block.body).into_iter();
-            while let Some(id) = self.ahead.next() {
+            // The block keeps its vector: new ones would end up scattered over the heap.
+            self.ahead.extend(block.body.drain(..));
+            self.body = std::mem::take(&mut block.body);
+            while let Some(id) = self.ahead.pop_front() {
                 self.visit(id);
             }
             self.module.resolve_args(block.terminator);

@@ -74,5 +74,5 @@ fn is_read_again(cx: &Simplifier, chain: Id, start: &[Operand]) -> bool {
     };
     let whole_before =
         cx.body.iter().rev().take(LOOK_BACK).filter(|&&other| module.operands(other).len() == start.len());
-    whole_before.chain(cx.ahead.as_slice().iter().take(LOOK_BACK)).any(is_sibling)
+    whole_before.chain(cx.ahead.iter().take(LOOK_BACK)).any(is_sibling)
 }

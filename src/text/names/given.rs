@@ -40,9 +40,9 @@ pub fn names(listing: &Listing) -> Names {
 fn built_in(operands: &[Operand]) -> Option<Vec<u8>> {
     let entry = EnumKind::BuiltIn.info().enumerants.by_number(operands.first()?.word()?)?;
     Some(
-        match entry.name.strip_suffix("Id") {
+        match entry.name().strip_suffix("Id") {
             Some(stem) => format!("gl_{}ID", stem.replace("Workgroup", "WorkGroup")),
-            None => format!("gl_{}", entry.name.replace("Workgroup", "WorkGroup")),
+            None => format!("gl_{}", entry.name().replace("Workgroup", "WorkGroup")),
         }
         .into_bytes(),
     )

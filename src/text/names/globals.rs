@@ -161,5 +161,5 @@ impl Namer<'_> {
 }
 
 fn enumerant(kind: EnumKind, operand: Operand) -> Option<&'static str> {
-    Some(kind.info().enumerants.by_number(operand.word()?)?.name)
+    Some(kind.info().enumerants.by_number(operand.word()?)?.name())
 }

@@ -126,7 +126,7 @@ impl<'a> Namer<'a> {
             }
             _ => None,
         };
-        extended().map_or(&inst.op.name()["Op".len()..], |entry| entry.name)
+        extended().map_or(&inst.op.name()["Op".len()..], |entry| entry.name())
     }
 
     /// A function without a given name is known by its signature and the order of its first call.

@@ -58,7 +58,7 @@ fn extended(inst: &Subject) -> Verdict {
         return Err(format!("GLSL.std.450 has no instruction {number}"));
     };
     let inst = inst.skip(2);
-    require!(inst.operands.len() == entry.operands.len(), "it takes {} operands", entry.operands.len());
+    require!(inst.operands.len() == entry.operands().len(), "it takes {} operands", entry.operands().len());
     inst.fit(signatures::of_glsl(op))?;
     arithmetic::glsl(&inst, op)
 }

@@ -77,7 +77,7 @@ impl Kind {
             Self::Type => {
                 let entry = debug.and_then(|debug| ExtSet::NonsemanticShaderDebuginfo.info().by_number(debug.word()));
                 (
-                    entry.map_or(cx.module.is_debug(id), |entry| entry.name.starts_with("DebugType"))
+                    entry.map_or(cx.module.is_debug(id), |entry| entry.name().starts_with("DebugType"))
                         || debug == Some(DebugInfoNone),
                     "a debug type",
                 )

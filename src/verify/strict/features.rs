@@ -23,7 +23,7 @@ impl Features {
         while let Some(word) = pending.pop() {
             if Capability::from_word(word).is_some_and(|capability| capabilities.insert(capability)) {
                 let entry = EnumKind::Capability.info().enumerants.by_number(word);
-                pending.extend(entry.iter().flat_map(|entry| entry.capabilities).map(|implied| implied.word()));
+                pending.extend(entry.iter().flat_map(|entry| entry.capabilities()).map(|implied| implied.word()));
             }
         }
         let extensions = declared(Op::Extension).map(|operands| operands.split_string().0).collect();
@@ -89,7 +89,7 @@ impl Features {
     fn allows_word(&self, kind: &EnumInfo, word: u32) -> Verdict {
         let values = bits_of(if kind.is_mask { word } else { 0 }).chain((!kind.is_mask).then_some(word));
         values.filter_map(|value| kind.enumerants.by_number(value)).try_for_each(|entry| {
-            self.allows_enumerant(kind, entry).map_err(|need| format!("{} {} {need}", kind.name, entry.name))
+            self.allows_enumerant(kind, entry).map_err(|need| format!("{} {} {need}", kind.name, entry.name()))
         })
     }
 
@@ -102,14 +102,14 @@ impl Features {
             | Op::ImageSparseSampleProjDrefExplicitLod => Err("is reserved".into()),
             Op::TerminateInvocation => self.has_capability_for(entry).and_then(|()| self.has_version_for(entry)),
             // The capability brings the instruction, and is itself tied to a version or an extension.
-            _ if !entry.capabilities.is_empty() && entry.until.is_none() => self.has_capability_for(entry),
-            _ if entry.since.is_none() && entry.extensions.is_empty() => Ok(()),
+            _ if !entry.capabilities().is_empty() && entry.until.is_none() => self.has_capability_for(entry),
+            _ if entry.since.is_none() && entry.extensions().len() == 0 => Ok(()),
             _ => self.has_capability_for(entry).and_then(|()| self.has_version_for(entry)),
         }
     }
 
     fn allows_enumerant(&self, kind: &EnumInfo, entry: &Entry) -> Verdict {
-        match (kind.name, entry.name) {
+        match (kind.name, entry.name()) {
             // Compilers declare these with every `gl_PerVertex`; only their use needs the capability.
             ("BuiltIn", "PointSize" | "ClipDistance" | "CullDistance") => Ok(()),
             ("GroupOperation", _) if self.has_extension("SPV_AMD_shader_ballot") => Ok(()),
@@ -119,10 +119,10 @@ impl Features {
     }
 
     fn has_capability_for(&self, entry: &Entry) -> Verdict {
-        if entry.capabilities.is_empty() || self.has_any(entry.capabilities) {
+        if entry.capabilities().is_empty() || self.has_any(entry.capabilities()) {
             return Ok(());
         }
-        let names: Vec<_> = entry.capabilities.iter().map(|capability| format!("{capability:?}")).collect();
+        let names: Vec<_> = entry.capabilities().iter().map(|capability| format!("{capability:?}")).collect();
         Err(format!("needs the capability {}", names.join(" or ")))
     }
 
@@ -130,13 +130,13 @@ impl Features {
         if let Some(last) = entry.until.filter(|&last| last < self.version) {
             return Err(format!("does not exist after SPIR-V {last}"));
         }
-        let is_core = entry.since.map_or(entry.extensions.is_empty(), |since| since <= self.version);
-        if is_core || entry.extensions.iter().any(|name| self.has_extension(name)) {
+        let is_core = entry.since.map_or(entry.extensions().len() == 0, |since| since <= self.version);
+        if is_core || entry.extensions().any(|name| self.has_extension(name)) {
             return Ok(());
         }
         let version = entry.since.map(|since| format!("SPIR-V {since}"));
         let ways: Vec<_> =
-            version.into_iter().chain(entry.extensions.iter().map(|name| format!("the extension {name}"))).collect();
+            version.into_iter().chain(entry.extensions().map(|name| format!("the extension {name}"))).collect();
         Err(format!("needs {}", ways.join(" or ")))
     }
 }

@@ -16,7 +16,7 @@ pub fn check(cx: &Strict, inst: &Subject) -> Verdict {
         return Ok(());
     }
     let specs =
-        inst.op.info().operands.iter().skip(usize::from(inst.op.has_type()) + usize::from(inst.op.has_result()));
+        inst.op.info().operands().iter().skip(usize::from(inst.op.has_type()) + usize::from(inst.op.has_result()));
     for (index, (spec, operand)) in specs.zip(inst.operands).enumerate() {
         let is_execution = index == 0 && (class == OpClass::NonUniform || inst.op == Op::ControlBarrier);
         match (spec.kind, operand.id()) {
