@@ -23,7 +23,7 @@ pub struct Options(pipeline::Options);
 impl Options {
     /// Reads the optimizer's flags, one word an item. Passes run in the order given, and no pass flag means `-O`.
     ///
-    /// Flags about files, such as `-o` and `-Oconfig`, are errors. Those that print reports have no effect.
+    /// Flags about files, such as `-o` and `-Oconfig`, are errors. Those that print reports give a warning instead.
     pub fn from_flags(flags: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         pipeline::Options::parse(flags)
             .map(Self)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::input::{Target, files_below, read_listing};
+use super::input::{MODULE_SUFFIXES, Target, files_at, read_listing};
 use super::jobs::Jobs;
 use super::{Failure, Status};
 use crate::base::Diagnostic;
@@ -34,7 +34,7 @@ pub struct Args {
 pub fn run(args: Args) -> Status {
     let (mut status, mut files) = (Status::Success, Vec::new());
     for input in &args.inputs {
-        match modules_at(input) {
+        match files_at(input, MODULE_SUFFIXES) {
             Ok(found) => files.extend(found),
             Err(failure) => status = failure.report(Status::Failed),
         }
@@ -46,18 +46,6 @@ pub fn run(args: Args) -> Status {
     };
     args.jobs.run(&files, |path| check_file(path, &args), report);
     status
-}
-
-fn modules_at(input: &Path) -> Result<Vec<PathBuf>, Failure> {
-    if !input.is_dir() {
-        return Ok(vec![input.to_owned()]);
-    }
-    let files = files_below(input, &["spv", "spvasm"])?;
-    if files.is_empty() {
-        Err(Failure::new(format_args!("no .spv or .spvasm file in {}", input.display())))
-    } else {
-        Ok(files)
-    }
 }
 
 /// Gives a warning if the module could not be checked.
