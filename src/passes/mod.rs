@@ -152,6 +152,10 @@ impl Pass {
             Self::Localize(localize) => localize::run(module, localize, facts),
             Self::Split(split) => split::run(module, split, facts, budget),
             Self::Promote(phis) => promote::run(module, phis, facts),
+            // The solver knows scalars only, and a recipe's simplifier folds the rest.
+            Self::Sccp(Sccp::All) => {
+                simplify::run(module, Simplify::Folding, facts) | sccp::run(module, Sccp::All, facts)
+            }
             Self::Sccp(sccp) => sccp::run(module, sccp, facts),
             Self::Simplify(mode) => simplify::run(module, mode, facts),
             Self::Cfg(rewrites) => cfg::run(module, rewrites, facts),

@@ -1,12 +1,12 @@
 //! Removes the functions and globals that nothing live mentions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Settings;
 use crate::base::{Id, Table};
 use crate::ir::{Module, Origin};
 use crate::listing::{Operand, Operands};
-use crate::spec::{DebugOp, Decoration, LinkageType, Op, Section, StorageClass};
+use crate::spec::{BuiltIn, Capability, DebugOp, Decoration, ExecutionMode, LinkageType, Op, Section, StorageClass};
 
 /// What may go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +75,9 @@ fn find_live(module: &Module, prune: Prune, settings: Settings) -> Table<Id, boo
     let declarations = module.section(Section::Imports).iter().chain(module.globals()).copied();
     let mut previous = None;
     for id in declarations.chain(module.functions.iter().map(|function| function.id)) {
-        if !prune.covers(module.op(id)) || is_root(module, id, settings) {
+        if !prune.covers(module.op(id))
+            || is_root(module, id, settings) && !(prune == Prune::Constants && repeats_local_size(module, id))
+        {
             live.mark(id);
         }
         // An instruction without a result may continue the one before it.
@@ -108,6 +110,20 @@ fn is_root(module: &Module, id: Id, settings: Settings) -> bool {
         Decoration::SpecId => settings.preserve_spec_constants,
         _ => false,
     })
+}
+
+/// Whether `id` is a `WorkgroupSize` that overrides nothing: a constant that each entry point's `LocalSize` equals.
+fn repeats_local_size(module: &Module, id: Id) -> bool {
+    let Some(size) = module.constant_value(id) else { return false };
+    let says_size = |&&mode: &&Id| {
+        module.word(mode, 1) == ExecutionMode::LocalSize.word()
+            && module.operands(mode)[2..].words().map(u64::from).eq(size.lanes.iter().copied())
+    };
+    let sized: FxHashSet<Id> =
+        module.section(Section::ExecutionModes).iter().filter(says_size).map(|&mode| module.arg(mode, 0)).collect();
+    module.decoration_word(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.word())
+        && !module.has_capability(Capability::Linkage)
+        && module.entry_functions().all(|function| sized.contains(&function))
 }
 
 impl Liveness {

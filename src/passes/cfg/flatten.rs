@@ -1,5 +1,6 @@
 //! Turns a selection whose arms are cheap and harmless into straight code and `OpSelect`.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Facts, Flow};
@@ -36,16 +37,18 @@ pub(super) fn run(module: &mut Module, function: &mut Function, flow: &Flow, fac
     changed
 }
 
-fn find(module: &Module, function: &Function, flow: &Flow, header: BlockRef) -> Option<Diamond> {
+/// The merge block of the `if` at `header`, if two edges lead there and the author lets it be flattened.
+fn two_way_merge(module: &Module, function: &Function, flow: &Flow, header: BlockRef) -> Option<BlockRef> {
     let block = &function.blocks[header];
     let selection = block.merge.filter(|&merge| module.op(merge) == Op::SelectionMerge)?;
     let merge = flow.cfg.block(module.arg(selection, 0));
-    if module.op(block.terminator) != Op::BranchConditional
-        || SelectionControl(module.word(selection, 1)).intersects(SelectionControl::DONT_FLATTEN)
-        || flow.cfg.predecessors[merge].len() != 2
-    {
-        return None;
-    }
+    let may_flatten = !SelectionControl(module.word(selection, 1)).intersects(SelectionControl::DONT_FLATTEN);
+    (module.op(block.terminator) == Op::BranchConditional && may_flatten && flow.cfg.predecessors[merge].len() == 2)
+        .then_some(merge)
+}
+
+fn find(module: &Module, function: &Function, flow: &Flow, header: BlockRef) -> Option<Diamond> {
+    let (block, merge) = (&function.blocks[header], two_way_merge(module, function, flow, header)?);
     let arms = [1, 2].map(|at| Some(flow.cfg.block(module.arg(block.terminator, at))).filter(|&arm| arm != merge));
     let is_simple = |arm: BlockRef| {
         let block = &function.blocks[arm];
@@ -97,16 +100,24 @@ fn is_always_there(module: &Module, facts: &Facts, pointer: Id) -> bool {
 }
 
 fn flatten(module: &mut Module, function: &mut Function, header: BlockRef, diamond: &Diamond) {
-    let condition = module.arg(function.blocks[header].terminator, 0);
-    let origin = module.origin(function.blocks[header].terminator).helper();
     let parents = diamond.arms.map(|arm| function.blocks[arm.unwrap_or(header)].label);
     let mut body = std::mem::take(&mut function.blocks[header].body);
     for arm in diamond.arms.into_iter().flatten() {
         // What a variable holds in one arm is not true of the straight code.
         body.extend(function.blocks[arm].body.iter().filter(|&&id| module.debug_op(id) != Some(DebugOp::DebugValue)));
     }
+    let phis = std::mem::take(&mut function.blocks[diamond.merge].phis);
+    make_selects(module, function.blocks[header].terminator, parents, phis, &mut body);
+    let merge = function.blocks[diamond.merge].label;
+    function.blocks[header].body = body;
+    function.blocks[header].branch_to(module, merge);
+}
+
+/// Adds `phis` to `body` as selects on the condition of `branch`, whose true and false sides end in `parents`.
+fn make_selects(module: &mut Module, branch: Id, parents: [Id; 2], phis: Vec<Id>, body: &mut Vec<Id>) {
+    let (condition, origin) = (module.arg(branch, 0), module.origin(branch).helper());
     let mut splats: SmallVec<[(u32, Id); 3]> = SmallVec::from_elem((1, condition), 1);
-    for phi in std::mem::take(&mut function.blocks[diamond.merge].phis) {
+    for phi in phis {
         let lanes = if module.version() < Version::V1_4 { module.lanes_of(module.type_of(phi)).1 } else { 1 };
         let condition = splats.iter().find(|splat| splat.0 == lanes).map(|splat| splat.1).unwrap_or_else(|| {
             let ty = module.vector_type(module.type_of(condition), lanes);
@@ -120,7 +131,33 @@ fn flatten(module: &mut Module, function: &mut Function, header: BlockRef, diamo
         module.set_origin(phi, Origin { place: module.place(phi), ..origin });
         body.push(phi);
     }
-    let merge = function.blocks[diamond.merge].label;
-    function.blocks[header].body = body;
-    function.blocks[header].branch_to(module, merge);
+}
+
+/// Where a selection must stay, its phis of values that are there before it can still be selects.
+pub(super) fn select_early_values(module: &mut Module, function: &mut Function, flow: &Flow, facts: &Facts) -> bool {
+    let dominators = &flow.constructs.dominators;
+    let homes: FxHashMap<Id, BlockRef> =
+        function.blocks.iter().flat_map(|(at, block)| block.insts().map(move |id| (id, at))).collect();
+    let mut changed = false;
+    for header in function.blocks.keys() {
+        let Some(merge) = two_way_merge(module, function, flow, header) else { continue };
+        let branch = function.blocks[header].terminator;
+        let end_of_side = |side| {
+            let start = flow.cfg.block(module.arg(branch, side));
+            let is_own =
+                flow.cfg.predecessors[start].iter().all(|&from| from == header || dominators.dominates(start, from));
+            let is_end = |&end: &BlockRef| is_own && dominators.dominates(start, end);
+            if start == merge { Some(header) } else { flow.cfg.predecessors[merge].iter().copied().find(is_end) }
+        };
+        let Some((yes, no)) = end_of_side(1).zip(end_of_side(2)).filter(|(yes, no)| yes != no) else { continue };
+        let is_early = |(value, _)| homes.get(&value).is_none_or(|&home| dominators.dominates(home, header));
+        let can_select =
+            |&phi: &Id| facts.legality.allows_select(module, module.type_of(phi)) && module.incoming(phi).all(is_early);
+        let (selects, phis): (Vec<Id>, Vec<Id>) = function.blocks[merge].phis.iter().copied().partition(can_select);
+        changed |= !selects.is_empty();
+        function.blocks[merge].phis = phis;
+        let parents = [yes, no].map(|end| function.blocks[end].label);
+        make_selects(module, branch, parents, selects, &mut function.blocks[header].body);
+    }
+    changed
 }

@@ -59,7 +59,7 @@ pub fn simplify(module: &mut Module, function: &mut Function, rewrites: Rewrites
         _ if !facts.legality.is_structured && function.blocks.values().any(|block| block.merge.is_some()) => &[],
         Rewrites::DeadBranches => &[branches::fold, unwrap::run],
         Rewrites::MergeBlocks => &[chains::merge],
-        Rewrites::IfConversion => &[flatten::run],
+        Rewrites::IfConversion => &[flatten::run, flatten::select_early_values],
         Rewrites::All => &[
             branches::fold,
             unwrap::run,

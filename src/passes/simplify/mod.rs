@@ -31,6 +31,8 @@ use crate::spec::{Op, OpClass};
 /// What the walk does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Simplify {
+    /// Only the rules for instructions whose operands are all constants.
+    Folding,
     Rules,
     /// Reuse values and loads within each block.
     LocalNumbering,
@@ -140,7 +142,7 @@ impl Simplifier<'_> {
                 self.visit(id);
             }
             self.module.resolve_args(block.terminator);
-            if self.applies_rules() {
+            if self.applies_rules() && self.mode != Simplify::Folding {
                 self.changed |= self.simplify_branch(block.terminator);
             }
             self.tables.exits[at] = if is_reached {
@@ -161,7 +163,11 @@ impl Simplifier<'_> {
     }
 
     fn applies_rules(&self) -> bool {
-        matches!(self.mode, Simplify::Rules | Simplify::All)
+        matches!(self.mode, Simplify::Folding | Simplify::Rules | Simplify::All)
+    }
+
+    fn reuses_values(&self) -> bool {
+        !matches!(self.mode, Simplify::Folding | Simplify::Rules)
     }
 
     /// Replaces `id`, or puts what it has become at the end of the block.
@@ -176,7 +182,7 @@ impl Simplifier<'_> {
                 return;
             }
         }
-        if self.mode == Simplify::Rules || !self.reuse(id) {
+        if !(self.reuses_values() && self.reuse(id)) {
             self.tables.homes.insert(id, self.block);
             self.body.push(id);
         }
@@ -189,6 +195,11 @@ impl Simplifier<'_> {
         }
         if let Some(constant) = fold::constant(self.module, self.facts, id) {
             return Some(Rewrite::Value(constant));
+        }
+        if self.mode == Simplify::Folding
+            && !self.module.operands(id).ids().all(|arg| self.module.is_plain_constant(arg))
+        {
+            return None;
         }
         match op.class() {
             OpClass::Arithmetic | OpClass::Bit if self.is_integer(id) => integer::simplify(self, id),

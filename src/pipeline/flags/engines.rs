@@ -61,7 +61,8 @@ pub const ENGINES: &[Flag] = &[
     pass("--eliminate-dead-variables", "Remove the global variables that nothing mentions", || {
         Pass::Prune(Prune::Variables)
     }),
-    pass("--eliminate-dead-const", "Remove unused constants", || Pass::Prune(Prune::Constants)),
+    pass("--eliminate-dead-const", "Remove unused constants", || Pass::Prune(Prune::Constants))
+        .differs("keeps a WorkgroupSize that says anything but what LocalSize says"),
 ];
 
 fn split(limit: &str) -> Result<Pass, String> {
