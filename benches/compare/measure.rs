@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub const CAP_SECONDS: u32 = 120;
+pub const CAP_SECONDS: u32 = 20;
 pub const CAP_GIB: u64 = 4;
 /// The status with which `timeout` reports that the time was up.
 const TIMED_OUT: i32 = 124;
