@@ -18,7 +18,7 @@ impl Simplifier<'_> {
         self.module.resolve_args(phi);
         let is_replaced = self.applies_rules()
             && label.and_then(|label| self.only_value(phi, label)).is_some_and(|value| self.replace(phi, value));
-        if !is_replaced && !(self.reuses_values() && self.reuse(phi)) {
+        if !(is_replaced || self.reuses_values() && self.reuse(phi)) {
             self.tables.homes.insert(phi, self.block);
         }
     }
