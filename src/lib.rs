@@ -22,8 +22,8 @@ mod ir;
 
 mod analysis;
 
-mod interp;
-mod verify;
+mod check;
+mod exec;
 
 mod passes;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::origin::Origin;
 use super::{CheckOptions, Error, ErrorKind, LinkOptions, Module};
 use crate::link::{Files, link};
-use crate::{ir, verify};
+use crate::{check, ir};
 
 impl Module {
     /// Joins `modules` into one, in which each import is replaced by the export of its name.
@@ -44,7 +44,7 @@ impl Module {
         let linked = link(listings, &files, options).and_then(|listing| {
             let module = ir::Module::lower(listing)?;
             let rules = CheckOptions { before_hlsl_legalization: true, ..CheckOptions::default() };
-            verify::safety_net(&module, &rules).map(|()| module.raise())
+            check::safety_net(&module, &rules).map(|()| module.raise())
         });
         let origin = Origin::Linked(files, parts);
         match linked {

@@ -15,8 +15,8 @@ pub use optimize::{Optimized, Options};
 pub use run::Dispatch;
 
 pub use crate::base::Id;
+pub use crate::check::CheckOptions;
 pub use crate::ir::builder::{Builder, IntoOperands};
 pub use crate::link::LinkOptions;
 pub use crate::listing::Operand;
 pub use crate::spec::{TargetEnv, Version};
-pub use crate::verify::CheckOptions;

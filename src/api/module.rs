@@ -8,7 +8,7 @@ use super::{Builder, CheckOptions, Error, ErrorKind, TargetEnv, Version};
 use crate::base::{Diagnostic, limits};
 use crate::listing::Listing;
 use crate::source::{Source, check_version};
-use crate::{binary, text, verify};
+use crate::{binary, check, text};
 
 /// A SPIR-V module, with the id names and comments of its text.
 ///
@@ -116,7 +116,7 @@ impl Module {
     /// ```
     pub fn check(&self, options: &CheckOptions) -> Result<(), Error> {
         let runs_there = check_version(self.version(), options.target_env).map_err(|error| vec![error]);
-        let verdict = runs_there.and_then(|()| verify::check(self.listing.clone(), options));
+        let verdict = runs_there.and_then(|()| check::check(self.listing.clone(), options));
         verdict.map_err(|errors| self.origin.error(ErrorKind::Check, errors))
     }
 

@@ -1,8 +1,8 @@
 //! Running a compute shader without a GPU.
 
 use super::{CheckOptions, Error, ErrorKind, Message, Module};
-use crate::interp::{self, Buffer, Launch, Literal, Resource};
-use crate::{ir, verify};
+use crate::exec::{self, Buffer, Launch, Literal, Resource};
+use crate::{check, ir};
 
 /// The settings and the buffers of one [run](Module::run). The default is one workgroup of the first compute entry
 /// point, without buffers.
@@ -85,12 +85,12 @@ impl Module {
     pub fn run(&self, dispatch: Dispatch<'_>) -> Result<Vec<Message>, Error> {
         let fail = |errors| self.origin.error(ErrorKind::Run, errors);
         let module = ir::Module::lower(self.listing.clone()).map_err(fail)?;
-        verify::safety_net(&module, &CheckOptions::default()).map_err(fail)?;
+        check::safety_net(&module, &CheckOptions::default()).map_err(fail)?;
 
         let bound = dispatch.buffers.iter().map(|(resource, words)| (*resource, words.to_vec()));
         let contents = bound.chain(dispatch.push_constants.map(|words| (Resource::PushConstants, words)));
         let mut buffers: Vec<_> = contents.map(|(resource, words)| Buffer { resource, element: 0, words }).collect();
-        let warnings = interp::run(&module, &dispatch.launch, &mut buffers).map_err(|error| fail(vec![error]))?;
+        let warnings = exec::run(&module, &dispatch.launch, &mut buffers).map_err(|error| fail(vec![error]))?;
         for ((_, words), buffer) in dispatch.buffers.into_iter().zip(buffers) {
             words.copy_from_slice(&buffer.words);
         }

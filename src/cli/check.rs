@@ -6,7 +6,7 @@ use super::input::{MODULE_SUFFIXES, Target, files_at, read_listing};
 use super::jobs::Jobs;
 use super::{Failure, Status};
 use crate::base::Diagnostic;
-use crate::verify::{self, CheckOptions};
+use crate::check::{self, CheckOptions};
 
 /// Validate modules, as `spirv-val --scalar-block-layout` does
 ///
@@ -58,5 +58,5 @@ fn check_file(path: &Path, args: &Args) -> Result<Option<Failure>, Failure> {
         return Ok(Some(Failure::in_source(&source, &[warning.at(unknown.place)])));
     }
     let options = CheckOptions { target_env: args.target.env, ..args.rules };
-    verify::check(listing, &options).map(|()| None).map_err(|errors| Failure::in_source(&source, &errors))
+    check::check(listing, &options).map(|()| None).map_err(|errors| Failure::in_source(&source, &errors))
 }

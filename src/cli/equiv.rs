@@ -8,7 +8,7 @@ use super::output::print;
 use super::run::read_runnable;
 use super::{Failure, Status};
 use crate::base::Diagnostic;
-use crate::interp::{Baseline, Difference, Effort, Verdict};
+use crate::exec::{Baseline, Difference, Effort, Verdict};
 use crate::source::{Color, Source};
 
 /// Test whether B computes what A does, on seeded inputs

@@ -7,11 +7,11 @@ use super::failure::{conclude, warn};
 use super::input::{Target, read_bytes, read_listing};
 use super::output::print;
 use super::{Failure, Status};
+use crate::check::{self, CheckOptions};
 use crate::eval::Scalar;
-use crate::interp::{self, Buffer, Launch, Literal, Resource};
+use crate::exec::{self, Buffer, Launch, Literal, Resource};
 use crate::ir::Module;
 use crate::source::Source;
-use crate::verify::{self, CheckOptions};
 
 /// The most words that a list may spell out or repeat.
 const LIST_WORDS: usize = 1 << 24;
@@ -114,7 +114,7 @@ fn dispatch(args: Args) -> Result<(), Failure> {
 
     let Args { entry, groups, subgroup_size, specialization, max_steps: steps, .. } = args;
     let launch = Launch { entry, groups, subgroup_size, specialization, steps };
-    warn(&source, &interp::run(&module, &launch, &mut buffers).map_err(|error| Failure::in_source(&source, &[error]))?);
+    warn(&source, &exec::run(&module, &launch, &mut buffers).map_err(|error| Failure::in_source(&source, &[error]))?);
 
     let mut text = String::new();
     for (at, buffer) in bindings.iter().zip(&buffers) {
@@ -129,7 +129,7 @@ fn dispatch(args: Args) -> Result<(), Failure> {
 pub(super) fn read_runnable(path: &Path, target: Target) -> Result<(Source, Module), Failure> {
     let (source, listing) = read_listing(path, target)?;
     let options = CheckOptions { before_hlsl_legalization: true, ..CheckOptions::default() };
-    match Module::lower(listing).and_then(|module| verify::safety_net(&module, &options).map(|()| module)) {
+    match Module::lower(listing).and_then(|module| check::safety_net(&module, &options).map(|()| module)) {
         Ok(module) => Ok((source, module)),
         Err(errors) => Err(Failure::in_source(&source, &errors)),
     }

@@ -3,9 +3,9 @@
 use super::Options;
 use super::fault::{Fault, Symptom};
 use crate::base::Diagnostic;
-use crate::interp::{Baseline, Effort, Verdict};
+use crate::check::{CheckOptions, safety_net};
+use crate::exec::{Baseline, Effort, Verdict};
 use crate::ir::Module;
-use crate::verify::{CheckOptions, safety_net};
 
 /// What is done after every pass that changes something, rather than once at the end.
 #[derive(Clone, Copy, PartialEq, Eq)]

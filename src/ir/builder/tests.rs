@@ -1,7 +1,7 @@
 use super::*;
+use crate::check::{CheckOptions, check};
 use crate::listing::{Choice, Slot};
 use crate::spec::{CORE, Capability, Decoration, ExecutionMode, ExecutionModel, Glsl, LoopControl};
-use crate::verify::{CheckOptions, check};
 use crate::{binary, text};
 
 /// A builder inside the `main` of a compute shader.
