@@ -20,6 +20,8 @@ mod eval;
 
 mod ir;
 
+mod meaning;
+
 mod analysis;
 
 mod check;

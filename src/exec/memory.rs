@@ -16,7 +16,8 @@ use super::values::Inst;
 use crate::base::Id;
 use crate::eval::Operation;
 use crate::listing::Operands;
-use crate::spec::{Decoration, Glsl, MemoryAccess, Op};
+use crate::meaning::layout::array_stride;
+use crate::spec::{Glsl, MemoryAccess, Op};
 
 impl Machine<'_> {
     pub fn start_local(&mut self, inst: Inst) -> Flow {
@@ -222,8 +223,8 @@ impl Machine<'_> {
     /// The distance between the elements of the array that the pointer `id` points into.
     fn stride(&self, id: Id, pointer: Pointer) -> u64 {
         let layout = &self.program.types[pointer.view];
-        let declared = || self.module.decoration_word(self.module.result_type(id)?, Decoration::ArrayStride);
-        if pointer.space == Space::CELLS { layout.cells } else { declared().map_or(layout.bytes, u64::from) }
+        let declared = || array_stride(self.module, self.module.result_type(id)?);
+        if pointer.space == Space::CELLS { layout.cells } else { declared().unwrap_or(layout.bytes) }
     }
 
     pub fn array_length(&mut self, inst: Inst) -> Flow {

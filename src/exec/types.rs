@@ -6,8 +6,8 @@ use super::stop::Flow;
 use crate::base::{Id, Table, handle, limits};
 use crate::eval::{FloatFormat, Scalar, Shape};
 use crate::ir::{Module, Type};
-use crate::listing::Operands;
-use crate::spec::{Decoration, Op};
+use crate::meaning::layout::{self, Member};
+use crate::spec::Op;
 
 handle! {
     /// A type with one layout. A matrix type has a view for each member that lays it out.
@@ -100,7 +100,7 @@ impl Types {
 
     /// Lays out the type `ty`. `length` is the value of an array's or a long vector's length, if it has one.
     pub fn declare(&mut self, module: &Module, ty: Id, length: Option<u64>) {
-        let stride = module.decoration_word(ty, Decoration::ArrayStride).map(u64::from);
+        let stride = layout::array_stride(module, ty);
         let view = match module.decode_type(ty) {
             Type::Void | Type::Function { .. } => self.empty,
             Type::Pointer { .. } => self.pointer,
@@ -114,7 +114,7 @@ impl Types {
             }
             Type::Array { element, .. } => self.sequence(self.of(element), length.or(Some(u64::MAX)), stride),
             Type::RuntimeArray { element } => self.sequence(self.of(element), None, stride),
-            Type::Struct { members } => self.structure(module, ty, members.ids()),
+            Type::Struct { .. } => self.structure(&layout::members(module, ty)),
             Type::Other(Op::TypeVectorIdEXT) => {
                 self.numeric(self.of(module.arg(ty, 0)), length.and_then(|len| len.try_into().ok()).unwrap_or(u32::MAX))
             }
@@ -149,22 +149,11 @@ impl Types {
         })
     }
 
-    fn structure(&mut self, module: &Module, ty: Id, members: impl Iterator<Item = Id>) -> View {
-        let views: SmallVec<[View; 8]> = members.map(|member| self.of(member)).collect();
-        let mut decorated: SmallVec<[_; 8]> = smallvec![MemberLayout::default(); views.len()];
-        for found in module.decorations(ty) {
-            let Some(member) = found.member.and_then(|member| decorated.get_mut(member as usize)) else { continue };
-            match found.kind {
-                Decoration::Offset => member.offset = Some(found.operands.number()),
-                Decoration::MatrixStride => member.matrix_stride = Some(found.operands.number()),
-                Decoration::RowMajor => member.row_major = true,
-                _ => {}
-            }
-        }
-        let (mut parts, mut cells, mut bytes, mut depth) = (Vec::with_capacity(views.len()), 0u64, 0u64, 0);
-        for (view, member) in views.into_iter().zip(decorated) {
-            let view =
-                member.matrix_stride.map_or(view, |stride| self.with_matrix_layout(view, stride, member.row_major));
+    /// A member without an offset follows the one before it directly.
+    fn structure(&mut self, members: &[Member]) -> View {
+        let (mut parts, mut cells, mut bytes, mut depth) = (Vec::with_capacity(members.len()), 0u64, 0u64, 0);
+        for &member in members {
+            let view = self.member_view(member);
             let byte = member.offset.unwrap_or(bytes);
             parts.push(Part { view, cell: cells, byte });
             cells = cells.saturating_add(self[view].cells);
@@ -186,13 +175,15 @@ impl Types {
         (arrays, view)
     }
 
-    fn with_matrix_layout(&mut self, member: View, stride: u64, row_major: bool) -> View {
-        let (arrays, matrix) = self.unwrap_arrays(member);
-        let Some(shape) = self[matrix].shape.filter(|shape| shape.columns > 1) else { return member };
+    /// The view of a member's type, with the layout that the member gives its matrices.
+    fn member_view(&mut self, member: Member) -> View {
+        let declared = self.of(member.ty);
+        let (arrays, matrix) = self.unwrap_arrays(declared);
+        let Some(shape) = self[matrix].shape.filter(|shape| shape.columns > 1) else { return declared };
+        let Some(steps) = member.matrix_steps(Leaf::Number(shape.scalar).bytes()) else { return declared };
         let number = self.scalar(Some(shape.scalar));
-        let (down, across) = if row_major { (stride, self[number].bytes) } else { (self[number].bytes, stride) };
-        let column = self.sequence(number, Some(shape.rows.into()), Some(down));
-        let matrix = self.sequence(column, Some(shape.columns.into()), Some(across));
+        let column = self.sequence(number, Some(shape.rows.into()), Some(steps.to_next_row));
+        let matrix = self.sequence(column, Some(shape.columns.into()), Some(steps.to_next_column));
         arrays.into_iter().rev().fold(matrix, |element, (len, stride)| self.sequence(element, len, Some(stride)))
     }
 
@@ -238,13 +229,6 @@ impl Types {
 
 /// An array's length and stride.
 type Dimension = (Option<u64>, u64);
-
-#[derive(Clone, Copy, Default)]
-struct MemberLayout {
-    offset: Option<u64>,
-    matrix_stride: Option<u64>,
-    row_major: bool,
-}
 
 fn leaf_layout(leaf: Leaf) -> Layout {
     let shape = (leaf != Leaf::Opaque).then(|| Shape::scalar(leaf.scalar()));

@@ -1,0 +1,3 @@
+//! What SPIR-V means, stated once for the optimizer, the validator and the interpreter.
+
+pub mod layout;
