@@ -4,6 +4,10 @@
 mod enums;
 #[path = "build/grammar.rs"]
 mod grammar;
+#[path = "build/json.rs"]
+mod json;
+#[path = "build/supplement.rs"]
+mod supplement;
 #[path = "build/tables.rs"]
 mod tables;
 
@@ -17,5 +21,5 @@ fn main() -> Result<(), Box<dyn Error>> {
     let grammars = grammar::Grammars::read("grammar".as_ref())?;
     fs::write(out.join("enums.rs"), enums::generate(&grammars))?;
     fs::write(out.join("tables.rs"), tables::generate(&grammars))?;
-    lalrpop::Configuration::new().use_cargo_dir_conventions().emit_rerun_directives(true).process()
+    lalrpop::Configuration::new().set_in_dir("grammar").set_out_dir(out).process()
 }

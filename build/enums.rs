@@ -3,7 +3,8 @@
 use heck::ToShoutySnakeCase;
 use serde_json::Value;
 
-use crate::grammar::{Grammars, enumerants, is_mask, list, number, text, variant};
+use crate::grammar::{Grammars, enumerants, is_mask, variant};
+use crate::json::{list, number, text};
 
 /// The extended instruction sets that code refers to by name, with the name of their enum.
 const NAMED_SETS: [(&str, &str); 2] = [("GlslStd450", "Glsl"), ("NonsemanticShaderDebuginfo", "DebugOp")];

@@ -1,11 +1,15 @@
 //! Reads the grammar JSON.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs;
 use std::path::Path;
 
 use heck::ToUpperCamelCase;
 use serde_json::Value;
+
+use crate::json::{list, number};
+use crate::supplement;
 
 /// One JSON file: the core grammar or an extended instruction set.
 pub struct Grammar {
@@ -20,21 +24,32 @@ pub struct Grammars {
 }
 
 impl Grammars {
+    /// Reads the files of `folder`, and adds what those of its `supplement` folder have.
     pub fn read(folder: &Path) -> Result<Self, Box<dyn Error>> {
-        let read = |file: &str, name: &str| -> Result<Grammar, Box<dyn Error>> {
-            let json = serde_json::from_slice(&fs::read(folder.join(file))?)?;
-            Ok(Grammar { name: name.to_upper_camel_case(), json })
-        };
-        let mut sets = Vec::new();
-        for entry in fs::read_dir(folder)? {
-            let file = entry?.file_name().to_string_lossy().into_owned();
-            if let Some(name) = file.strip_prefix("extinst.").and_then(|rest| rest.strip_suffix(".grammar.json")) {
-                sets.push(read(&file, name)?);
-            }
+        let mut files = read_files(folder)?;
+        for (file, additions) in read_files(&folder.join("supplement"))? {
+            supplement::merge(files.entry(file.clone()).or_default(), &additions)
+                .map_err(|problem| format!("grammar/supplement/{file}.grammar.json: {problem}"))?;
         }
-        sets.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Self { core: read("spirv.core.grammar.json", "core")?, sets })
+        let json = files.remove("spirv.core").ok_or("the core grammar is missing")?;
+        let sets = files.into_iter().filter_map(|(file, json)| {
+            Some(Grammar { name: file.strip_prefix("extinst.")?.to_upper_camel_case(), json })
+        });
+        Ok(Self { core: Grammar { name: "Core".to_owned(), json }, sets: sets.collect() })
     }
+}
+
+/// The grammars in `folder`, by their files' names without `.grammar.json`.
+fn read_files(folder: &Path) -> Result<BTreeMap<String, Value>, Box<dyn Error>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".grammar.json") {
+            let json = serde_json::from_slice(&fs::read(entry.path())?);
+            files.insert(name.to_owned(), json.map_err(|error| format!("{}: {error}", entry.path().display()))?);
+        }
+    }
+    Ok(files)
 }
 
 impl Grammar {
@@ -62,24 +77,6 @@ fn sorted_by<'a>(entry: &'a Value, field: &str, key: &str) -> Vec<&'a Value> {
     let mut items: Vec<_> = list(entry, field).iter().collect();
     items.sort_by_key(|item| number(&item[key]));
     items
-}
-
-/// An array field; a missing one is empty.
-pub fn list<'a>(entry: &'a Value, field: &str) -> &'a [Value] {
-    entry[field].as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("expected a string in the grammar, found {value}"))
-}
-
-/// A number, which the grammar writes as such or as a decimal or hex string.
-pub fn number(value: &Value) -> u64 {
-    let parse = |text: &str| match text.strip_prefix("0x") {
-        Some(hex) => u64::from_str_radix(hex, 16).ok(),
-        None => text.parse().ok(),
-    };
-    value.as_u64().or_else(|| parse(text(value))).unwrap_or_else(|| panic!("expected a number, found {value}"))
 }
 
 /// The Rust name of an opcode or enumerant of `kind`: `OpIAdd` is `Op::IAdd`, and `2D` is `Dim::Dim2D`.

@@ -3,7 +3,8 @@
 use heck::ToUpperCamelCase;
 use serde_json::Value;
 
-use crate::grammar::{Grammar, Grammars, enumerants, is_mask, list, number, text, variant};
+use crate::grammar::{Grammar, Grammars, enumerants, is_mask, variant};
+use crate::json::{list, number, text};
 
 pub fn generate(grammars: &Grammars) -> String {
     let mut pools = Pools::default();

@@ -3,7 +3,7 @@
 use super::{Inst, Listing, Operand, Operands};
 use crate::base::{Handle, Id, Table};
 use crate::spec::{EnumInfo, FPEncoding, Import, Op, OperandKind, OperandSpec, Quantity};
-use crate::syntax::{FloatFormat, NumberType};
+use crate::syntax::{FloatFormat, Microscaling, NumberType};
 
 /// What an operand must be.
 #[derive(Clone, Copy, Debug)]
@@ -235,13 +235,24 @@ fn own_operands(op: Op) -> &'static [OperandSpec] {
 }
 
 fn float_type(width: u32, encoding: Option<u32>) -> NumberType {
-    NumberType::Float(match (width, encoding.map(FPEncoding::from_word)) {
-        (16, None) => FloatFormat::HALF,
-        (32, None) => FloatFormat::SINGLE,
-        (64, None) => FloatFormat::DOUBLE,
-        (16, Some(Some(FPEncoding::BFloat16KHR))) => FloatFormat::BFLOAT16,
-        (8, Some(Some(FPEncoding::Float8E4M3EXT))) => FloatFormat::E4M3,
-        (8, Some(Some(FPEncoding::Float8E5M2EXT))) => FloatFormat::E5M2,
-        _ => return NumberType::Opaque { width },
-    })
+    match (width, encoding.map(FPEncoding::from_word)) {
+        (16, None) => NumberType::Float(FloatFormat::HALF),
+        (32, None) => NumberType::Float(FloatFormat::SINGLE),
+        (64, None) => NumberType::Float(FloatFormat::DOUBLE),
+        (_, Some(Some(encoding))) if encoded_type(encoding).width() == width => encoded_type(encoding),
+        _ => NumberType::Opaque { width },
+    }
+}
+
+fn encoded_type(encoding: FPEncoding) -> NumberType {
+    match encoding {
+        FPEncoding::BFloat16KHR => NumberType::Float(FloatFormat::BFLOAT16),
+        FPEncoding::Float8E4M3EXT => NumberType::Float(FloatFormat::E4M3),
+        FPEncoding::Float8E5M2EXT => NumberType::Float(FloatFormat::E5M2),
+        FPEncoding::Float4E2M1EXT => NumberType::Microscaling(Microscaling::E2M1),
+        FPEncoding::Float6E2M3EXT => NumberType::Microscaling(Microscaling::E2M3),
+        FPEncoding::Float6E3M2EXT => NumberType::Microscaling(Microscaling::E3M2),
+        FPEncoding::Float8UnsignedE8M0EXT => NumberType::Microscaling(Microscaling::E8M0),
+        FPEncoding::MXInt8EXT => NumberType::Microscaling(Microscaling::Int8),
+    }
 }

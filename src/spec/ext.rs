@@ -28,6 +28,8 @@ impl Import {
             _ if name.starts_with(b"NonSemantic.Shader.DebugInfo.") => Some(ExtSet::NonsemanticShaderDebuginfo),
             _ if name.starts_with(b"NonSemantic.ClspvReflection.") => Some(ExtSet::NonsemanticClspvreflection),
             _ if name.starts_with(b"NonSemantic.VkspReflection.") => Some(ExtSet::NonsemanticVkspreflection),
+            _ if name.starts_with(b"NonSemantic.Graph.DebugInfo.") => Some(ExtSet::NonsemanticGraphDebuginfo),
+            _ if name.starts_with(b"Arm.ExperimentalMLOperations.") => Some(ExtSet::ArmExperimentalMlOperations),
             // `NonSemantic.DebugBreak` has a grammar, but other assemblers read its one instruction only by number.
             _ => None,
         };

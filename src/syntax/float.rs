@@ -106,6 +106,12 @@ impl FloatFormat {
         true
     }
 
+    /// A finite number other than zero, exactly.
+    pub(super) fn double_in_hex(value: f64) -> String {
+        let sign = if value < 0.0 { "-" } else { "" };
+        format!("{sign}{}", hex(Self::DOUBLE.magnitude(value.abs().to_bits())))
+    }
+
     /// Reading truncates, so the candidates are the exact value and what it rounds up to.
     fn narrow_decimal(self, unsigned: u64) -> String {
         let exact = f32::from_bits(Self::SINGLE.truncate(self.magnitude(unsigned)) as u32);

@@ -5,10 +5,11 @@
 
 mod float;
 mod lexer;
+mod microscaling;
 mod mistakes;
 mod number;
 
-lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
+lalrpop_util::lalrpop_mod!(grammar, "/assembly.rs");
 
 use std::ops::{ControlFlow, Range};
 
@@ -16,6 +17,7 @@ use lalrpop_util::ParseError;
 
 pub use float::FloatFormat;
 pub use lexer::{first_token, has_colour_codes, has_opcode, statement_len};
+pub use microscaling::Microscaling;
 pub use mistakes::quoted;
 pub use number::{NumberError, NumberType, push_decimal};
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::FloatFormat;
+use super::{FloatFormat, Microscaling};
 
 /// What decides how a number is spelt and encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,7 @@ pub enum NumberType {
         is_signed: bool,
     },
     Float(FloatFormat),
+    Microscaling(Microscaling),
     /// A float of a width or an encoding that has no literals.
     Opaque {
         width: u32,
@@ -31,13 +32,17 @@ impl NumberType {
     pub const I32: Self = Self::Int { width: 32, is_signed: true };
     pub const F32: Self = Self::Float(FloatFormat::SINGLE);
 
-    /// How many words a value takes.
-    pub fn words(self) -> usize {
-        let width = match self {
+    pub fn width(self) -> u32 {
+        match self {
             Self::Int { width, .. } | Self::Opaque { width } => width,
             Self::Float(format) => format.width(),
-        };
-        width.div_ceil(32).max(1) as usize
+            Self::Microscaling(format) => format.width(),
+        }
+    }
+
+    /// How many words a value takes.
+    pub fn words(self) -> usize {
+        self.width().div_ceil(32).max(1) as usize
     }
 
     /// The least and the greatest value of an integer type that has literals.
@@ -51,8 +56,10 @@ impl NumberType {
 
     /// The bits of a literal. Those of a signed integer are sign-extended.
     pub fn parse(self, text: &[u8]) -> Result<u64, NumberError> {
-        if let Self::Float(format) = self {
-            return format.parse(text);
+        match self {
+            Self::Float(format) => return format.parse(text),
+            Self::Microscaling(format) => return format.parse(text),
+            Self::Int { .. } | Self::Opaque { .. } => {}
         }
         let (min, max) = self.range().ok_or(NumberError::Unsupported)?;
         let (is_negative, unsigned) = split_sign(text);
@@ -73,8 +80,10 @@ impl NumberType {
 
     /// Appends the literal that gives exactly the words in `bits`, and says whether there is one.
     pub fn print(self, bits: u64, out: &mut Vec<u8>) -> bool {
-        if let Self::Float(format) = self {
-            return format.print(bits, out);
+        match self {
+            Self::Float(format) => return format.print(bits, out),
+            Self::Microscaling(format) => return format.print(bits, out),
+            Self::Int { .. } | Self::Opaque { .. } => {}
         }
         let Some((min, max)) = self.range() else { return false };
         let value = match (min < 0, self.words()) {
@@ -97,6 +106,7 @@ impl fmt::Display for NumberType {
             Self::Int { width, is_signed: true } => write!(f, "a signed {width}-bit integer"),
             Self::Int { width, is_signed: false } => write!(f, "an unsigned {width}-bit integer"),
             Self::Float(format) => write!(f, "a float of {} bits", format.width()),
+            Self::Microscaling(format) => write!(f, "a microscaling {format:?} number"),
             Self::Opaque { width } => write!(f, "a float of {width} bits in an unknown encoding"),
         }
     }

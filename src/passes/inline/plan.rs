@@ -7,9 +7,9 @@ use super::returns::{can_wrap, needs_wrapper};
 use crate::analysis::{CallGraph, Constructs, Content, FunctionRef};
 use crate::base::{Handle, Id, Scratch, Table, limits};
 use crate::ir::{Function, Module};
-use crate::listing::Operands;
+use crate::listing::{Operand, Operands};
 use crate::passes::{Budget, Facts};
-use crate::spec::{Decoration, FunctionControl, Op, Section, StorageClass};
+use crate::spec::{Decoration, FunctionControl, LinkageType, Op, Section, StorageClass};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Callee {
@@ -161,7 +161,10 @@ fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inli
         !needs_wrapper(module, function, callee.is_in_continue) || can_wrap(module, function, &facts.legality, content)
     };
     let may_inline = !FunctionControl(module.word(function.id, 0)).intersects(FunctionControl::DONT_INLINE);
+    // Linking may replace a weak definition.
+    let linkage = module.decoration(function.id, Decoration::LinkageAttributes).and_then(<[_]>::last);
     function.has_body()
+        && linkage != Some(&Operand::Word(LinkageType::WeakAMD.word()))
         && !function.params.iter().any(is_special)
         && match inline {
             Inline::All => may_inline,

@@ -6,7 +6,7 @@ use super::namer::{Key, Namer};
 use crate::base::Id;
 use crate::listing::{Inst, Operand, Operands};
 use crate::spec::{EnumKind, Op};
-use crate::syntax::{FloatFormat, NumberType, push_decimal};
+use crate::syntax::{FloatFormat, Microscaling, NumberType, push_decimal};
 
 /// A name that spells out a structure or a value gives way to a hash past this length.
 const LONGEST: usize = 40;
@@ -112,6 +112,13 @@ impl Namer<'_> {
                 FloatFormat::E4M3 => "fp8e4m3",
                 FloatFormat::E5M2 => "fp8e5m2",
                 _ => "float",
+            }),
+            NumberType::Microscaling(format) => self.push(match format {
+                Microscaling::E2M1 => "fp4e2m1",
+                Microscaling::E2M3 => "fp6e2m3",
+                Microscaling::E3M2 => "fp6e3m2",
+                Microscaling::E8M0 => "fp8e8m0",
+                Microscaling::Int8 => "mxint8",
             }),
             NumberType::Opaque { width } => self.push(&format!("fp{width}")),
         }
