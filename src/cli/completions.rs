@@ -3,11 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use clap::Command;
 use clap_complete::Shell;
 
 use super::failure::conclude;
 use super::input::Target;
-use super::{Failure, PROGRAM, Status, optimize, output};
+use super::usage::PROGRAM;
+use super::{Failure, Status, output};
 
 /// Print completions for a shell, or write the man pages
 #[derive(clap::Args)]
@@ -29,19 +31,20 @@ pub struct Args {
     _target: Target,
 }
 
-pub fn run(args: Args) -> Status {
-    conclude(args.man.as_deref().map_or(Ok(()), write_man_pages).and_then(|()| args.shell.map_or(Ok(()), print_script)))
+/// `definition` is that of the whole command line.
+pub fn run(args: Args, definition: Command) -> Status {
+    let pages = args.man.map_or(Ok(()), |folder| write_man_pages(&folder, definition.clone()));
+    conclude(pages.and_then(|()| args.shell.map_or(Ok(()), |shell| print_script(shell, definition))))
 }
 
-fn print_script(shell: Shell) -> Result<(), Failure> {
+fn print_script(shell: Shell, mut definition: Command) -> Result<(), Failure> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut optimize::definition(), PROGRAM, &mut script);
+    clap_complete::generate(shell, &mut definition, PROGRAM, &mut script);
     // For bash, the generator spells the hyphen in our name in two ways, and then never finds a command's options.
     output::print(String::from_utf8_lossy(&script).replace("spvasm__subcmd__opt", "spvasm__opt"))
 }
 
-fn write_man_pages(folder: &Path) -> Result<(), Failure> {
-    let definition = optimize::definition();
+fn write_man_pages(folder: &Path, definition: Command) -> Result<(), Failure> {
     // A man page has no place for what leads the help.
     let examples = definition.get_before_help().cloned().unwrap_or_default();
     let description = format!("{}.\n\n{examples}", env!("CARGO_PKG_DESCRIPTION"));

@@ -1,13 +1,13 @@
 //! `spvasm-opt diff`.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::ColorChoice;
 
 use super::input::{self, Target};
-use super::{Failure, Status, failure, output};
+use super::{Failure, Status, failure, output, walk};
 use crate::diff::{self, Diff};
 use crate::listing::Listing;
 use crate::source::{Color, Source, printable};
@@ -97,17 +97,18 @@ fn versions(old: &Path, new: &Path) -> Result<Vec<[Version; 2]>, Failure> {
 }
 
 fn in_folders(folders: [&Path; 2]) -> Result<Vec<[Version; 2]>, Failure> {
-    let mut paths = BTreeSet::new();
-    for folder in folders {
-        let files = input::files_below(folder, input::MODULE_SUFFIXES)?;
-        paths.extend(files.iter().filter_map(|file| Some(file.strip_prefix(folder).ok()?.to_owned())));
+    let mut pairs = BTreeMap::new();
+    for (side, folder) in folders.into_iter().enumerate() {
+        for file in walk::files_below(folder, input::MODULE_SUFFIXES)? {
+            let name = file.strip_prefix(folder).unwrap_or(&file).to_owned();
+            pairs.entry(name).or_insert_with(|| [Version::missing(), Version::missing()])[side] = Version::of(file);
+        }
     }
-    if paths.is_empty() {
+    if pairs.is_empty() {
         let [old, new] = folders.map(Path::display);
         return Err(Failure::new(format_args!("there is no .spv or .spvasm file below {old} or {new}")));
     }
-    let version = |file: PathBuf| if file.is_file() { Version::of(file) } else { Version::missing() };
-    Ok(paths.iter().map(|path| folders.map(|folder| version(folder.join(path)))).collect())
+    Ok(pairs.into_values().collect())
 }
 
 /// git gives the path alone for an unmerged file. Otherwise a file, a hash and a mode follow for each side, and for a

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use super::Status;
+use super::status::Status;
 use crate::base::Diagnostic;
 use crate::source::{Color, Source, render_unplaced};
 

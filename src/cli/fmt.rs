@@ -8,12 +8,11 @@ use super::{Failure, Status, failure, output};
 use crate::base::Diagnostic;
 use crate::diff::{self, Diff};
 use crate::source::{Form, Source};
-use crate::text;
 
 /// Lay out assembly text in the canonical form
 ///
-/// Names, comments and blank lines between groups stay. The text may be a fragment of a module. Without --check or
-/// --write, the result goes to standard output.
+/// Names, comments and blank lines between groups stay, and text without a version gets none. It may be a fragment of
+/// a module. Without --check or --write, the result goes to standard output.
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, folders of .spvasm files, or - for standard input
@@ -64,7 +63,7 @@ fn format(path: &Path, args: &Args) -> Result<Status, Failure> {
         }
         listing.forget_labels();
     }
-    let formatted = text::print(&listing);
+    let formatted = source.reprint(&listing);
     if args.check {
         let diff = Diff::new(original, formatted, diff::Options::default().context);
         output::print(diff.render(

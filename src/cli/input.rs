@@ -1,10 +1,11 @@
 //! Reading the files that a command is given.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::Failure;
+use super::failure::Failure;
+use super::walk::files_below;
 use crate::base::limits;
 use crate::listing::Listing;
 use crate::source::{ReadOptions, Source};
@@ -43,7 +44,10 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
     } else {
         File::open(path).and_then(|file| read_limited(&file, file.metadata()?.len()))
     };
-    bytes.map_err(|error| Failure::io("read", path, error))
+    bytes.map_err(|error| match fs::read_link(path) {
+        Ok(target) => Failure::io("read", path, format_args!("it is a link to {}: {error}", target.display())),
+        Err(_) => Failure::io("read", path, error),
+    })
 }
 
 /// A pipe or a device has more than its `known_size`, so the limit is applied to what arrives as well.
@@ -79,18 +83,6 @@ pub fn files_at(input: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, Failu
     if files.is_empty() {
         let wanted = extensions.join(" or .");
         return Err(Failure::new(format_args!("there is no .{wanted} file below {}", input.display())));
-    }
-    Ok(files)
-}
-
-/// The files below `folder` that have one of `extensions`, in order.
-pub fn files_below(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, Failure> {
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let path = entry.map_err(|error| Failure::io("read", folder, error))?.into_path();
-        if path.extension().is_some_and(|found| extensions.iter().any(|&wanted| found == wanted)) && path.is_file() {
-            files.push(path);
-        }
     }
     Ok(files)
 }

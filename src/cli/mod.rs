@@ -7,6 +7,9 @@ mod output;
 mod panics;
 mod pass_flags;
 mod response;
+mod status;
+mod usage;
+mod walk;
 
 mod assemble;
 mod cfg;
@@ -28,21 +31,8 @@ use clap::Args as _;
 
 use crate::pipeline::contain_panic;
 use failure::Failure;
-
-const PROGRAM: &str = "spvasm-opt";
-
-/// How a run ends. Of several, the greatest counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Status {
-    /// Done, the same, or passed.
-    Success,
-    /// Bad input; for the commands that compare, different or failed.
-    Failed,
-    /// Wrong usage; for the commands that compare, also input that cannot be read.
-    Trouble,
-    /// `equiv` could not tell.
-    Undecided,
-}
+use status::Status;
+use usage::{parse, show_usage};
 
 struct Subcommand {
     name: &'static str,
@@ -56,10 +46,13 @@ struct Subcommand {
 /// The row of a command whose module has `Args` for clap to parse, and `run` to take them.
 macro_rules! parsed {
     ($name:literal, $module:ident, $on_fault:ident) => {
+        parsed!($name, $module, $on_fault, $module::run)
+    };
+    ($name:literal, $module:ident, $on_fault:ident, $run:expr) => {
         Subcommand {
             name: $name,
             define: $module::Args::augment_args,
-            run: |args| parse($name, args).map_or_else(|error| show_usage(&error), $module::run),
+            run: |args| parse($name, args).map_or_else(|error| show_usage(&error), $run),
             on_fault: Status::$on_fault,
         }
     };
@@ -76,12 +69,12 @@ const SUBCOMMANDS: &[Subcommand] = &[
     parsed!("run", run, Failed),
     parsed!("equiv", equiv, Trouble),
     parsed!("cfg", cfg, Failed),
-    parsed!("completions", completions, Failed),
+    parsed!("completions", completions, Failed, |args| completions::run(args, optimize::definition(subcommands()))),
 ];
 
 /// The definition of every command but the optimizer, for help and completions.
-fn subcommands() -> impl Iterator<Item = clap::Command> {
-    SUBCOMMANDS.iter().map(|command| (command.define)(clap::Command::new(command.name)))
+fn subcommands() -> Vec<clap::Command> {
+    SUBCOMMANDS.iter().map(|command| (command.define)(clap::Command::new(command.name))).collect()
 }
 
 /// Runs the command that the process's arguments ask for.
@@ -96,7 +89,7 @@ pub fn main() -> ExitCode {
 fn dispatch(mut args: Vec<OsString>) -> Status {
     let Some(command) = SUBCOMMANDS.iter().find(|command| args.first().is_some_and(|first| first == command.name))
     else {
-        return guarded(Status::Failed, || optimize::run(args));
+        return guarded(Status::Failed, || optimize::run(args, subcommands));
     };
     args.remove(0);
     guarded(command.on_fault, || (command.run)(args))
@@ -105,17 +98,4 @@ fn dispatch(mut args: Vec<OsString>) -> Status {
 fn guarded(on_fault: Status, run: impl FnOnce() -> Status) -> Status {
     panics::silence();
     contain_panic(run).unwrap_or_else(|message| Failure::new(message).report(on_fault))
-}
-
-/// Defines only the command that runs, since start-up is most of the time that a small shader takes.
-fn parse<A: clap::Args>(name: &'static str, args: Vec<OsString>) -> Result<A, clap::Error> {
-    let command = clap::Command::new(name).bin_name(format!("{PROGRAM} {name}")).no_binary_name(true);
-    A::from_arg_matches(&A::augment_args(command).try_get_matches_from(args)?)
-}
-
-/// Prints what clap has to say: help that was asked for, or a mistake in the arguments.
-fn show_usage(error: &clap::Error) -> Status {
-    // A closed stream leaves nobody to tell.
-    let _ = error.print();
-    if error.use_stderr() { Status::Trouble } else { Status::Success }
 }

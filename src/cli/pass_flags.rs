@@ -10,7 +10,8 @@ use std::path::Path;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Command};
 
-use super::{Failure, Status, input, show_usage};
+use super::usage::show_usage;
+use super::{Failure, Status, input};
 use crate::pipeline::{CONFIG_FLAG, FLAGS, Flag, Options, Syntax};
 
 /// Parses the arguments after the command's name into the pipeline's options and the command's own.
@@ -18,7 +19,7 @@ use crate::pipeline::{CONFIG_FLAG, FLAGS, Flag, Options, Syntax};
 /// `describe` adds what only help shows. The error is the status to end with, once help or a message is printed.
 pub fn parse<A: clap::Args>(
     name: &'static str,
-    describe: fn(Command) -> Command,
+    describe: impl Fn(Command) -> Command,
     args: Vec<OsString>,
 ) -> Result<(Options, A), Status> {
     let args = expand_configs(args).map_err(|failure| failure.report(Status::Trouble))?;

@@ -22,6 +22,7 @@ impl Actual {
         let Directives { run, checks } = Directives::parse(text).map_err(|error| render(&[error]))?;
         let mut options = Options::default();
         (options.target_env, options.settings.max_id_bound) = (target.env, target.id_bound);
+        options.keep_id_names = true;
         if let Some(run) = run {
             options.add_flags(&run.flags).map_err(|error| render(&[Diagnostic::from(error).spanning(run.span)]))?;
         }

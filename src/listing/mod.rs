@@ -101,6 +101,16 @@ impl Listing {
         inst.ty.into_iter().chain(inst.result).chain(self.operands(inst).ids())
     }
 
+    /// Drops what only text holds of the author's words: the comments and the names of ids. The binary is the same.
+    pub fn anonymize(&mut self) {
+        self.comments = Comments::default();
+        for id in self.labels.ids() {
+            if let Label::Named(_) = self.labels.get(id) {
+                self.labels.set(id, Label::Fresh);
+            }
+        }
+    }
+
     /// The first instruction that the grammar does not describe.
     pub fn first_unknown(&self) -> Option<&Inst> {
         self.insts.iter().find(|inst| inst.op == Op::Unknown)

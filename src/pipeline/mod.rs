@@ -75,6 +75,9 @@ impl Pipeline<'_> {
                 Err(Stop::Fault(fault)) => self.recover(self.blame(fault, &steps), steps, trace)?,
             },
         };
+        if self.options.anonymizes() {
+            optimized.listing.anonymize();
+        }
         if is_report_lost {
             let message = "--explain, --print-all and --stats report only when the command line optimizes or links";
             optimized.warnings.push(Diagnostic::warning(message));

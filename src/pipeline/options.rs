@@ -44,6 +44,8 @@ pub struct Options {
     pub verify: bool,
     pub fallback: bool,
     pub deny_warnings: bool,
+    /// Whether ids keep their names through `--strip-debug`, as the check lines of a test refer to them.
+    pub keep_id_names: bool,
 }
 
 /// A flag that is unknown, refused, or given a wrong value.
@@ -112,6 +114,12 @@ impl Options {
         let pass = engine.or_else(|| Flag::named(&format!("--{}", name.trim_start_matches('-')))?.pass_name());
         self.skipped.push(pass.ok_or_else(|| format!("name a pass's flag, or one of {}", ENGINES.join(", ")))?);
         Ok(())
+    }
+
+    /// Whether the result must lose its comments and the names of its ids, which in text are debug information too.
+    pub(super) fn anonymizes(&self) -> bool {
+        let strips = self.steps.iter().flatten().any(|step| step.flag.name == "--strip-debug");
+        strips && !self.skipped.contains(&"strip-debug") && !self.keep_id_names
     }
 
     /// The steps to run.

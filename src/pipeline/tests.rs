@@ -149,7 +149,7 @@ fn fallback_gives_the_input_with_a_warning() {
 #[test]
 fn fallback_still_meets_obligations() {
     let text = printed(&planted("--fallback -O --strip-debug", crash).unwrap().listing);
-    assert!(text.contains("%dead") && !text.contains("OpName"), "{text}");
+    assert!(text.contains("OpIMul") && !text.contains("OpName"), "{text}");
     assert_blamed(planted("--fallback --legalize-hlsl", crash), "stopped");
 }
 

@@ -89,6 +89,14 @@ impl Source {
         Ok(listing)
     }
 
+    /// The canonical text of what was read from this file. Text that names no version has its reader's, and so it
+    /// gets no header.
+    #[cfg(feature = "cli")]
+    pub fn reprint(&self, listing: &Listing) -> Vec<u8> {
+        let has_version = self.form == Form::Binary || text::declared_version(&self.bytes).is_some();
+        if has_version { text::print(listing) } else { text::print_below("", listing) }
+    }
+
     /// The words that the file spells, whether or not they make sense. The environment overrides a text's version.
     #[cfg(feature = "cli")]
     pub fn assemble(&self, options: impl Into<ReadOptions>) -> Result<Vec<u32>, Vec<Diagnostic>> {

@@ -9,6 +9,8 @@ mod remarks;
 mod suggest;
 
 pub use names::{Hash, Names};
+#[cfg(feature = "cli")]
+pub use print::print_below;
 pub use print::{Printer, header, print};
 pub use remarks::declared_version;
 pub use suggest::suggest;

@@ -13,10 +13,15 @@ const INDENT: &[u8; 15] = &[b' '; 15];
 
 /// The text is bytes, since a module's strings need not be UTF-8.
 pub fn print(listing: &Listing) -> Vec<u8> {
+    print_below(&header(listing.header.version), listing)
+}
+
+/// The text with `header` in place of the usual one.
+pub fn print_below(header: &str, listing: &Listing) -> Vec<u8> {
     let names = Names::of(listing);
     let mut printer = Printer::new(listing, &names);
     let mut out = Vec::with_capacity(64 * listing.insts.len() + 64);
-    out.extend_from_slice(header(listing.header.version).as_bytes());
+    out.extend_from_slice(header.as_bytes());
     push_lines(&mut out, &listing.comments.opening);
     let mut remarked = FxHashSet::default();
     for inst in &listing.insts {
@@ -41,10 +46,10 @@ pub fn header(version: Version) -> String {
     format!("; SPIR-V\n; Version: {version}\n")
 }
 
-/// Blank lines that meet, because what stood between them is gone, become one.
+/// Blank lines that meet, because what stood between them is gone, become one, and none opens the text.
 fn push_lines(out: &mut Vec<u8>, lines: &[String]) {
     for line in lines {
-        if !(line.is_empty() && out.ends_with(b"\n\n")) {
+        if !(line.is_empty() && (out.is_empty() || out.ends_with(b"\n\n"))) {
             out.extend_from_slice(line.as_bytes());
             out.push(b'\n');
         }

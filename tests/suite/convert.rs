@@ -71,8 +71,8 @@ fn only_as_lets_the_environment_override_the_header() {
 
 #[test]
 fn raw_words_are_read_as_the_instructions_that_they_spell() {
-    let text =
-        "!0x00020011 1 ; shader\n%uint = OpTypeInt !32 0\nOpUnknown(43, 4) %uint %five 5\nOpUnknown(9999, 3) %five 7\n";
+    let text = "; Version: 1.6\n!0x00020011 1 ; shader\n%uint = OpTypeInt !32 0
+        OpUnknown(43, 4) %uint %five 5\nOpUnknown(9999, 3) %five 7\n";
     insta::assert_snapshot!(printed(&["fmt"], text), @r"
     ; SPIR-V
     ; Version: 1.6

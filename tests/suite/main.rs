@@ -15,3 +15,4 @@ mod library;
 mod link;
 mod optimize;
 mod passes;
+mod symlinks;

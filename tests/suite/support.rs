@@ -52,6 +52,15 @@ impl Folder {
         self
     }
 
+    /// Makes `name` a symbolic link.
+    #[cfg(unix)]
+    pub fn symlink(&self, name: &str, target: &str) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, path).unwrap();
+        self
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
     }

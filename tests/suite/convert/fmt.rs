@@ -61,5 +61,14 @@ fn a_bad_file_is_left_alone_and_does_not_stop_the_others() {
     assert_eq!(folder.run(["fmt", "--check", "bad", "good"]).status, 2);
     assert_eq!(folder.run(["fmt", "--write", "bad", "binary", "good"]).status, 1);
     assert_eq!((folder.read("bad"), folder.read("binary")), (b"OpNope".into(), assembled("OpNop")));
-    assert!(folder.read("good").starts_with(b"; SPIR-V\n"));
+    assert_eq!(folder.read("good"), b"               OpNop\n");
+}
+
+#[test]
+fn text_without_a_version_gets_none() {
+    let tidy = "; A comment.\n               OpCapability Shader\n";
+    for args in [&["fmt"][..], &["fmt", "--target-env=vulkan1.0"], &["fmt", "--stable-ids"]] {
+        assert_eq!(printed(args, "; SPIR-V\n\n; A comment.\nOpCapability Shader"), tidy);
+        assert_eq!(printed(args, tidy), tidy);
+    }
 }

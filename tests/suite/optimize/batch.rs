@@ -61,3 +61,38 @@ fn results_and_messages_do_not_depend_on_the_jobs() {
     assert_eq!(one.1.len(), 32);
     assert_eq!(one, many);
 }
+
+#[test]
+fn no_spelling_of_the_folder_overwrites_an_input() {
+    let folder = folder();
+    folder.write("src/a.spvasm", PRODUCT).write("src/deep/b.spvasm", PRODUCT).write("b.spvasm", PRODUCT);
+    let absolute = folder.path("src");
+    for out_dir in ["src", "./src/", "src/deep/..", "new/../src", absolute.to_str().unwrap()] {
+        for input in ["src", "src/a.spvasm"] {
+            assert_fails(&folder.run(["b.spvasm", input, "--out-dir", out_dir]), 2, "would overwrite the input");
+        }
+    }
+    // The result of one input would replace another.
+    folder.write("other/deep/b.spvasm", PRODUCT);
+    assert_fails(&folder.run(["other", "src/deep", "--out-dir", "src"]), 2, "the input src/deep/b.spvasm");
+    assert_eq!(folder.read("src/a.spvasm"), PRODUCT.as_bytes());
+    assert!(!folder.path("src/b.spvasm").exists() && !folder.path("new").exists());
+}
+
+#[test]
+fn in_place_replaces_each_good_input_in_its_own_form() {
+    let folder = folder();
+    folder.write("src/a.spvasm", PRODUCT).write("src/bad.spvasm", "OpNope");
+    folder.run(["src/a.spvasm", "in.spv", "--out-dir", "out"]).success();
+    assert_fails(&folder.run(["--in-place", "src", "in.spv"]), 1, "bad.spvasm:1:");
+    assert_eq!(folder.read("src/a.spvasm"), folder.read("out/a.spvasm"));
+    assert_eq!(folder.read("in.spv"), folder.read("out/in.spv"));
+    assert_eq!(folder.read("src/bad.spvasm"), b"OpNope");
+}
+
+#[test]
+fn in_place_takes_no_other_destination_or_form() {
+    for other in ["--output=out.spv", "--out-dir=out", "--emit=text"] {
+        assert_fails(&folder().run(["--in-place", "in.spv", other]), 2, "cannot be used with");
+    }
+}

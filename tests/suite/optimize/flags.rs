@@ -108,3 +108,16 @@ fn the_manual_has_every_flag_of_spirv_opt() {
 fn a_command_must_come_first() {
     assert_fails(&folder().run(["--target-env=vulkan1.3", "check", "in.spv"]), 2, "must be the first argument");
 }
+
+#[test]
+fn strip_debug_leaves_no_name_or_comment_in_text() {
+    let folder = folder();
+    let text = PRODUCT.replace('%', "%secret_").replace("\nOpReturnValue", " ; secret\n\n; secret\nOpReturnValue");
+    folder.write("a.spvasm", format!("; secret\n{text}; secret\n"));
+    for flags in [&["--strip-debug"][..], &["--strip-debug", "-O"], &["link", "--create-library", "--strip-debug"]] {
+        let stripped = folder.run(flags.iter().chain(&["a.spvasm"])).success();
+        assert!(stripped.contains("%f = OpFunction %uint") && !stripped.contains("secret"), "{stripped}");
+    }
+    let skipped = folder.run(["--strip-debug", "--skip-pass=strip-debug", "a.spvasm"]).success();
+    assert!(skipped.contains("%secret_seven ; secret"), "{skipped}");
+}
