@@ -117,7 +117,7 @@ impl Memory {
     /// Whether `id` must run even if nothing uses its result.
     #[inline]
     pub fn has_side_effect(&self, module: &Module, id: Id) -> bool {
-        module.effects(id).any_of(Effects::WRITES)
+        module.effects(id).intersects(Effects::WRITES)
             || match module.op(id) {
                 Op::Load => self.region(module, module.arg(id, 0)) == Region::Volatile,
                 Op::ImageRead | Op::ImageSparseRead => self.has_volatile,

@@ -11,7 +11,7 @@ use super::values::{Inst, Values};
 use crate::base::Id;
 use crate::eval::{self, Lane, NoValue, Operation, Scalar, Shape, Value};
 use crate::listing::{Operand, Operands};
-use crate::spec::{Effects, Op, OpClass};
+use crate::spec::{Op, OpClass};
 
 /// Whether the interpreter has a model of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,7 +119,7 @@ impl Values<'_> {
         use OpClass::{Arithmetic, Bit, Conversion, RelationalAndLogical};
         let (operation, operands) = match inst.op {
             Op::ConvertPtrToU | Op::ConvertUToPtr => (Operation::Core(Op::UConvert), inst.operands),
-            Op::ExtInst => match self.module.glsl_op(inst.id).filter(|&op| Effects::of_glsl(op) == Effects::NONE) {
+            Op::ExtInst => match self.module.glsl_op(inst.id).filter(|&op| op.effects().is_harmless()) {
                 Some(function) => (Operation::Glsl(function), &inst.operands[2..]),
                 None => return Ok(Model::Missing),
             },

@@ -18,11 +18,11 @@ use crate::spec::{Effects, Op, StorageClass};
 impl<'m> Machine<'m> {
     pub fn unmodelled(&mut self, inst: Inst) -> Flow {
         let (seed, effects) = (self.test_seed(inst)?, self.module.effects(inst.id));
-        if effects.any_of(Effects::WRITES) {
+        if effects.intersects(Effects::WRITES) {
             self.current.epoch += 1;
             return self.perform(inst, effects, seed.of((self.current.number, self.current.epoch)));
         }
-        let moment = effects.any_of(Effects::READS_WORLD).then_some((self.current.number, self.current.epoch));
+        let moment = effects.intersects(Effects::READS_WORLD).then_some((self.current.number, self.current.epoch));
         let seed = self.operand_seed(inst)?.map(|seed| seed.of(moment));
         self.invent_result(inst.id, seed)
     }
@@ -57,7 +57,7 @@ impl<'m> Machine<'m> {
                 _ => self.overwrite(pointer, inst.id, Some(seed))?,
             }
         }
-        if effects.any_of(Effects::WRITES_OPERAND) {
+        if effects.intersects(Effects::WRITES_OPERAND) {
             for (index, id) in
                 inst.operands.ids().enumerate().filter(|&(_, id)| self.module.storage_class(id).is_some())
             {

@@ -11,13 +11,13 @@ impl Module {
     pub fn effects(&self, id: Id) -> Effects {
         match self.op(id) {
             op @ (Op::Load | Op::Store | Op::CopyMemory) if self.is_ordered_access(id) => {
-                Effects::of(op).and(Effects::READS_WORLD).and(Effects::WRITES_WORLD)
+                op.effects().union(Effects::READS_WORLD).union(Effects::WRITES_WORLD)
             }
             Op::ImageRead | Op::ImageSparseRead if self.has_volatile_texel(id) => {
-                Effects::READS_WORLD.and(Effects::WRITES_WORLD)
+                Effects::READS_WORLD.union(Effects::WRITES_WORLD)
             }
             Op::ExtInst => self.ext_inst_effects(id),
-            op => Effects::of(op),
+            op => op.effects(),
         }
     }
 
@@ -44,19 +44,19 @@ impl Module {
     }
 
     fn ext_inst_effects(&self, id: Id) -> Effects {
-        let Some((import, number)) = self.ext_inst(id) else { return Effects::ALL };
+        let Some((import, number)) = self.ext_inst(id) else { return Effects::UNKNOWN };
         match import.set {
-            Some(ExtSet::GlslStd450) => Glsl::from_word(number).map_or(Effects::ALL, Effects::of_glsl),
-            Some(ExtSet::SpvAmdShaderTrinaryMinmax) => Effects::NONE,
-            _ if import.is_debug_info() => Effects::NONE,
+            Some(ExtSet::GlslStd450) => Glsl::from_word(number).map_or(Effects::UNKNOWN, Glsl::effects),
+            Some(ExtSet::SpvAmdShaderTrinaryMinmax) => Effects::PURE,
+            _ if import.is_debug_info() => Effects::PURE,
             Some(_) => Effects::OPAQUE,
             None if import.is_non_semantic => Effects::OPAQUE,
-            None => Effects::ALL,
+            None => Effects::UNKNOWN,
         }
     }
 
     /// Whether all of `insts` may be copied.
     pub fn can_duplicate(&self, mut insts: impl Iterator<Item = Id>) -> bool {
-        insts.all(|id| !self.effects(id).any_of(Effects::UNIQUE))
+        insts.all(|id| !self.effects(id).intersects(Effects::UNIQUE))
     }
 }

@@ -20,6 +20,7 @@ mod lower;
 mod raise;
 mod replace;
 mod types;
+pub mod views;
 
 use rustc_hash::FxHashMap;
 

@@ -51,6 +51,13 @@ pub enum Type<'m> {
     Other(Op),
 }
 
+/// A scalar is its own one component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lanes {
+    pub component: Id,
+    pub count: u32,
+}
+
 impl Module {
     /// The type that `ty` declares.
     #[inline]
@@ -109,9 +116,26 @@ impl Module {
     }
 
     /// The component type and the length of a vector type; any other type is its own one component.
+    /// Prefer [`Module::lanes`], which does not guess.
     #[inline]
     pub fn lanes_of(&self, ty: Id) -> (Id, u32) {
         if self.op(ty) == Op::TypeVector { (self.arg(ty, 0), self.word(ty, 1)) } else { (ty, 1) }
+    }
+
+    /// The components of a number, a boolean or a vector of them whose length is a literal.
+    #[inline]
+    pub fn lanes(&self, ty: Id) -> Option<Lanes> {
+        match (self.op(ty), self.operands(ty)) {
+            (Op::TypeVector, &[Operand::Id(component), Operand::Word(count)]) => Some(Lanes { component, count }),
+            (Op::TypeBool | Op::TypeInt | Op::TypeFloat, _) => Some(Lanes { component: ty, count: 1 }),
+            _ => None,
+        }
+    }
+
+    /// The lanes of the type of `value`.
+    #[inline]
+    pub fn value_lanes(&self, value: Id) -> Option<Lanes> {
+        self.lanes(self.result_type(value)?)
     }
 
     /// The type that the value `pointer` points to.

@@ -24,10 +24,6 @@ impl Module {
         variable
     }
 
-    pub(super) fn initializer(&self, variable: Id) -> Option<Id> {
-        self.operands(variable).get(1)?.id()
-    }
-
     pub(super) fn new_load(&mut self, ty: Id, pointer: Id, origin: Origin) -> Id {
         self.add(Op::Load, Some(ty), &[pointer.into()], origin)
     }

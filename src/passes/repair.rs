@@ -64,7 +64,7 @@ pub fn can_recompute(module: &Module, id: Id) -> bool {
     match module.op(id) {
         Op::Load => is_opaque && module.storage_class(module.arg(id, 0)) == Some(StorageClass::UniformConstant),
         Op::Phi | Op::Variable => false,
-        _ => (is_opaque || module.storage_class(id).is_some()) && !module.effects(id).any_of(Effects::READS),
+        _ => (is_opaque || module.storage_class(id).is_some()) && !module.effects(id).intersects(Effects::READS),
     }
 }
 

@@ -48,6 +48,9 @@ macro_rules! mask {
         impl $kind {
             $(#[doc = concat!("Encoded as ", $value, ".")] pub const $name: Self = Self($value);)*
 
+            /// Every bit that the grammar names.
+            pub const ALL: Self = Self($($value)|*);
+
             /// Whether any bit of `other` is set.
             pub const fn intersects(self, other: Self) -> bool {
                 self.0 & other.0 != 0

@@ -85,12 +85,12 @@ fn can_join(module: &Module, function: &Function, flow: &Flow, at: BlockRef, nex
         None if nest.header == next_nest.continue_of => true,
         // Those that left on different trips meet here, and an index that was uniform on each trip is so no longer.
         Some(header) if flow.constructs.is_loop(header) => block.body.iter().all(|&id| ignores_neighbours(module, id)),
-        _ => !block.body.iter().any(|&id| module.effects(id).any_of(Effects::CONVERGENT)),
+        _ => !block.body.iter().any(|&id| module.effects(id).intersects(Effects::CONVERGENT)),
     }
 }
 
 fn ignores_neighbours(module: &Module, id: Id) -> bool {
-    module.effects(id) == Effects::NONE
+    module.effects(id).is_harmless()
         || matches!(module.op(id), Op::Load | Op::Store) && module.op(module.arg(id, 0)) == Op::Variable
 }
 

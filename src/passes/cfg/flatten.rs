@@ -8,7 +8,7 @@ use crate::analysis::Region;
 use crate::base::{Id, Table};
 use crate::ir::{BlockRef, Function, Module, Origin};
 use crate::listing::Operand;
-use crate::spec::{DebugOp, Effects, Op, SelectionControl, StorageClass, Version};
+use crate::spec::{DebugOp, Op, SelectionControl, StorageClass, Version};
 
 /// What both arms together may cost, in simple operations: about the price of a divergent branch.
 const BUDGET: u32 = 16;
@@ -79,9 +79,7 @@ fn speculation_cost(module: &Module, facts: &Facts, id: Id) -> Option<u32> {
             let divisor = module.constant_value(module.arg(id, 1))?;
             (0..divisor.lanes.len()).all(|lane| divisor.lane(lane).signed() > 0).then_some(4)
         }
-        _ if module.effects(id) != Effects::NONE
-            || !facts.legality.allows_computing(module, module.result_type(id)?) =>
-        {
+        _ if !module.effects(id).is_harmless() || !facts.legality.allows_computing(module, module.result_type(id)?) => {
             None
         }
         Op::CompositeExtract | Op::CompositeConstruct | Op::VectorShuffle => Some(1),

@@ -5,7 +5,7 @@ use crate::base::Id;
 use crate::ir::Module;
 use crate::listing::Operands;
 use crate::passes::{Facts, fold};
-use crate::spec::{Effects, Op};
+use crate::spec::Op;
 
 /// A set of the components, columns, members or elements of a value. The last bit stands for all later ones too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +115,6 @@ pub(super) fn for_each_needed_operand(
 fn is_lanewise(module: &Module, id: Id) -> bool {
     fold::operation(module, id).is_some_and(|(operation, _)| operation.is_lanewise())
         && module.result_type(id).is_some_and(|ty| module.op(ty) == Op::TypeVector)
-        && module.effects(id) == Effects::NONE
+        && module.effects(id).is_harmless()
         && !module.has_wrap_promise(id)
 }

@@ -12,7 +12,7 @@ use crate::base::{Id, Scratch};
 use crate::ir::{Function, Module, Origin, Type};
 use crate::listing::Operand::{self, Word};
 use crate::listing::Operands;
-use crate::spec::{Capability, Decoration, Effects, Glsl, Op, OpClass};
+use crate::spec::{Capability, Decoration, Glsl, Op, OpClass};
 
 /// Memory, calls and images keep their types. Every `RelaxedPrecision` is removed.
 pub fn convert_relaxed_to_half(module: &mut Module) -> bool {
@@ -162,7 +162,7 @@ fn is_move(module: &Module, id: Id) -> bool {
 fn has_half_form(module: &Module, id: Id) -> bool {
     let op = module.op(id);
     let takes_any_width = match module.glsl_op(id) {
-        Some(glsl) => Effects::of_glsl(glsl) == Effects::NONE && !is_packing(glsl),
+        Some(glsl) => glsl.effects().is_harmless() && !is_packing(glsl),
         None if is_move(module, id) || matches!(op, Op::ConvertSToF | Op::ConvertUToF) => true,
         None => matches!(op.class(), OpClass::Arithmetic | OpClass::RelationalAndLogical),
     };

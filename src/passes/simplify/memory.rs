@@ -56,7 +56,7 @@ impl Versions {
         self.slots.clear();
         let (mut writes, mut count) = (Vec::new(), 2);
         for (at, block) in function.blocks.iter() {
-            for &id in block.body.iter().filter(|&&id| module.effects(id).any_of(Effects::WRITES)) {
+            for &id in block.body.iter().filter(|&&id| module.effects(id).intersects(Effects::WRITES)) {
                 let region = written_region(module, facts, id);
                 if let Region::Local(variable) | Region::Exposed(variable) = region
                     && !self.slots.contains(variable)
@@ -156,13 +156,13 @@ impl Simplifier<'_> {
     /// Says whether `id`, which reads or writes, is not needed.
     pub(super) fn access_memory(&mut self, id: Id, effects: Effects) -> bool {
         let op = self.module.op(id);
-        if matches!(op, Op::Load | Op::Store) && !effects.any_of(Effects::WRITES_WORLD) {
+        if matches!(op, Op::Load | Op::Store) && !effects.intersects(Effects::WRITES_WORLD) {
             let region = self.facts.memory.region(self.module, self.module.arg(id, 0));
             return if op == Op::Load { self.load(id, region) } else { self.store(id, region) };
         }
         let versions = &mut self.tables.versions;
         versions.note_read(Region::Unknown);
-        if effects.any_of(Effects::WRITES) {
+        if effects.intersects(Effects::WRITES) {
             versions.write(Region::Unknown);
             versions.convergence = versions.now;
         }

@@ -121,13 +121,13 @@ impl Simplifier<'_> {
     /// Says whether `id` is not needed: its value is known already, or it stores what is there.
     pub(super) fn reuse(&mut self, id: Id) -> bool {
         let (op, effects) = (self.module.op(id), self.module.effects(id));
-        if effects.any_of(Effects::READS.and(Effects::WRITES)) {
+        if effects.intersects(Effects::READS.union(Effects::WRITES)) {
             return self.access_memory(id, effects);
         }
         if matches!(op, Op::Variable | Op::Undef | Op::Nop) || self.module.is_debug(id) {
             return false;
         }
-        let is_local = effects.any_of(Effects::CONVERGENT) || op == Op::Phi;
+        let is_local = effects.intersects(Effects::CONVERGENT) || op == Op::Phi;
         self.number(id, if is_local { self.tables.versions.convergence() } else { Version::ALWAYS })
     }
 
