@@ -35,6 +35,7 @@ pub fn check<'m>(module: &'m Module, options: &'m CheckOptions) -> Result<Facts<
     if !errors.is_empty() {
         return Err(errors);
     }
+    net.graphs().map_err(|error| vec![error])?;
     net.preamble().map_err(|error| vec![error])?;
     Ok(net.facts)
 }
@@ -111,10 +112,8 @@ impl Net<'_> {
                 flow.check_structure(&self.facts)?;
             }
         }
-        // A graph has instructions and rules of its own.
-        let in_graph = function.trailing.iter().any(|&id| self.module.op(id).class() == OpClass::Graph);
         for &id in &function.trailing {
-            let is_allowed = in_graph || self.is_annotation(id) || matches!(self.module.op(id), Op::Line | Op::NoLine);
+            let is_allowed = self.is_annotation(id) || matches!(self.module.op(id), Op::Line | Op::NoLine);
             let verdict = if is_allowed {
                 self.instruction(id, Site::Trailing)
             } else {
@@ -123,6 +122,28 @@ impl Net<'_> {
             self.at(id, verdict)?;
         }
         Ok(())
+    }
+
+    /// An entry point may precede its graph, so the entry points come last.
+    fn graphs(&mut self) -> Result<(), Diagnostic> {
+        let module = self.module;
+        let (entry_points, code): (Vec<Id>, Vec<Id>) =
+            module.graphs.iter().partition(|&&id| module.op(id) == Op::GraphEntryPointARM);
+        for id in code.into_iter().chain(entry_points) {
+            let verdict = self.graph_instruction(id);
+            self.at(id, verdict)?;
+        }
+        Ok(())
+    }
+
+    fn graph_instruction(&mut self, id: Id) -> Verdict {
+        let op = self.module.op(id);
+        let is_allowed =
+            op.is_graph_part() || op.is_ext_inst() || matches!(op, Op::CompositeExtract | Op::Line | Op::NoLine);
+        require!(is_allowed, "it cannot stand among the graphs");
+        let is_outside_functions = self.module.operands(id).ids().all(|arg| self.facts.of[arg].home == GLOBAL);
+        require!(is_outside_functions || self.is_annotation(id), "a graph cannot use what a function defines");
+        self.instruction(id, Site::Trailing)
     }
 
     fn block(&mut self, function: &Function, at: BlockRef, block: &Block, flow: &Flow) -> Result<(), Diagnostic> {

@@ -25,7 +25,7 @@ pub struct Function {
     pub blocks: Table<BlockRef, Block>,
     /// The `OpFunctionEnd`.
     pub end: Id,
-    /// What stands between this function and the next: non-semantic instructions, or a graph.
+    /// The non-semantic instructions between this function and what follows it.
     pub trailing: Vec<Id>,
 }
 

@@ -98,6 +98,8 @@ struct Lowering {
     body: Vec<Id>,
     /// The labels of the open function.
     labels: Scratch<()>,
+    /// Whether a graph or its entry point has come since the last function.
+    is_among_graphs: bool,
     has_markers: bool,
     in_force: InForce,
     /// The markers since the last instruction.
@@ -114,6 +116,7 @@ impl Lowering {
             block: None,
             body: Vec::new(),
             labels: Scratch::default(),
+            is_among_graphs: false,
             has_markers: false,
             in_force: InForce::default(),
             lead: Vec::new(),
@@ -154,11 +157,16 @@ impl Lowering {
         match (self.module.op(id), self.module.functions.last_mut()) {
             (Op::Function, _) => {
                 self.labels.clear();
+                self.is_among_graphs = false;
                 let blocks = Table::default();
                 self.function = Some(Function { id, params: Vec::new(), blocks, end: id, trailing: Vec::new() });
             }
             (op, _) if op.is_terminator() || op.is_merge() || is_function_part(op) => {
                 return Err(self.error(id, format!("{} is outside a function", op.name())));
+            }
+            (op, _) if op.is_graph_part() || self.is_among_graphs && op.section() == Section::Globals => {
+                self.is_among_graphs = true;
+                self.module.graphs.push(id);
             }
             (op, Some(last)) if op.section() == Section::Globals => last.trailing.push(id),
             (op, _) if op.section() == Section::Annotations => self.module.sections[op.section() as usize].push(id),
@@ -218,6 +226,7 @@ impl Lowering {
             }
             op if op == Op::FunctionParameter
                 || op.section() != Section::Globals
+                || op.is_graph_part()
                 || op.is_type()
                 || op.is_constant() =>
             {

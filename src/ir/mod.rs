@@ -46,6 +46,9 @@ struct Node {
 pub struct Module {
     pub header: Header,
     pub functions: Vec<Function>,
+    /// The data graphs of `SPV_ARM_graph` and their entry points, which follow the functions. No pass looks into
+    /// them, and whatever they mention is live.
+    pub graphs: Vec<Id>,
     pub labels: Labels,
     pub comments: Comments,
     sections: [Vec<Id>; Section::ALL.len()],
@@ -65,6 +68,7 @@ impl Module {
         Self {
             header,
             functions: Vec::new(),
+            graphs: Vec::new(),
             labels: Labels::default(),
             comments: Comments::default(),
             sections: Default::default(),
@@ -277,6 +281,7 @@ impl Module {
         for function in &self.functions {
             function.insts().chain(function.trailing.iter().copied()).for_each(&mut visit);
         }
+        self.graphs.iter().copied().for_each(visit);
     }
 
     /// Whether the module declares `wanted`, or a capability that implies it.

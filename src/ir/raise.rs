@@ -21,10 +21,12 @@ enum Room {
 impl Module {
     pub fn raise(mut self) -> Listing {
         let (sections, functions) = (std::mem::take(&mut self.sections), std::mem::take(&mut self.functions));
+        let graphs = std::mem::take(&mut self.graphs);
         let insts = Vec::with_capacity(self.id_count());
         let mut raising = Raising { module: self, insts, in_force: InForce::default(), written: Scratch::default() };
         sections.iter().flatten().for_each(|&id| raising.write(id, Room::CoreLines));
         functions.iter().for_each(|function| raising.write_function(function));
+        graphs.iter().for_each(|&id| raising.write(id, Room::Original));
         let Raising { module: Self { header, pool, labels, comments, .. }, insts, .. } = raising;
         Listing { header, insts, pool, labels, comments }
     }

@@ -203,14 +203,15 @@ impl Module {
     /// A non-semantic instruction after a function may mention that function's values, and goes with them.
     fn drop_stale_trailers(&mut self, present: &mut Table<Id, bool>) {
         let mut functions = std::mem::take(&mut self.functions);
-        for function in &mut functions {
-            function.trailing.retain(|&id| {
+        let mut graphs = std::mem::take(&mut self.graphs);
+        for list in functions.iter_mut().map(|function| &mut function.trailing).chain([&mut graphs]) {
+            list.retain(|&id| {
                 let is_non_semantic = self.ext_inst(id).is_some_and(|(set, _)| set.is_non_semantic);
                 present[id] = !is_non_semantic || self.mentions(id).all(|arg| present[arg] || self.op(arg).is_type());
                 present[id]
             });
         }
-        self.functions = functions;
+        (self.functions, self.graphs) = (functions, graphs);
     }
 
     /// Shortens the list of ids at the end of an entry point or of a group's application.

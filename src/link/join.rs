@@ -59,7 +59,7 @@ fn import(joined: &mut Listing, module: &Listing, files: &Files, file: usize) ->
 
 /// The lines right before the first function belong to it.
 fn start_of_functions(insts: &[Inst]) -> usize {
-    let first = insts.iter().position(|inst| inst.op == Op::Function);
+    let first = insts.iter().position(|inst| inst.op == Op::Function || inst.op.is_graph_part());
     first.map_or(insts.len(), |first| insts[..first].iter().rposition(|inst| !is_line(inst)).map_or(0, |last| last + 1))
 }
 

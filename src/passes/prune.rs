@@ -88,6 +88,7 @@ fn find_live(module: &Module, prune: Prune, settings: Settings) -> Table<Id, boo
         }
     }
     module.functions.iter().flat_map(|function| &function.trailing).for_each(|&id| live.mark(id));
+    module.graphs.iter().for_each(|&id| live.mark(id));
     while let Some(id) = live.pending.pop() {
         match functions.get(&id).filter(|_| module.op(id) == Op::Function) {
             Some(function) => {

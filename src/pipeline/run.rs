@@ -27,6 +27,11 @@ impl Pipeline<'_> {
         scrutiny: Scrutiny,
         trace: Option<&mut Trace>,
     ) -> Result<Optimized, Stop> {
+        if steps.is_empty() {
+            // The IR has one place for a debug instruction among parameters or phis, and a file has several.
+            let checked = self.attempt_with(self.options, input.clone(), steps, scrutiny, trace)?;
+            return Ok(Optimized { listing: input, ..checked });
+        }
         if !(self.options.verify && self.options.settings.fast_math) {
             return self.attempt_with(self.options, input, steps, scrutiny, trace);
         }

@@ -101,6 +101,11 @@ impl Op {
         matches!(self, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
     }
 
+    /// Whether it belongs to the graphs that follow the functions.
+    pub(crate) fn is_graph_part(self) -> bool {
+        self.class() == OpClass::Graph && self != Op::GraphConstantARM
+    }
+
     pub(crate) fn is_merge(self) -> bool {
         matches!(self, Op::SelectionMerge | Op::LoopMerge)
     }

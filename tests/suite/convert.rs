@@ -125,3 +125,9 @@ fn we_and_the_reference_read_each_other() {
         assert_eq!(reference("ours").expect("spirv-as reads our text")[20..], module[20..], "our text of {path:?}");
     }
 }
+
+#[test]
+fn with_no_pass_the_instructions_keep_their_order() {
+    let text = include_str!("convert/debug-order.spvasm");
+    assert_eq!(assembled(printed(&["-O0"], text)), assembled(text));
+}

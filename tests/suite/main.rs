@@ -10,6 +10,7 @@ mod diff;
 mod driver;
 mod edits;
 mod golden;
+mod graphs;
 mod interpret;
 mod library;
 mod link;

@@ -95,7 +95,7 @@ impl Strict<'_> {
     fn globals_and_code(&self) -> impl Iterator<Item = Id> {
         let code =
             self.module.functions.iter().flat_map(|function| function.insts().chain(function.trailing.iter().copied()));
-        self.section(Section::Globals).chain(code)
+        self.section(Section::Globals).chain(code).chain(self.module.graphs.iter().copied())
     }
 
     fn has(&self, capability: Capability) -> bool {

@@ -70,7 +70,9 @@ fn remove_code(module: &mut Module, mut goes: impl FnMut(&Module, Id) -> bool) -
             changed |= list.extract_if(.., |&mut id| goes(module, id)).count() > 0;
         }
     }
-    module.functions = functions;
+    let mut graphs = std::mem::take(&mut module.graphs);
+    changed |= graphs.extract_if(.., |&mut id| goes(module, id)).count() > 0;
+    (module.functions, module.graphs) = (functions, graphs);
     changed
 }
 
