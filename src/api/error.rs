@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::base::Citation;
+
 /// Why an operation failed.
 ///
 /// It displays as the command line would print it, with the lines at fault.
@@ -48,6 +50,7 @@ pub enum ErrorKind {
 pub struct Message {
     pub(super) text: String,
     pub(super) help: Option<String>,
+    pub(super) citation: Option<Box<Citation>>,
     pub(super) location: Option<Location>,
     pub(super) rendered: String,
 }
@@ -97,6 +100,16 @@ impl Message {
     /// Advice, such as the likely spelling.
     pub fn help(&self) -> Option<&str> {
         self.help.as_deref()
+    }
+
+    /// The id of the validator's rule that is broken, such as `memory.load`.
+    pub fn rule(&self) -> Option<&'static str> {
+        self.citation.as_ref().map(|citation| citation.rule)
+    }
+
+    /// Vulkan's name for that rule, in a Vulkan environment.
+    pub fn vuid(&self) -> Option<&str> {
+        self.citation.as_ref()?.vuid.as_deref()
     }
 
     /// Where it points. What concerns a whole module, or one that a builder made, has no place.

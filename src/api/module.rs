@@ -100,8 +100,8 @@ impl Module {
         self.listing.header.version
     }
 
-    /// Validates it, as the `check` command does. A module with an instruction that the grammar lacks is an error
-    /// here, since it cannot be checked.
+    /// Validates it, as the `check` command does. A module with an instruction that the grammar lacks is an
+    /// error, since it cannot be checked.
     ///
     /// ```
     /// use spvasm_opt::{CheckOptions, Module};

@@ -44,7 +44,8 @@ impl Origin {
             }
             _ => (None, render_unplaced(&diagnostic, Color::Plain)),
         };
-        Message { text: diagnostic.message, help: diagnostic.help, location, rendered: rendered.trim_end().to_owned() }
+        let Diagnostic { message: text, help, citation, .. } = diagnostic;
+        Message { text, help, citation, location, rendered: rendered.trim_end().to_owned() }
     }
 }
 

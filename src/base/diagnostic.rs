@@ -32,11 +32,20 @@ pub struct Diagnostic {
     pub len: Option<u32>,
     /// Advice, such as the likely spelling.
     pub help: Option<String>,
+    pub citation: Option<Box<Citation>>,
+}
+
+/// The rule of the validator that a module breaks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Citation {
+    pub rule: &'static str,
+    /// Vulkan's name for the rule.
+    pub vuid: Option<String>,
 }
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), place: None, len: None, help: None }
+        Self { severity: Severity::Error, message: message.into(), place: None, len: None, help: None, citation: None }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {

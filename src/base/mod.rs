@@ -5,7 +5,7 @@ mod handle;
 pub mod limits;
 mod scratch;
 
-pub use diagnostic::{Diagnostic, Place, Severity};
+pub use diagnostic::{Citation, Diagnostic, Place, Severity};
 pub(crate) use handle::handle;
 pub use handle::{Handle, Id, Table};
 pub use scratch::Scratch;

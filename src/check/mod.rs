@@ -1,72 +1,39 @@
-//! Whether a module is valid, at two levels.
+//! Whether a module is valid.
 //!
-//! The [`safety_net`] refuses only what makes optimizing unsafe, and runs on every input and every result. Code that
-//! has passed it may be taken for well typed and well structured. [`check`] adds the rules that no pass relies on.
-//! Neither refuses a valid module: an instruction without a rule is checked only for its ids.
+//! A rule is a function with an id, a [`Level`] and the environments in which it holds. `frame` has what rules are
+//! written with, `universal` the rules of SPIR-V's instructions, and `environment` those of a module's contract with
+//! its client API. `walk` runs them all in one pass over the module.
 
-mod facts;
-mod flow;
-mod net;
-mod options;
-mod rules;
-mod shape;
-mod strict;
-mod structure;
-mod subject;
+mod environment;
+mod frame;
+mod universal;
+mod walk;
 
-pub use options::CheckOptions;
+pub use frame::{CheckOptions, Findings, Level, Rule};
 
 use crate::base::Diagnostic;
 use crate::ir::Module;
 use crate::listing::Listing;
 
-/// A rule's outcome: what it found, or how it is broken.
-type Verdict<T = ()> = Result<T, String>;
-
-/// Returns the formatted message as a broken rule, unless the condition holds.
-macro_rules! require {
-    ($holds:expr, $($message:tt)+) => {
-        let holds: bool = $holds;
-        if !holds {
-            return Err($crate::check::out_of_line(|| format!($($message)+)));
-        }
-    };
-}
-use require;
-
-/// Keeps the making of a message out of the rule, which is then small enough to be inlined.
-#[cold]
-#[inline(never)]
-fn out_of_line(message: impl FnOnce() -> String) -> String {
-    message()
+/// Every rule, by topic.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    universal::TOPICS.iter().chain(environment::TOPICS).copied().flatten()
 }
 
-/// A broken rule as an error at the instruction `id`.
-#[cold]
-fn broken(module: &Module, id: crate::base::Id, rule: String) -> Diagnostic {
-    let name = match module.glsl_op(id) {
-        Some(op) => format!("{op:?}"),
-        None => module.op(id).name().to_owned(),
-    };
-    Diagnostic::error(format!("{name}: {rule}")).at(module.place(id))
-}
-
-/// Checks what optimization relies on: ids and dominance, types, phis, structured control flow and nesting.
+/// Checks what optimization relies on. Code that has passed may be taken for well typed and well structured.
 pub fn safety_net(module: &Module, options: &CheckOptions) -> Result<(), Vec<Diagnostic>> {
-    net::check(module, options).map(drop)
+    let mut findings = Findings::default();
+    walk::module(module, options, Level::Safety, &mut findings);
+    findings.into_result()
 }
 
-/// Checks every rule that we know.
+/// Checks every rule.
 pub fn check(listing: Listing, options: &CheckOptions) -> Result<(), Vec<Diagnostic>> {
-    let features = strict::Features::of(&listing);
-    let mut errors = strict::check_listing(&listing, &features);
-    let module = Module::lower(listing)?;
-    match net::check(&module, options) {
-        Ok(facts) => errors.extend(strict::check_module(&facts, &features)),
-        Err(found) => errors.extend(found),
+    let mut findings = Findings::default();
+    walk::listing(&listing, options, &mut findings);
+    match Module::lower(listing) {
+        Ok(module) => walk::module(&module, options, Level::Full, &mut findings),
+        Err(errors) => errors.into_iter().for_each(|error| findings.add(&universal::ids::WELL_FORMED, error)),
     }
-    // One mistake often breaks several rules at one place.
-    errors.sort_by_key(|error| error.place);
-    errors.dedup_by(|later, earlier| later.place.is_some() && later.place == earlier.place);
-    if errors.is_empty() { Ok(()) } else { Err(errors) }
+    findings.into_result()
 }

@@ -2,27 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
+use super::failure::conclude;
 use super::input::{MODULE_SUFFIXES, Target, files_at, read_listing};
 use super::jobs::Jobs;
-use super::{Failure, Status};
-use crate::base::Diagnostic;
+use super::{Failure, Status, output};
 use crate::check::{self, CheckOptions};
 
-/// Validate modules, as `spirv-val --scalar-block-layout` does
+/// Validate modules, as `spirv-val` does
 ///
 /// Prints nothing and exits with 0 when all are valid.
 #[derive(clap::Args)]
 pub struct Args {
     /// Modules as text or binary, or folders of them; - is standard input
-    #[arg(value_name = "INPUT", required = true)]
+    #[arg(value_name = "INPUT", default_value = "-")]
     inputs: Vec<PathBuf>,
 
     #[command(flatten)]
     target: Target,
 
-    /// Fail on a module that cannot be checked, because it has an unknown instruction
-    #[arg(long)]
-    deny_warnings: bool,
+    /// Print the id, level, environments and VUID of each rule, and check nothing
+    #[arg(long, exclusive = true)]
+    list_rules: bool,
 
     #[command(flatten)]
     jobs: Jobs,
@@ -32,6 +32,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Status {
+    if args.list_rules {
+        return conclude(output::write(None, list_rules().as_bytes()));
+    }
     let (mut status, mut files) = (Status::Success, Vec::new());
     for input in &args.inputs {
         match files_at(input, MODULE_SUFFIXES) {
@@ -39,24 +42,26 @@ pub fn run(args: Args) -> Status {
             Err(failure) => status = failure.report(Status::Failed),
         }
     }
-    let report = |outcome: Result<Option<Failure>, Failure>| match outcome {
-        Ok(None) => {}
-        Ok(Some(warning)) => _ = warning.report(Status::Success),
-        Err(failure) => status = failure.report(Status::Failed),
+    let report = |outcome: Result<(), Failure>| {
+        if let Err(failure) = outcome {
+            status = failure.report(Status::Failed);
+        }
     };
     args.jobs.run(&files, |path| check_file(path, &args), report);
     status
 }
 
-/// Gives a warning if the module could not be checked.
-fn check_file(path: &Path, args: &Args) -> Result<Option<Failure>, Failure> {
+fn list_rules() -> String {
+    let line = |rule: &check::Rule| {
+        let level = format!("{:?}", rule.level).to_lowercase();
+        let line = format!("{:40} {level:6} {:6} {}", rule.id, rule.environments, rule.vuid.unwrap_or_default());
+        format!("{}\n", line.trim_end())
+    };
+    check::rules().map(line).collect()
+}
+
+fn check_file(path: &Path, args: &Args) -> Result<(), Failure> {
     let (source, listing) = read_listing(path, args.target)?;
-    // Such a module may be valid by a newer grammar than ours.
-    if let Some(unknown) = listing.first_unknown().filter(|_| !args.deny_warnings) {
-        let warning =
-            Diagnostic::warning("the module was not checked, as the grammar does not describe this instruction");
-        return Ok(Some(Failure::in_source(&source, &[warning.at(unknown.place)])));
-    }
     let options = CheckOptions { target_env: args.target.env, ..args.rules };
-    check::check(listing, &options).map(|()| None).map_err(|errors| Failure::in_source(&source, &errors))
+    check::check(listing, &options).map_err(|errors| Failure::in_source(&source, &errors))
 }

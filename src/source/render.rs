@@ -125,9 +125,10 @@ fn report(diagnostic: &Diagnostic, message: &str, instruction: Option<String>) -
     };
     let instruction = instruction.map(|text| format!("instruction: {}", cut(&text, AFTER).replace('\n', " ")));
     let help = diagnostic.help.as_ref().map(|help| format!("help: {}", cut(help, LONGEST_MESSAGE)));
-    diagnostic::Diagnostic::new(severity)
-        .with_message(cut(message, LONGEST_MESSAGE))
-        .with_notes_iter(instruction.into_iter().chain(help))
+    let vuid = diagnostic.citation.as_ref().and_then(|citation| citation.vuid.clone());
+    let mut report = diagnostic::Diagnostic::new(severity).with_message(cut(message, LONGEST_MESSAGE));
+    report.code = diagnostic.citation.as_ref().map(|citation| citation.rule.to_owned());
+    report.with_notes_iter(instruction.into_iter().chain(vuid).chain(help))
 }
 
 fn cut(text: &str, longest: usize) -> String {

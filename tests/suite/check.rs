@@ -3,12 +3,12 @@
 mod cases;
 mod reference;
 
+use clap::Parser;
 use spvasm_opt::{CheckOptions, Error, Module, Position};
 
 use crate::support::Folder;
-use cases::{Case, Verdict, of_family, shader};
+use cases::{Case, shader};
 
-const FAMILIES: [&str; 7] = ["ids", "structure", "types", "operands", "memory", "module", "vulkan"];
 const VULKAN: &str = "vulkan1.3";
 
 fn for_vulkan() -> CheckOptions {
@@ -25,29 +25,46 @@ fn pass_the_net(text: &str) -> Result<(), Error> {
     Module::from_text(text)?.optimize(&"-O0".parse()?).map(drop)
 }
 
-/// What is wrong with `outcome`, which must be the case's error at its line, or none.
-fn mismatch(case: &Case, outcome: Result<(), Error>, is_refused: bool) -> Option<String> {
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    options: CheckOptions,
+}
+
+/// What is wrong with the way that `case` is checked and optimized.
+fn mismatch(case: &Case, is_safety: bool) -> Option<String> {
+    let mut options = Flags::parse_from(["check"].into_iter().chain(case.flags.iter().map(String::as_str))).options;
+    options.target_env = Some(case.env.parse().unwrap());
+    let outcome = check(&case.text, &options);
+    let messages = outcome.as_ref().err().map_or(&[][..], Error::messages);
     let is_expected = |message: &spvasm_opt::Message| {
-        let line = message.location().map(|location| location.position);
-        message.text().contains(&case.title)
-            && matches!(line, Some(Position::Text { line, .. }) if Some(line) == case.marked_line())
+        let line = match message.location().map(|location| location.position) {
+            Some(Position::Text { line, .. }) => Some(line),
+            _ => None,
+        };
+        message.text().contains(&case.message) && case.marked_line().is_none_or(|marked| line == Some(marked))
     };
-    let fits = match &outcome {
-        Ok(()) => !is_refused,
-        Err(error) => is_refused && error.messages().iter().any(is_expected),
+    let fits = match &case.rule {
+        None => outcome.is_ok(),
+        Some(rule) => messages.iter().all(|found| found.rule() == Some(rule)) && messages.iter().any(is_expected),
     };
-    (!fits).then(|| format!("{:?} `{}` gave {outcome:?}", case.verdict, case.title))
+    if !fits {
+        return Some(format!(
+            "== {}\n{}",
+            case.heading,
+            outcome.map_or_else(|error| error.to_string(), |()| "valid".into())
+        ));
+    }
+    let optimized = pass_the_net(&case.text);
+    (case.flags.is_empty() && optimized.is_err() != is_safety)
+        .then(|| format!("== {}\n-O0: {optimized:?}", case.heading))
 }
 
 #[test]
-fn each_case_is_refused_at_its_level_and_line() {
-    let mut faults = Vec::new();
-    for case in FAMILIES.iter().flat_map(|family| of_family(family)) {
-        let is_invalid = matches!(case.verdict, Verdict::Invalid | Verdict::Unsafe);
-        faults.extend(mismatch(&case, pass_the_net(&case.text), case.verdict == Verdict::Unsafe));
-        faults.extend(mismatch(&case, check(&case.text, &CheckOptions::default()), is_invalid));
-        faults.extend(mismatch(&case, check(&case.text, &for_vulkan()), case.verdict != Verdict::Valid));
-    }
+fn each_case_breaks_its_rule_and_no_other() {
+    let rules = cases::rules();
+    let is_safety = |case: &Case| case.rule.as_ref().and_then(|id| rules.get(id)).is_some_and(|rule| rule.is_safety);
+    let faults: Vec<_> = cases::all().iter().filter_map(|case| mismatch(case, is_safety(case))).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -67,7 +84,7 @@ fn a_fragment_shader_needs_an_origin_and_distinct_locations() {
             "OpDecorate %listed Location 0\nOpDecorate %other Location {second}\n%output = OpTypePointer Output %vec2
              %listed = OpVariable %output Output\n%other = OpVariable %output Output"
         ))
-        .replace("GLCompute %main \"main\" %shared", "Fragment %main \"main\" %other")
+        .replace("GLCompute %main \"main\"", "Fragment %main \"main\" %other")
     };
     let with_origin = |text: String| text.replace("LocalSize 1 1 1", "OriginUpperLeft");
     let error = |text: &str| check(text, &for_vulkan()).unwrap_err().to_string();
@@ -91,7 +108,8 @@ fn layout_flags_choose_the_rules_for_blocks() {
             .run([&["check", "--target-env", VULKAN, "a.spvasm"], flags].concat())
             .status
     };
-    assert_eq!(status(4, 12, &[]), 0);
+    assert_eq!(status(4, 12, &[]), 1, "the array's stride is not 16");
+    assert_eq!(status(4, 12, &["--scalar-block-layout"]), 0);
     assert_eq!(status(4, 12, &["--uniform-buffer-standard-layout"]), 1, "the vector straddles 16 bytes");
     assert_eq!(status(4, 4, &["--uniform-buffer-standard-layout"]), 0);
     assert_eq!(status(4, 4, &["--relax-block-layout"]), 1, "the array's stride is not 16");
@@ -152,29 +170,26 @@ fn every_file_is_checked_and_each_failure_named() {
 
     let outcome = folder.run(["check", "missing.spv", "more", "good.spvasm", "bad.spv"]);
     assert_eq!(outcome.status, 1);
-    for part in ["cannot read missing.spv", "bad.spvasm:22:1", "%a = OpLoad %uint %one", "bad.spv: word "] {
+    for part in ["cannot read missing.spv", "bad.spvasm:13:1", "%a = OpLoad %uint %one", "bad.spv: word "] {
         assert!(outcome.stderr.contains(part), "no `{part}` in {}", outcome.stderr);
     }
     assert!(!outcome.stderr.contains("good.spvasm"));
 }
 
 #[test]
-fn an_unknown_instruction_is_a_warning() {
+fn a_module_with_an_unknown_instruction_has_not_passed() {
     let folder = Folder::new();
     folder.write("a.spvasm", shader("").replace("OpReturn", "OpUnknown(60000, 1)\nOpReturn"));
     let outcome = folder.run(["check", "a.spvasm"]);
-    assert_eq!(outcome.status, 0);
-    assert!(outcome.stderr.contains("was not checked"));
-    assert_eq!(folder.run(["check", "--deny-warnings", "a.spvasm"]).status, 1);
+    assert_eq!(outcome.status, 1);
+    assert!(outcome.stderr.contains("the grammar does not describe"));
 }
 
 #[test]
 fn a_non_semantic_instruction_follows_what_it_mentions() {
     let with_notes = |first: &str, second: &str| {
         let notes = format!("%{first} = OpExtInst %void %notes 1\n%{second} = OpExtInst %void %notes 2 %a\n%fn =");
-        shader("")
-            .replace("%glsl =", "%notes = OpExtInstImport \"NonSemantic.Notes\"\n%glsl =")
-            .replace("%fn =", &notes)
+        shader("%notes = OpExtInstImport \"NonSemantic.Notes\"").replace("%fn =", &notes)
     };
     check(&with_notes("a", "b"), &CheckOptions::default()).unwrap();
     let error = check(&with_notes("b", "a"), &CheckOptions::default()).unwrap_err();

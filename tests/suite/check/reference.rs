@@ -4,25 +4,25 @@ use std::fs;
 
 use spvasm_opt::{CheckOptions, Module};
 
-use super::cases::{Verdict, of_family};
-use super::{FAMILIES, VULKAN};
+use super::cases;
 use crate::support::{Folder, sample_modules};
 
-fn reference_accepts(folder: &Folder, module: &Module, env: &str) -> bool {
+fn reference_accepts(folder: &Folder, module: &Module, env: &str, flags: &[String]) -> bool {
     folder.write("module.spv", module.to_bytes().unwrap());
-    folder.run_tool("spirv-val", ["--scalar-block-layout", "--target-env", env, "module.spv"]).status == 0
+    let flags = flags.iter().map(String::as_str);
+    folder.run_tool("spirv-val", flags.chain(["--target-env", env, "module.spv"])).status == 0
 }
 
 #[test]
 #[ignore = "needs SPIRV-Tools"]
 fn the_cases_have_the_reference_verdicts() {
     let folder = Folder::new();
-    for case in FAMILIES.iter().flat_map(|family| of_family(family)) {
-        let module = Module::from_text(&case.text).unwrap();
-        let found = ["spv1.6", VULKAN].map(|env| reference_accepts(&folder, &module, env));
-        let wanted = [matches!(case.verdict, Verdict::Valid | Verdict::NotForVulkan), case.verdict == Verdict::Valid];
-        assert_eq!(found, wanted, "{}", case.title);
-    }
+    let is_unexpected = |case: &cases::Case| {
+        let accepts = reference_accepts(&folder, &Module::from_text(&case.text).unwrap(), &case.env, &case.flags);
+        (accepts != case.rule.is_none()) != case.is_disputed
+    };
+    let headings: Vec<_> = cases::all().into_iter().filter(is_unexpected).map(|case| case.heading).collect();
+    assert!(headings.is_empty(), "{}", headings.join("\n"));
 }
 
 /// Each sample is tried whole, and without one of its lines at each of a few places.
@@ -42,7 +42,7 @@ fn damaged_samples_get_the_reference_verdicts() {
         };
         for variant in (0..PLACES).filter_map(without).chain([module]) {
             let verdict = variant.check(&CheckOptions::default());
-            if reference_accepts(&folder, &variant, "spv1.6") {
+            if reference_accepts(&folder, &variant, "spv1.6", &[]) {
                 assert_eq!(verdict, Ok(()), "a variant of {} is valid", path.display());
             } else {
                 invalid += 1;

@@ -1,0 +1,93 @@
+//! What a type is or has among its parts, without following pointers.
+
+use std::ops::BitOr;
+
+use super::features::Features;
+use crate::base::Id;
+use crate::ir::{Module, Type};
+use crate::listing::Operands;
+use crate::spec::{Capability, Decoration, FPEncoding, Op, StorageClass};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Contents(u32);
+
+impl Contents {
+    pub const NONE: Self = Self(0);
+    pub const BOOL: Self = Self(1);
+    pub const INT8: Self = Self(1 << 1);
+    pub const INT16: Self = Self(1 << 2);
+    /// An IEEE 754 float of 16 bits.
+    pub const FLOAT16: Self = Self(1 << 3);
+    pub const BFLOAT16: Self = Self(1 << 4);
+    /// A float of 8 bits or fewer.
+    pub const FLOAT8: Self = Self(1 << 5);
+    /// An 8- or 16-bit number that the module may store but not compute with.
+    pub const STORAGE_ONLY: Self = Self(1 << 6);
+    /// An integer or a 64-bit float, which cannot be interpolated.
+    pub const DISCRETE: Self = Self(1 << 7);
+    pub const RUNTIME_ARRAY: Self = Self(1 << 8);
+    /// An image, a sampler or an acceleration structure.
+    pub const OPAQUE: Self = Self(1 << 9);
+    /// A pointer of any storage class but `PhysicalStorageBuffer`.
+    pub const LOGICAL_POINTER: Self = Self(1 << 10);
+    pub const PHYSICAL_POINTER: Self = Self(1 << 11);
+    /// A cooperative matrix.
+    pub const COOPERATIVE: Self = Self(1 << 12);
+    pub const MATRIX: Self = Self(1 << 13);
+    /// A struct with the decoration `Block` or `BufferBlock`.
+    pub const BLOCK: Self = Self(1 << 14);
+    /// An offset or a stride.
+    pub const LAYOUT: Self = Self(1 << 15);
+
+    // These two are said of a struct itself, and do not pass to what contains it.
+    pub const IS_BLOCK: Self = Self(1 << 30);
+    pub const HAS_BUILT_INS: Self = Self(1 << 31);
+
+    #[inline]
+    pub fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// The contents of `ty`, given those of the types before it.
+    pub fn of(module: &Module, features: &Features, ty: Id, of_part: impl Fn(Id) -> Self) -> Self {
+        let storage_only = |arithmetic| {
+            if features.has(Capability::Shader) && !features.has(arithmetic) { Self::STORAGE_ONLY } else { Self::NONE }
+        };
+        let inherited = |part| Self(of_part(part).0 & (Self::IS_BLOCK.0 - 1));
+        let element = || inherited(module.arg(ty, 0));
+        let declared = match module.decode_type(ty) {
+            Type::Bool => Self::BOOL,
+            Type::Int { width: 8, .. } => Self::INT8 | Self::DISCRETE | storage_only(Capability::Int8),
+            Type::Int { width: 16, .. } => Self::INT16 | Self::DISCRETE | storage_only(Capability::Int16),
+            Type::Int { .. } | Type::Float { width: 64, .. } => Self::DISCRETE,
+            Type::Float { width: 16, encoding: None } => Self::FLOAT16 | storage_only(Capability::Float16),
+            Type::Float { encoding: Some(FPEncoding::BFloat16KHR), .. } => Self::BFLOAT16,
+            Type::Float { width: ..=8, .. } => Self::FLOAT8,
+            Type::Vector { .. } | Type::Array { .. } | Type::Other(Op::TypeVectorIdEXT) => element(),
+            Type::Matrix { .. } => element() | Self::MATRIX,
+            Type::RuntimeArray { .. } => element() | Self::RUNTIME_ARRAY,
+            Type::Struct { members } => members.ids().map(inherited).fold(Self::NONE, Self::bitor),
+            Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => Self::PHYSICAL_POINTER,
+            Type::Pointer { .. } => Self::LOGICAL_POINTER,
+            Type::Other(Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR) => {
+                Self::OPAQUE
+            }
+            Type::Other(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => Self::COOPERATIVE,
+            _ => Self::NONE,
+        };
+        module.decorations(ty).fold(declared, |all, found| match found.kind {
+            Decoration::Block | Decoration::BufferBlock => all | Self::BLOCK | Self::IS_BLOCK,
+            Decoration::BuiltIn if found.member.is_some() => all | Self::HAS_BUILT_INS,
+            Decoration::Offset | Decoration::ArrayStride if module.op(ty) != Op::TypePointer => all | Self::LAYOUT,
+            _ => all,
+        })
+    }
+}
+
+impl BitOr for Contents {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}

@@ -1,0 +1,84 @@
+//! The violations of one run, as diagnostics.
+
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::rule::Rule;
+use super::subject::Subject;
+use super::verdict::{Details, Verdict, Violation};
+use crate::base::{Citation, Diagnostic, Id, limits};
+
+/// Keeps one more than can be shown of each rule, so that no rule hides another.
+#[derive(Default)]
+pub struct Findings {
+    errors: Vec<Diagnostic>,
+    counts: FxHashMap<&'static str, usize>,
+}
+
+impl Findings {
+    pub(in crate::check) fn add(&mut self, rule: &Rule, mut error: Diagnostic) {
+        let count = self.counts.entry(rule.id).or_default();
+        *count += 1;
+        if *count <= limits::ERRORS + 1 {
+            let cite = || Box::new(Citation { rule: rule.id, vuid: rule.vuid.map(str::to_owned) });
+            error.citation.get_or_insert_with(cite);
+            self.errors.push(error);
+        }
+    }
+
+    /// The errors in the order of the file, if there are any.
+    pub fn into_result(mut self) -> Result<(), Vec<Diagnostic>> {
+        self.errors.sort_by_key(|error| error.place);
+        // Rules that stumble over the same operand say the same.
+        self.errors.dedup_by(|later, earlier| later.place == earlier.place && later.message == earlier.message);
+        if self.errors.is_empty() { Ok(()) } else { Err(self.errors) }
+    }
+}
+
+/// Takes the violations of one rule.
+pub struct Report<'a> {
+    cx: &'a Context<'a>,
+    rule: &'a Rule,
+    findings: &'a mut Findings,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(cx: &'a Context<'a>, rule: &'a Rule, findings: &'a mut Findings) -> Self {
+        Self { cx, rule, findings }
+    }
+
+    /// Reports a violation at the instruction `id`.
+    #[inline]
+    pub fn at(&mut self, id: Id, verdict: Verdict) {
+        if let Err(violation) = verdict {
+            self.add(Some(id), violation);
+        }
+    }
+
+    /// Reports a violation that is about the module as a whole.
+    pub fn whole(&mut self, verdict: Verdict) {
+        if let Err(violation) = verdict {
+            self.add(None, violation);
+        }
+    }
+
+    /// Holds each of `ids` that is sound to `check`.
+    pub fn each(&mut self, ids: impl IntoIterator<Item = Id>, mut check: impl FnMut(&Subject<'a>) -> Verdict) {
+        let cx = self.cx;
+        for id in ids.into_iter().filter(|&id| cx.is_sound(id)) {
+            self.at(id, check(&cx.subject(id)));
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, asked_about: Option<Id>, violation: Violation) {
+        let (module, Details { message, vuid, culprit }) = (self.cx.module, *violation.0);
+        let mut error = match culprit.or(asked_about) {
+            Some(id) => Diagnostic::error(format!("{}: {message}", self.cx.opcode_name(id))).at(module.place(id)),
+            None => Diagnostic::error(message),
+        };
+        let vuid = vuid.or(self.rule.vuid.map(str::to_owned)).filter(|_| self.cx.is_vulkan());
+        error.citation = Some(Box::new(Citation { rule: self.rule.id, vuid }));
+        self.findings.add(self.rule, error);
+    }
+}

@@ -1,0 +1,237 @@
+//! The order of a module's instructions, which only the listing shows.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::{Diagnostic, Table};
+use crate::check::frame::*;
+use crate::ir::Function;
+use crate::listing::{Inst, Listing};
+use crate::spec::{DebugOp, Import};
+
+use super::ids::{is_annotation, is_core_code};
+
+pub const RULES: &[Rule] = &[
+    Rule::listing("layout.order", |listing| Vec::from_iter(order(listing).err())),
+    Rule::module("layout.between-functions", between_functions).safety(),
+    Rule::listing("layout.forward-reference", |listing| Vec::from_iter(forward_references(listing).err())),
+    Rule::each(
+        "layout.outside-function",
+        |op| {
+            !op.is_type()
+                && !op.is_constant()
+                && !op.is_variable()
+                && op.section() == Section::Globals
+                && is_core_code(op)
+        },
+        outside_function,
+    )
+    .safety(),
+];
+
+/// How far a function has come. Each stage has instructions that a later one may not have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Parameters,
+    Variables,
+    Phis,
+    Body,
+    BetweenBlocks,
+}
+
+/// What an `OpExtInst` is, as far as its place goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extended {
+    Semantic,
+    NonSemantic,
+    /// Debug information that describes a declaration, and stands among the globals.
+    GlobalDebug,
+    /// Debug information about code.
+    LocalDebug,
+}
+
+struct Layout<'a> {
+    listing: &'a Listing,
+    imports: FxHashMap<Id, Import>,
+
+    /// `None` from the first function on.
+    section: Option<Section>,
+    /// `None` outside a function.
+    stage: Option<Stage>,
+    has_memory_model: bool,
+    has_definition: bool,
+    /// Graphs follow the functions, and have a layout of their own.
+    has_graphs: bool,
+    previous: Op,
+}
+
+fn order(listing: &Listing) -> Result<(), Diagnostic> {
+    let mut layout = Layout {
+        listing,
+        imports: FxHashMap::default(),
+
+        section: Some(Section::Capabilities),
+        stage: None,
+        has_memory_model: false,
+        has_definition: false,
+        has_graphs: listing.insts.iter().any(|inst| inst.op.class() == OpClass::Graph),
+        previous: Op::Nop,
+    };
+    for (index, inst) in listing.insts.iter().enumerate() {
+        let verdict = match layout.stage {
+            None => layout.outside_function(inst),
+            Some(stage) => layout.in_function(inst, stage, listing.insts.get(index + 1)),
+        };
+        verdict.map_err(|rule| Diagnostic::error(format!("{} {rule}", inst.op.name())).at(inst.place))?;
+        layout.previous = inst.op;
+    }
+    if layout.has_memory_model { Ok(()) } else { Err(Diagnostic::error("the module has no OpMemoryModel")) }
+}
+
+/// Checks that ids are defined in time where the safety net, which walks the IR, does not know their order.
+fn forward_references(listing: &Listing) -> Result<(), Diagnostic> {
+    let mut positions = Table::filled(listing.labels.len(), None);
+    for (position, inst) in listing.insts.iter().enumerate() {
+        if let Some(id) = inst.result {
+            positions[id] = Some(position);
+        }
+    }
+    let definition = |id: Id| positions[id].map(|position| &listing.insts[position]);
+    let is_non_semantic = |set| {
+        definition(set).is_some_and(|import| Import::named(&listing.operands(import).split_string().0).is_non_semantic)
+    };
+    for (position, inst) in listing.insts.iter().enumerate() {
+        let mut ids = listing.operands(inst).ids();
+        let (limit, what) = match inst.op {
+            Op::Source | Op::Line => (Some(position), "it"),
+            Op::ExtInst if ids.next().is_some_and(is_non_semantic) => (Some(position), "it"),
+            Op::DecorateId => (ids.next().and_then(|target| positions[target]), "the target"),
+            _ => continue,
+        };
+        // A function may be mentioned anywhere, and an alias scope stands among the decorations.
+        let is_exempt =
+            |id| definition(id).is_none_or(|found| matches!(found.op, Op::Function | Op::AliasScopeListDeclINTEL));
+        if let Some(late) = ids.find(|&id| positions[id] >= limit && limit.is_some() && !is_exempt(id)) {
+            let message =
+                format!("{}: {} must be defined before {what}", inst.op.name(), listing.labels.describe(late));
+            return Err(Diagnostic::error(message).at(inst.place));
+        }
+    }
+    Ok(())
+}
+
+impl Layout<'_> {
+    fn outside_function(&mut self, inst: &Inst) -> Verdict {
+        match (inst.op, inst.result) {
+            (Op::ExtInstImport, Some(id)) => {
+                self.imports.insert(id, Import::named(&self.listing.operands(inst).split_string().0));
+            }
+            (Op::MemoryModel, _) if std::mem::replace(&mut self.has_memory_model, true) => {
+                fail!("may appear only once");
+            }
+            (Op::Function | Op::GraphARM, _) => {
+                (self.section, self.stage) = (None, (inst.op == Op::Function).then_some(Stage::Parameters));
+                return Ok(());
+            }
+            (Op::SourceContinued, _) => {
+                require!(matches!(self.previous, Op::Source | Op::SourceContinued), "must follow an OpSource");
+            }
+            // These stand among the decorations that mention them, or among the globals.
+            (Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL, _) => return Ok(()),
+            _ => {}
+        }
+        let extended = self.extended(inst);
+        if matches!(extended, Some(Extended::Semantic | Extended::LocalDebug)) && !self.has_graphs {
+            fail!("of this kind must stand in a block of a function");
+        }
+        let section = inst.op.section();
+        match self.section {
+            Some(current) if current <= section => self.section = Some(section),
+            Some(current) => fail!("must come before the {}", describe(current)),
+            None if section == Section::Globals && extended != Some(Extended::GlobalDebug) => {}
+            None => fail!("must come before the functions"),
+        }
+        Ok(())
+    }
+
+    fn in_function(&mut self, inst: &Inst, stage: Stage, next: Option<&Inst>) -> Verdict {
+        let extended = self.extended(inst);
+        self.stage = match inst.op {
+            Op::Line | Op::NoLine => Some(stage),
+            _ if extended == Some(Extended::LocalDebug) => Some(stage),
+            _ if extended == Some(Extended::GlobalDebug) => {
+                fail!("of this kind must come before the functions");
+            }
+            Op::FunctionParameter => Some(stage),
+            Op::FunctionEnd if stage == Stage::Parameters && self.has_definition => {
+                fail!("ends a declaration, which must come before all definitions of functions");
+            }
+            Op::FunctionEnd => None,
+            Op::Label => {
+                self.has_definition = true;
+                Some(if stage == Stage::Parameters { Stage::Variables } else { Stage::Phis })
+            }
+            Op::Phi if stage != Stage::Phis => {
+                fail!("must stand at the start of a block that is not its function's first");
+            }
+            Op::Variable | Op::UntypedVariableKHR | Op::Phi => Some(stage),
+            op if op.is_merge() && !next.is_some_and(|next| next.op.is_branch()) => {
+                fail!("must stand right before its block's branch");
+            }
+            op if op.is_terminator() => Some(Stage::BetweenBlocks),
+            _ if matches!(stage, Stage::Parameters | Stage::BetweenBlocks) => {
+                fail!("must stand in a block");
+            }
+            _ => Some(Stage::Body),
+        };
+        Ok(())
+    }
+
+    fn extended(&self, inst: &Inst) -> Option<Extended> {
+        let operands = Some(self.listing.operands(inst)).filter(|_| inst.op.is_ext_inst())?;
+        let import = self.imports.get(&operands.first()?.id()?)?;
+        Some(match DebugOp::from_word(operands.get(1)?.word()?) {
+            _ if !import.is_debug_info() && import.is_non_semantic => Extended::NonSemantic,
+            _ if !import.is_debug_info() => Extended::Semantic,
+            Some(DebugOp::DebugScope | DebugOp::DebugNoScope | DebugOp::DebugDeclare | DebugOp::DebugValue)
+            | Some(DebugOp::DebugLine | DebugOp::DebugNoLine | DebugOp::DebugFunctionDefinition) => {
+                Extended::LocalDebug
+            }
+            Some(_) => Extended::GlobalDebug,
+            None => Extended::NonSemantic,
+        })
+    }
+}
+
+fn describe(section: Section) -> &'static str {
+    match section {
+        Section::Capabilities => "capabilities",
+        Section::Extensions => "extensions",
+        Section::Imports => "imports of extended instruction sets",
+        Section::MemoryModel => "memory model",
+        Section::EntryPoints => "entry points",
+        Section::ExecutionModes => "execution modes",
+        Section::Sources => "strings and source text",
+        Section::Names => "names",
+        Section::Processes => "OpModuleProcessed instructions",
+        Section::Annotations => "decorations",
+        Section::Globals => "types, constants and global variables",
+    }
+}
+
+fn outside_function(inst: &Subject) -> Verdict {
+    let may_be_global = || inst.op == Op::Undef || is_annotation(inst, inst.id) || inst.has(Capability::GraphARM);
+    require!(inst.facts[inst.id].home != GLOBAL || may_be_global(), "it must stand in a block of a function");
+    Ok(())
+}
+
+fn between_functions(cx: &Context, report: &mut Report) {
+    for Function { trailing, .. } in &cx.module.functions {
+        // A graph has instructions and rules of its own.
+        if !trailing.iter().any(|&id| cx.op_of(id).class() == OpClass::Graph) {
+            report.each(trailing.iter().copied(), |inst| {
+                require!(is_annotation(cx, inst.id) || matches!(inst.op, Op::Line | Op::NoLine), "it cannot follow a function");
+                Ok(())
+            });
+        }
+    }
+}
