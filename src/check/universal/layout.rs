@@ -229,7 +229,10 @@ fn between_functions(cx: &Context, report: &mut Report) {
         // A graph has instructions and rules of its own.
         if !trailing.iter().any(|&id| cx.op_of(id).class() == OpClass::Graph) {
             report.each(trailing.iter().copied(), |inst| {
-                require!(is_annotation(cx, inst.id) || matches!(inst.op, Op::Line | Op::NoLine), "it cannot follow a function");
+                require!(
+                    is_annotation(cx, inst.id) || matches!(inst.op, Op::Line | Op::NoLine),
+                    "it cannot follow a function"
+                );
                 Ok(())
             });
         }

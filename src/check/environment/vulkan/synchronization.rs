@@ -17,7 +17,11 @@ pub fn scopes(inst: &Subject) -> Verdict {
                 matches!(scope, Scope::Subgroup | Scope::Workgroup),
                 "the execution scope must be Subgroup or Workgroup"
             ),
-            ScopeKind::Memory => require!(scope != Scope::CrossDevice, vuid = "VUID-StandaloneSpirv-None-04638", "Vulkan has no scope CrossDevice"),
+            ScopeKind::Memory => require!(
+                scope != Scope::CrossDevice,
+                vuid = "VUID-StandaloneSpirv-None-04638",
+                "Vulkan has no scope CrossDevice"
+            ),
             ScopeKind::Other => {}
         }
     }
