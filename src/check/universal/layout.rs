@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use crate::base::{Diagnostic, Table};
 use crate::check::frame::*;
-use crate::ir::Function;
 use crate::listing::{Inst, Listing};
 use crate::spec::{DebugOp, Import};
 
@@ -225,16 +224,16 @@ fn outside_function(inst: &Subject) -> Verdict {
 }
 
 fn between_functions(cx: &Context, report: &mut Report) {
-    for Function { trailing, .. } in &cx.module.functions {
-        // A graph has instructions and rules of its own.
-        if !trailing.iter().any(|&id| cx.op_of(id).class() == OpClass::Graph) {
-            report.each(trailing.iter().copied(), |inst| {
-                require!(
-                    is_annotation(cx, inst.id) || matches!(inst.op, Op::Line | Op::NoLine),
-                    "it cannot follow a function"
-                );
-                Ok(())
-            });
-        }
-    }
+    let is_remark = |inst: &Subject| is_annotation(cx, inst.id) || matches!(inst.op, Op::Line | Op::NoLine);
+    report.each(cx.module.functions.iter().flat_map(|function| function.trailing.iter().copied()), |inst| {
+        require!(is_remark(inst), "it cannot follow a function");
+        Ok(())
+    });
+    report.each(cx.module.graphs.iter().copied(), |inst| {
+        let computes = inst.op.is_graph_part() || inst.op.is_ext_inst() || inst.op == Op::CompositeExtract;
+        require!(computes || is_remark(inst), "it cannot stand among the graphs");
+        let is_outside_functions = inst.operands.ids().all(|id| cx.facts[id].home == GLOBAL);
+        require!(is_outside_functions || is_remark(inst), "a graph cannot use what a function defines");
+        Ok(())
+    });
 }

@@ -31,6 +31,7 @@ pub fn module(module: &Module, options: &CheckOptions, level: Level, findings: &
         return;
     }
     module.functions.iter().for_each(|function| walk.function(function));
+    walk.graphs();
     walk.preamble();
 
     let Walk { cx, dispatch, findings, summaries, .. } = walk;
@@ -135,6 +136,14 @@ impl<'m> Walk<'m> {
         for &id in &function.trailing {
             self.declaration(id);
         }
+    }
+
+    /// An entry point may precede its graph, so the entry points come last.
+    fn graphs(&mut self) {
+        let module = self.module;
+        let (entry_points, code): (Vec<Id>, Vec<Id>) =
+            module.graphs.iter().partition(|&&id| module.op(id) == Op::GraphEntryPointARM);
+        code.into_iter().chain(entry_points).for_each(|id| self.declaration(id));
     }
 
     fn body(&mut self, flow: &Flow<'m>) {
