@@ -9,10 +9,6 @@ fuzz_target!(|bytes: &[u8]| {
     let Ok(module) = Module::read("input.spvasm", bytes) else { return };
     let _ = module.check(&CheckOptions::default());
     let text = module.to_text();
-    // `to_text` replaces what is not UTF-8.
-    if text.contains(char::REPLACEMENT_CHARACTER) {
-        return;
-    }
     let again = Module::from_text(&text).expect("canonical text is readable");
     assert_eq!(again.to_text(), text);
     if !bytes.starts_with(b"\x03\x02\x23\x07") && std::str::from_utf8(bytes).is_ok_and(|text| text.contains("Op")) {

@@ -130,10 +130,10 @@ impl Module {
         self.to_words().map(|words| binary::bytes_of(&words))
     }
 
-    /// Its canonical text. Names and comments that came with it stay, and the other ids get stable names. In a string
-    /// that is not UTF-8, the stray bytes are replaced by U+FFFD.
+    /// Its canonical text. Names and comments that came with it stay, and the other ids get stable names. A string
+    /// that is not UTF-8 is spelt as raw words, and such a byte of a comment as `\xE9`.
     pub fn to_text(&self) -> String {
-        text_of(&self.listing)
+        text::print_utf8(&self.listing)
     }
 
     /// Like [`to_text`](Self::to_text), with stable names for all ids: no name depends on an id's number, and an edit
@@ -147,13 +147,8 @@ impl Module {
     pub fn to_stable_text(&self) -> String {
         let mut listing = self.listing.clone();
         listing.forget_labels();
-        text_of(&listing)
+        text::print_utf8(&listing)
     }
-}
-
-fn text_of(listing: &Listing) -> String {
-    String::from_utf8(text::print(listing))
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 /// Shows its text.

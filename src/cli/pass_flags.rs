@@ -13,6 +13,7 @@ use clap::{Arg, ArgAction, Command};
 use super::usage::show_usage;
 use super::{Failure, Status, input};
 use crate::pipeline::{CONFIG_FLAG, FLAGS, Flag, Options, Syntax};
+use crate::source;
 
 /// Parses the arguments after the command's name into the pipeline's options and the command's own.
 ///
@@ -50,7 +51,8 @@ fn expand_configs(args: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
 }
 
 fn config_flags(path: &Path) -> Result<Vec<OsString>, Failure> {
-    let text = String::from_utf8_lossy(&input::read_bytes(path)?).replace(['\r', '\u{feff}'], " ");
+    let bytes = source::decode(input::read_bytes(path)?).map_err(|error| Failure::io("read", path, error))?;
+    let text = String::from_utf8_lossy(&bytes).replace('\r', " ");
     let words = shlex::split(&text).ok_or_else(|| Failure::io("read", path, "a quotation is not closed"))?;
     // Tried alone first, so that the message names the file and no word is taken for an input.
     Options::parse(&words).map_err(|error| Failure::io("use", path, error))?;

@@ -58,22 +58,25 @@ impl Header {
     pub const ASSEMBLED: u32 = 0x0007_0000;
 }
 
-/// The comments and the blank line around one instruction. A comment is a line's text from its `;` on.
+/// A line's text from its `;` on, in whatever encoding its author used.
+pub type Comment = Vec<u8>;
+
+/// The comments and the blank line around one instruction.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Remarks {
     /// The lines above it; an empty one is a blank line.
-    pub above: Vec<String>,
-    pub beside: Option<String>,
+    pub above: Vec<Comment>,
+    pub beside: Option<Comment>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Comments {
     /// The lines that open the file, which stay whatever happens to the first instruction.
-    pub opening: Vec<String>,
+    pub opening: Vec<Comment>,
     /// By the instruction's place. Of several instructions with one place, the first gets them.
     pub by_place: FxHashMap<Place, Remarks>,
     /// The lines after the last instruction.
-    pub closing: Vec<String>,
+    pub closing: Vec<Comment>,
 }
 
 #[derive(Clone, Debug)]

@@ -21,6 +21,10 @@ const SIGNS: &[(&[&str], &str, &str)] = &[
 pub fn identify(bytes: &[u8]) -> Option<Diagnostic> {
     const EXAMINED: usize = 1 << 16;
     let start = &bytes[..bytes.len().min(EXAMINED)];
+    if is_wide_text(start) {
+        let error = Diagnostic::error("this is UTF-32, or UTF-16 without a byte order mark, and not UTF-8");
+        return Some(error.spanning(0..1).with_help("save it as UTF-8"));
+    }
     if syntax::has_opcode(start) {
         return None;
     }
@@ -43,4 +47,10 @@ pub fn identify(bytes: &[u8]) -> Option<Diagnostic> {
         _ => return None,
     };
     Some(Diagnostic::error(format!("this is {what}, not a SPIR-V module")))
+}
+
+/// Whether the text has an opcode's `Op` with NULs between its letters.
+fn is_wide_text(start: &[u8]) -> bool {
+    let has = |wide: &[u8]| start.windows(wide.len()).any(|window| window == wide);
+    start.iter().take(4).any(|&byte| byte == 0) && (has(b"O\0p\0") || has(b"O\0\0\0p\0\0\0"))
 }

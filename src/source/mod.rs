@@ -1,9 +1,11 @@
 //! A file that holds a module in either form, and messages that point into it.
 
+mod encoding;
 mod foreign;
 mod render;
 mod spelling;
 
+pub use encoding::decode;
 pub use render::{Color, printable, render_unplaced};
 
 use std::ffi::CStr;
@@ -48,13 +50,22 @@ pub struct Source {
     name: String,
     form: Form,
     bytes: Vec<u8>,
+    /// Why the file is no text. Then `bytes` are what precedes the damage.
+    damage: Option<Diagnostic>,
 }
 
 impl Source {
     /// Tells the form by the content, and undoes the everyday ways to save it.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        let (form, bytes) = spelling::normalize(bytes.into());
-        Self { name: name.into(), form, bytes }
+        let name = name.into();
+        match spelling::normalize(bytes.into()) {
+            Ok((form, bytes)) => Self { name, form, bytes, damage: None },
+            Err(undecodable) => {
+                let end = undecodable.start.len();
+                let damage = Diagnostic::error(undecodable.to_string()).spanning(end..end);
+                Self { name, form: Form::Text, bytes: undecodable.start.into_bytes(), damage: Some(damage) }
+            }
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -117,6 +128,9 @@ impl Source {
         version: Option<Version>,
         id_bound: u32,
     ) -> Result<Listing, Vec<Diagnostic>> {
+        if let Some(damage) = &self.damage {
+            return Err(vec![damage.clone()]);
+        }
         self.check_size().map_err(|error| vec![error])?;
         let outcome = self.text().map_err(|error| vec![error]);
         let outcome = outcome.and_then(|text| reader(text, version.unwrap_or(Version::LATEST), id_bound));

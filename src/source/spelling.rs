@@ -1,23 +1,50 @@
 //! The ways in which editors, shells and other machines save a module.
 
 use super::Form;
+use super::encoding::{Undecodable, decode};
 use crate::binary::MAGIC;
 use crate::syntax;
 
 /// The form of a file, and its contents as the readers want them.
-pub fn normalize(bytes: Vec<u8>) -> (Form, Vec<u8>) {
+pub fn normalize(bytes: Vec<u8>) -> Result<(Form, Vec<u8>), Undecodable> {
     if has_magic(&bytes) {
-        return (Form::Binary, little_endian(bytes));
+        return Ok((Form::Binary, little_endian(bytes)));
     }
-    let mut text = narrowed(bytes);
+    let mut text = decode(bytes)?;
     if let Some(binary) = from_hex(&text) {
-        return (Form::Binary, little_endian(binary));
+        return Ok((Form::Binary, little_endian(binary)));
     }
-    // With CR alone between its lines, the first comment would swallow the file.
-    if !text.contains(&b'\n') {
-        text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    mend_line_breaks(&mut text);
+    Ok((Form::Text, if syntax::has_colour_codes(&text) { without_colour_codes(&text) } else { text }))
+}
+
+/// If the first line ends in CR alone, puts LF for each such line break: else a comment would swallow what follows.
+/// A CR in a string is data.
+fn mend_line_breaks(text: &mut [u8]) {
+    #[derive(Clone, Copy)]
+    enum Within {
+        Code,
+        Comment,
+        String,
+        Escape,
     }
-    (Form::Text, if syntax::has_colour_codes(&text) { without_colour_codes(&text) } else { text })
+    let (mut within, mut is_first_line) = (Within::Code, true);
+    for at in 0..text.len() {
+        within = match (within, text[at]) {
+            (Within::String, b'\\') => Within::Escape,
+            (Within::String, b'"') => Within::Code,
+            (Within::String | Within::Escape, _) | (Within::Code, b'"') => Within::String,
+            (_, b'\r' | b'\n') => {
+                if is_first_line && text[at..].iter().find(|&&byte| byte != b'\r') == Some(&b'\n') {
+                    return;
+                }
+                (text[at], is_first_line) = (b'\n', false);
+                Within::Code
+            }
+            (_, b';') => Within::Comment,
+            (same, _) => same,
+        };
+    }
 }
 
 fn has_magic(bytes: &[u8]) -> bool {
@@ -27,24 +54,6 @@ fn has_magic(bytes: &[u8]) -> bool {
 fn little_endian(mut bytes: Vec<u8>) -> Vec<u8> {
     if bytes.starts_with(&MAGIC.to_be_bytes()) {
         bytes.as_chunks_mut::<4>().0.iter_mut().for_each(|word| word.reverse());
-    }
-    bytes
-}
-
-/// Turns UTF-16 into UTF-8, and drops a byte order mark.
-fn narrowed(mut bytes: Vec<u8>) -> Vec<u8> {
-    let unit: Option<fn([u8; 2]) -> u16> = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..0x80, 0, 1..0x80, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    if let Some(Ok(text)) = unit.map(|unit| char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)).collect())
-    {
-        bytes = String::into_bytes(text);
-    }
-    const MARK: &[u8] = "\u{feff}".as_bytes();
-    if bytes.starts_with(MARK) {
-        bytes.drain(..MARK.len());
     }
     bytes
 }

@@ -9,9 +9,7 @@ mod remarks;
 mod suggest;
 
 pub use names::{Hash, Names};
-#[cfg(feature = "cli")]
-pub use print::print_below;
-pub use print::{Printer, header, print};
+pub use print::{Printer, header, print, print_below, print_utf8};
 pub use remarks::declared_version;
 pub use suggest::suggest;
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Names;
 use crate::base::Id;
-use crate::listing::{Choice, Inst, Listing, Operand, Operands, Shape, Slot, bits_of, string_operands};
+use crate::listing::{Choice, Comment, Inst, Listing, Operand, Operands, Shape, Slot, bits_of, string_operands};
 use crate::spec::{EnumInfo, Op, Version};
 use crate::syntax::{push_decimal, push_string};
 
@@ -19,7 +19,24 @@ pub fn print(listing: &Listing) -> Vec<u8> {
 /// The text with `header` in place of the usual one.
 pub fn print_below(header: &str, listing: &Listing) -> Vec<u8> {
     let names = Names::of(listing);
-    let mut printer = Printer::new(listing, &names);
+    print_with(Printer::new(listing, &names), header)
+}
+
+/// The text as UTF-8, with nothing lost: another string is spelt as words, and another byte of a comment as `\xE9`.
+pub fn print_utf8(listing: &Listing) -> String {
+    let names = Names::of(listing);
+    let printer = Printer { quotes_only_utf8: true, ..Printer::new(listing, &names) };
+    let bytes = print_with(printer, &header(listing.header.version));
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    text
+}
+
+fn print_with(mut printer: Printer, header: &str) -> Vec<u8> {
+    let listing = printer.listing;
     let mut out = Vec::with_capacity(64 * listing.insts.len() + 64);
     out.extend_from_slice(header.as_bytes());
     push_lines(&mut out, &listing.comments.opening);
@@ -33,7 +50,7 @@ pub fn print_below(header: &str, listing: &Listing) -> Vec<u8> {
         printer.instruction(inst, &mut out);
         if let Some(comment) = remarks.and_then(|remarks| remarks.beside.as_ref()) {
             out.push(b' ');
-            out.extend_from_slice(comment.as_bytes());
+            out.extend_from_slice(comment);
         }
         out.push(b'\n');
     }
@@ -47,10 +64,10 @@ pub fn header(version: Version) -> String {
 }
 
 /// Blank lines that meet, because what stood between them is gone, become one, and none opens the text.
-fn push_lines(out: &mut Vec<u8>, lines: &[String]) {
+fn push_lines(out: &mut Vec<u8>, lines: &[Comment]) {
     for line in lines {
         if !(line.is_empty() && (out.is_empty() || out.ends_with(b"\n\n"))) {
-            out.extend_from_slice(line.as_bytes());
+            out.extend_from_slice(line);
             out.push(b'\n');
         }
     }
@@ -61,11 +78,12 @@ pub struct Printer<'a> {
     listing: &'a Listing,
     names: &'a Names,
     shape: Shape,
+    quotes_only_utf8: bool,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(listing: &'a Listing, names: &'a Names) -> Self {
-        Self { listing, names, shape: Shape::of(listing) }
+        Self { listing, names, shape: Shape::of(listing), quotes_only_utf8: false }
     }
 
     /// The instruction without its indentation, for a message or a picture.
@@ -151,6 +169,9 @@ impl<'a> Printer<'a> {
             (Slot::String, _) => {
                 let (bytes, rest) = operands.split_string();
                 let words = &operands[..operands.len() - rest.len()];
+                if self.quotes_only_utf8 && str::from_utf8(&bytes).is_err() {
+                    return None;
+                }
                 push_string(out, &bytes);
                 // Padding that is not zero would be lost.
                 string_operands(&bytes).eq(words.iter().copied()).then_some(words.len())

@@ -1,17 +1,16 @@
 //! Comments and blank lines, which lie in the gaps between tokens, and the header among them.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::base::Place;
-use crate::listing::Comments;
+use crate::listing::{Comment, Comments};
 use crate::spec::Version;
 use crate::syntax::Span;
 
 /// The version that the first `; Version: 1.N` before any instruction names, and where that stands.
 pub fn declared_version(text: &[u8]) -> Option<(Version, Range<usize>)> {
     lines(&text[..crate::syntax::first_token(text)]).find_map(|(start, line)| {
-        let (version, _) = version_in(&comment_in(line)?)?;
+        let (version, _) = version_in(&plain(&comment_in(line)?))?;
         Some((version, start..start + line.len()))
     })
 }
@@ -73,14 +72,14 @@ impl<'t> Collector<'t> {
         self.comments
     }
 
-    fn open_with(&mut self, mut lines: Vec<String>) {
-        lines.retain(|line| !is_header(line));
+    fn open_with(&mut self, mut lines: Vec<Comment>) {
+        lines.retain(|line| !is_header(&plain(line)));
         lines.dedup_by(|line, before| line.is_empty() && before.is_empty());
         self.comments.opening = lines;
     }
 
     /// The whole lines between the last instruction and `end`. A comment on that instruction's line goes to it.
-    fn lines_up_to(&mut self, end: usize) -> Vec<String> {
+    fn lines_up_to(&mut self, end: usize) -> Vec<Comment> {
         let gap = &self.text[self.previous.map_or(0, |(_, end)| end)..end];
         let mut found = Vec::new();
         if is_plain_line_break(gap) && self.previous.is_some() {
@@ -92,8 +91,8 @@ impl<'t> Collector<'t> {
                     self.comments.by_place.entry(place).or_default().beside = Some(comment)
                 }
                 (Some(comment), None) => found.push(comment),
-                (None, None) if start + line.len() < gap.len() && !found.last().is_some_and(String::is_empty) => {
-                    found.push(String::new());
+                (None, None) if start + line.len() < gap.len() && !found.last().is_some_and(Comment::is_empty) => {
+                    found.push(Comment::new());
                 }
                 (None, _) => {}
             }
@@ -106,11 +105,18 @@ fn is_plain_line_break(gap: &[u8]) -> bool {
     matches!(gap, [b'\n', indent @ ..] | [b'\r', b'\n', indent @ ..] if indent.iter().all(|&byte| byte == b' '))
 }
 
-/// What is not UTF-8 is taken for Latin-1. No-break spaces become plain ones, so that a pasted header still counts.
-fn comment_in(line: &[u8]) -> Option<String> {
-    let bytes = &line[line.iter().position(|&byte| byte == b';')?..];
-    let comment = str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::from);
-    Some(comment.trim_end().replace('\u{a0}', " "))
+fn comment_in(line: &[u8]) -> Option<Comment> {
+    Some(line[line.iter().position(|&byte| byte == b';')?..].trim_ascii_end().to_vec())
+}
+
+/// A comment as it is compared with a header's lines, which may have been pasted with no-break spaces.
+fn plain(comment: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in comment.utf8_chunks() {
+        text += &chunk.valid().replace('\u{a0}', " ");
+        text.extend(chunk.invalid().iter().map(|&byte| if byte == 0xa0 { ' ' } else { char::REPLACEMENT_CHARACTER }));
+    }
+    text.trim_end().to_owned()
 }
 
 /// Whether a disassembler wrote the line. The printer writes its own header.

@@ -1,6 +1,7 @@
 //! The ways in which a module gets saved, all of which give the same words.
 
 use super::{assembled, binary, printed, words};
+use crate::support::Folder;
 
 const MODULE: &str = r#"; Version: 1.3
 OpCapability Shader
@@ -22,9 +23,10 @@ fn everyday_spellings_give_the_same_words() {
         ("byte order mark", marked.clone().into()),
         ("UTF-16 LE", utf16(&marked, u16::to_le_bytes)),
         ("UTF-16 BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16 without a mark", utf16(MODULE, u16::to_le_bytes)),
         ("CRLF", MODULE.replace('\n', "\r\n").into()),
         ("CR", MODULE.replace('\n', "\r").into()),
+        ("CR, and an LF at the end", (MODULE.replace('\n', "\r") + "\n").into()),
+        ("CR CR LF", MODULE.replace('\n', "\r\r\n").into()),
         ("tabs", MODULE.replace(" = ", "\t=\t").into()),
         ("no final newline", MODULE.trim_end().into()),
         ("tight =", MODULE.replace(" = ", "=").into()),
@@ -49,6 +51,43 @@ fn a_colour_code_that_stands_only_in_a_string_is_data() {
 }
 
 #[test]
-fn a_latin_1_comment_becomes_utf_8() {
-    assert!(printed(&["fmt"], b"OpNop ; caf\xe9").ends_with("OpNop ; café\n"));
+fn no_byte_of_a_string_or_a_comment_changes() {
+    let lines: [&[u8]; _] = [
+        b"OpNop ; Latin-1 caf\xe9, Shift JIS \x93\xfa\x96\x7b",
+        "OpNop ; no-break\u{a0}and wide\u{3000}".as_bytes(),
+        b"OpSourceExtension \"caf\xe9\"",
+        b"OpSourceExtension \"one\rline\"",
+    ];
+    for line in lines {
+        for mark in ["", "\u{feff}"] {
+            let folder = Folder::new();
+            folder.write("in.spvasm", [mark.as_bytes(), line].concat()).run(["fmt", "--write", "in.spvasm"]).success();
+            assert_eq!(folder.read("in.spvasm").trim_ascii(), line);
+        }
+    }
+}
+
+#[test]
+fn the_text_of_the_library_loses_no_byte_either() {
+    let module = spvasm_opt::Module::read("in", b"%s = OpString \"caf\xe9\" ; caf\xe9").unwrap();
+    let text = module.to_text();
+    assert!(text.ends_with(" ; caf\\xE9\n"), "{text}");
+    assert_eq!(spvasm_opt::Module::from_text(&text).unwrap().to_words().unwrap(), module.to_words().unwrap());
+}
+
+#[test]
+fn what_cannot_be_decoded_is_an_error_at_its_place() {
+    let start = utf16("\u{feff}OpNop\n; é", u16::to_le_bytes);
+    let utf32 = |text: &str| text.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect();
+    let cases: [(Vec<u8>, &str, &str); _] = [
+        ([&start[..], b"\x00\xd8x\x00"].concat(), "in:2:4", "UTF-16LE"),
+        ([&start[..], b"x"].concat(), "in:2:4", "UTF-16LE"),
+        (utf16(MODULE, u16::to_le_bytes), "in:1:1", "save it as UTF-8"),
+        (utf16(MODULE, u16::to_be_bytes), "in:1:1", "save it as UTF-8"),
+        (utf32(&format!("\u{feff}{MODULE}")), "in:1:1", "save it as UTF-8"),
+    ];
+    for (contents, place, cause) in cases {
+        let outcome = Folder::new().write("in", contents).run(["fmt", "in"]);
+        assert!(outcome.status == 1 && outcome.stderr.contains(place) && outcome.stderr.contains(cause), "{outcome:?}");
+    }
 }
