@@ -9,7 +9,7 @@ mod frame;
 mod universal;
 mod walk;
 
-pub use frame::{CheckOptions, Findings, Level, Rule};
+pub use frame::{CheckOptions, DescriptorLayout, Findings, Level, Rule};
 
 use crate::base::Diagnostic;
 use crate::ir::Module;

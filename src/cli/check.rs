@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Status {
 fn list_rules() -> String {
     let line = |rule: &check::Rule| {
         let level = format!("{:?}", rule.level).to_lowercase();
-        let line = format!("{:40} {level:6} {:6} {}", rule.id, rule.environments, rule.vuid.unwrap_or_default());
+        let line = format!("{:40} {level:8} {:6} {}", rule.id, rule.environments, rule.vuid.unwrap_or_default());
         format!("{}\n", line.trim_end())
     };
     check::rules().map(line).collect()

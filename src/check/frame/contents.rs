@@ -36,10 +36,22 @@ impl Contents {
     pub const MATRIX: Self = Self(1 << 13);
     /// A struct with the decoration `Block` or `BufferBlock`.
     pub const BLOCK: Self = Self(1 << 14);
-    /// An offset or a stride.
+    /// An offset, a stride or the order of a matrix.
     pub const LAYOUT: Self = Self(1 << 15);
+    /// An image or a sampler.
+    pub const TEXTURE: Self = Self(1 << 23);
+    pub const SAMPLED_IMAGE: Self = Self(1 << 24);
+    /// What a descriptor heap holds: an image, a sampler, a buffer, a tensor or an acceleration structure.
+    pub const DESCRIPTOR: Self = Self(1 << 25);
+    /// A vector of more than four components.
+    pub const LONG_VECTOR: Self = Self(1 << 26);
+    /// A member with the decoration `Invariant`.
+    pub const INVARIANT: Self = Self(1 << 27);
+    /// An array or a vector whose length is a specialization constant.
+    pub const OPEN_LENGTH: Self = Self(1 << 28);
 
-    // These two are said of a struct itself, and do not pass to what contains it.
+    // These are said of a struct itself, and do not pass to what contains it.
+    pub const IS_BUFFER_BLOCK: Self = Self(1 << 29);
     pub const IS_BLOCK: Self = Self(1 << 30);
     pub const HAS_BUILT_INS: Self = Self(1 << 31);
 
@@ -53,7 +65,7 @@ impl Contents {
         let storage_only = |arithmetic| {
             if features.has(Capability::Shader) && !features.has(arithmetic) { Self::STORAGE_ONLY } else { Self::NONE }
         };
-        let inherited = |part| Self(of_part(part).0 & (Self::IS_BLOCK.0 - 1));
+        let inherited = |part| Self(of_part(part).0 & (Self::IS_BUFFER_BLOCK.0 - 1));
         let element = || inherited(module.arg(ty, 0));
         let declared = match module.decode_type(ty) {
             Type::Bool => Self::BOOL,
@@ -63,22 +75,37 @@ impl Contents {
             Type::Float { width: 16, encoding: None } => Self::FLOAT16 | storage_only(Capability::Float16),
             Type::Float { encoding: Some(FPEncoding::BFloat16KHR), .. } => Self::BFLOAT16,
             Type::Float { width: ..=8, .. } => Self::FLOAT8,
-            Type::Vector { .. } | Type::Array { .. } | Type::Other(Op::TypeVectorIdEXT) => element(),
+            Type::Vector { len: 5.., .. } => element() | Self::LONG_VECTOR,
+            Type::Vector { .. } => element(),
+            Type::Array { len, .. } if module.op(len).is_spec_constant() => element() | Self::OPEN_LENGTH,
+            Type::Array { .. } => element(),
+            Type::Other(Op::TypeVectorIdEXT) => match module.index_value(module.arg(ty, 1)) {
+                Some(..=4) => element(),
+                Some(_) => element() | Self::LONG_VECTOR,
+                None => element() | Self::OPEN_LENGTH,
+            },
             Type::Matrix { .. } => element() | Self::MATRIX,
             Type::RuntimeArray { .. } => element() | Self::RUNTIME_ARRAY,
             Type::Struct { members } => members.ids().map(inherited).fold(Self::NONE, Self::bitor),
             Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => Self::PHYSICAL_POINTER,
             Type::Pointer { .. } => Self::LOGICAL_POINTER,
-            Type::Other(Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR) => {
-                Self::OPAQUE
-            }
+            Type::Other(Op::TypeImage | Op::TypeSampler) => Self::OPAQUE | Self::TEXTURE | Self::DESCRIPTOR,
+            Type::Other(Op::TypeSampledImage) => Self::OPAQUE | Self::SAMPLED_IMAGE,
+            Type::Other(Op::TypeAccelerationStructureKHR) => Self::OPAQUE | Self::DESCRIPTOR,
+            Type::Other(Op::TypeBufferEXT | Op::TypeTensorARM) => Self::DESCRIPTOR,
             Type::Other(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => Self::COOPERATIVE,
             _ => Self::NONE,
         };
         module.decorations(ty).fold(declared, |all, found| match found.kind {
-            Decoration::Block | Decoration::BufferBlock => all | Self::BLOCK | Self::IS_BLOCK,
+            Decoration::Block => all | Self::BLOCK | Self::IS_BLOCK,
+            Decoration::BufferBlock => all | Self::BLOCK | Self::IS_BLOCK | Self::IS_BUFFER_BLOCK,
+            Decoration::Invariant => all | Self::INVARIANT,
             Decoration::BuiltIn if found.member.is_some() => all | Self::HAS_BUILT_INS,
-            Decoration::Offset | Decoration::ArrayStride if module.op(ty) != Op::TypePointer => all | Self::LAYOUT,
+            Decoration::ArrayStride if matches!(module.decode_type(ty), Type::Pointer { .. }) => all,
+            Decoration::ArrayStride | Decoration::ArrayStrideIdEXT | Decoration::Offset | Decoration::OffsetIdEXT => {
+                all | Self::LAYOUT
+            }
+            Decoration::MatrixStride | Decoration::RowMajor | Decoration::ColMajor => all | Self::LAYOUT,
             _ => all,
         })
     }

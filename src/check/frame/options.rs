@@ -1,5 +1,8 @@
 //! What a check is told about the place where the module will run.
 
+use std::num::NonZeroU32;
+use std::str::FromStr;
+
 use crate::spec::{Api, TargetEnv};
 
 /// The environment to check a module for, and the rules to relax. The names are those of `spirv-val`'s flags.
@@ -11,6 +14,10 @@ pub struct CheckOptions {
     /// A Vulkan environment adds Vulkan's rules to those of SPIR-V.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub target_env: Option<TargetEnv>,
+
+    /// Also refuse what the specifications forbid and spirv-val accepts
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub pedantic: bool,
 
     /// Hold blocks to the scalar layout, which overrides the next two
     #[cfg_attr(feature = "cli", arg(long))]
@@ -55,6 +62,22 @@ pub struct CheckOptions {
     /// Allow bit operations on integers that are not 32 bits wide in Vulkan
     #[cfg_attr(feature = "cli", arg(long))]
     pub allow_vulkan_32_bit_bitwise: bool,
+
+    /// The room that the descriptor of a buffer or an acceleration structure takes in a heap
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE:ALIGN"))]
+    pub buffer_descriptor_layout: Option<DescriptorLayout>,
+
+    /// The room that the descriptor of an image takes in a heap
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE:ALIGN"))]
+    pub image_descriptor_layout: Option<DescriptorLayout>,
+
+    /// The room that the descriptor of a sampler takes in a heap
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE:ALIGN"))]
+    pub sampler_descriptor_layout: Option<DescriptorLayout>,
+
+    /// The room that the descriptor of a tensor takes in a heap
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE:ALIGN"))]
+    pub tensor_descriptor_layout: Option<DescriptorLayout>,
 }
 
 impl CheckOptions {
@@ -64,5 +87,23 @@ impl CheckOptions {
 
     pub(in crate::check) fn relaxes_pointers(&self) -> bool {
         self.relax_logical_pointer || self.before_hlsl_legalization
+    }
+}
+
+/// The size and the alignment of one kind of descriptor, in bytes. Parse it from text such as `32:8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DescriptorLayout {
+    pub(in crate::check) size: NonZeroU32,
+    pub(in crate::check) alignment: NonZeroU32,
+}
+
+impl FromStr for DescriptorLayout {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parse = |(size, alignment): (&str, &str)| {
+            Some(Self { size: size.parse().ok()?, alignment: alignment.parse().ok()? })
+        };
+        text.split_once(':').and_then(parse).ok_or_else(|| "expected two positive numbers, as in 32:8".into())
     }
 }

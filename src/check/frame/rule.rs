@@ -18,6 +18,8 @@ pub enum Level {
     Safety,
     /// A module that breaks it is invalid, but safe to optimize.
     Full,
+    /// A specification has it, but `spirv-val` does not, so modules that break it are in use. It is checked on request.
+    Pedantic,
 }
 
 /// A set of client APIs.
@@ -140,6 +142,10 @@ impl Rule {
         Self { level: Level::Safety, ..self }
     }
 
+    pub(in crate::check) const fn pedantic(self) -> Self {
+        Self { level: Level::Pedantic, ..self }
+    }
+
     pub(in crate::check) const fn only(self, environments: Environments) -> Self {
         Self { environments, ..self }
     }
@@ -161,6 +167,10 @@ impl Rule {
     }
 
     pub(in crate::check) fn holds_in(&self, cx: &Context) -> bool {
-        self.level <= cx.level && self.environments.has(cx.api) && self.condition.is_none_or(|holds| holds(cx))
+        let is_wanted = match self.level {
+            Level::Pedantic => cx.level == Level::Full && cx.options.pedantic,
+            level => level <= cx.level,
+        };
+        is_wanted && self.environments.has(cx.api) && self.condition.is_none_or(|holds| holds(cx))
     }
 }

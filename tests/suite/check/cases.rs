@@ -3,7 +3,8 @@
 //! A case starts with `== RULE [SETTING...]: TEXT`. It must break that rule and no other, with the text in the
 //! message, at the line that `;!` marks if one does. `valid` in place of a rule breaks none, and its text says why it
 //! is there. A setting is an environment, an execution model, or a flag of `check`. By default a case is a
-//! `GLCompute` shader, in the newest environment of the first kind that its rule holds in.
+//! `GLCompute` shader, in the newest environment of the first kind that its rule holds in. A pedantic
+//! rule implies `--pedantic`, and that flag implies that `spirv-val` accepts the case.
 //!
 //! The lines below the heading are put into a small module, each in the section that it belongs to:
 //! - `+Name` lines are capabilities and extensions, as in `+Int64 RayQueryKHR SPV_KHR_ray_query`;
@@ -54,6 +55,7 @@ const DECLARATIONS: &str = "\
 /// A line of `check --list-rules`.
 pub struct Rule {
     pub is_safety: bool,
+    pub is_pedantic: bool,
     /// The kinds of environment, such as `vulkan`; or `all`.
     pub environments: String,
 }
@@ -62,7 +64,11 @@ pub fn rules() -> BTreeMap<String, Rule> {
     let mut rules = BTreeMap::new();
     for line in Folder::new().run(["check", "--list-rules"]).success().lines() {
         let [id, level, environments, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else { panic!("{line}") };
-        let rule = Rule { is_safety: level == "safety", environments: environments.to_owned() };
+        let rule = Rule {
+            is_safety: level == "safety",
+            is_pedantic: level == "pedantic",
+            environments: environments.to_owned(),
+        };
         assert!(rules.insert(id.to_owned(), rule).is_none(), "two rules are called {id}");
     }
     rules
@@ -107,6 +113,10 @@ impl Case {
                 _ => model = setting,
             }
         }
+        if rule.as_ref().and_then(|id| rules.get(id)).is_some_and(|rule| rule.is_pedantic) {
+            flags.push("--pedantic".into());
+        }
+        is_disputed |= rule.is_some() && flags.iter().any(|flag| flag == "--pedantic");
         let text = module(model, minor_version(env), lines);
         Self { heading: heading.into(), rule, message: message.into(), env: env.into(), flags, is_disputed, text }
     }

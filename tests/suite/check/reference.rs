@@ -9,7 +9,7 @@ use crate::support::{Folder, sample_modules};
 
 fn reference_accepts(folder: &Folder, module: &Module, env: &str, flags: &[String]) -> bool {
     folder.write("module.spv", module.to_bytes().unwrap());
-    let flags = flags.iter().map(String::as_str);
+    let flags = flags.iter().map(String::as_str).filter(|&flag| flag != "--pedantic");
     folder.run_tool("spirv-val", flags.chain(["--target-env", env, "module.spv"])).status == 0
 }
 
