@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::DiffOp;
 
 use super::arrange::following;
 use super::fingerprint::signature;
 use super::matcher::Matcher;
+use super::myers;
 use super::outline::Item;
 use super::pairing::{Side, unique_pairs};
 use crate::base::Id;
@@ -147,7 +148,7 @@ impl<'a> Matcher<'a> {
             Likeness::SameType => Some(Likeness::SameOpcode),
             Likeness::SameOpcode => None,
         };
-        for op in capture_diff_slices(Algorithm::Myers, &old, &new) {
+        for op in myers::edits(&old, &new) {
             let (a, b) = (&runs[0][op.old_range()], &runs[1][op.new_range()]);
             match (op, looser) {
                 (DiffOp::Equal { .. }, _) => {

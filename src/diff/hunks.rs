@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use similar::udiff::UnifiedHunkHeader;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
+use similar::{DiffOp, DiffTag, group_diff_ops};
 
+use super::myers;
 use crate::source::{Color, printable};
 
 const BOLD: &str = "\x1b[1m";
@@ -66,7 +66,7 @@ impl Diff {
         if old.bytes == new.bytes {
             return Self::default();
         }
-        let ops = capture_diff_slices(Algorithm::Myers, &old.lines(), &new.lines());
+        let ops = myers::edits(&old.lines(), &new.lines());
         let hunks = group_diff_ops(ops, context.min(old.bytes.len()));
         Self { old, new, hunks }
     }
@@ -98,7 +98,7 @@ impl Diff {
                 DiffTag::Delete | DiffTag::Replace => self.old.function_of(old[op.old_range().start]),
             });
             let heading = function.map(|name| format!(" %{name}")).unwrap_or_default();
-            page.line(CYAN, &format!("{}{heading}", UnifiedHunkHeader::new(hunk)));
+            page.line(CYAN, &format!("{}{heading}", header(hunk)));
             for op in hunk {
                 let (removed, added) = (&old[op.old_range()], &new[op.new_range()]);
                 if op.tag() == DiffTag::Equal {
@@ -143,6 +143,19 @@ fn shown(line: &[u8]) -> String {
     chunks.map(|chunk| format!("{}{}", printable(chunk.valid()), chunk.invalid().escape_ascii())).collect()
 }
 
+/// `@@ -START,COUNT +START,COUNT @@`. Lines count from 1, and an empty range names the line before it.
+fn header(hunk: &[DiffOp]) -> String {
+    let [old, new] = [DiffOp::old_range, DiffOp::new_range].map(|range| {
+        let start = hunk.first().map_or(0, |op| range(op).start);
+        match hunk.last().map_or(0, |op| range(op).end - start) {
+            0 => format!("{start},0"),
+            1 => format!("{}", start + 1),
+            count => format!("{},{count}", start + 1),
+        }
+    });
+    format!("@@ -{old} +{new} @@")
+}
+
 /// Marks the words of the line at index `at` that its most similar counterpart lacks, if one is similar enough.
 fn highlight(text: &str, at: usize, others: &[&[u8]]) -> Option<String> {
     const NEARBY: usize = 8;
@@ -150,7 +163,7 @@ fn highlight(text: &str, at: usize, others: &[&[u8]]) -> Option<String> {
     let last = others.len().min(at + NEARBY);
     let kept_by = |other: &&[u8]| {
         let other = shown(other);
-        let ops = capture_diff_slices(Algorithm::Myers, &words, &other.split_whitespace().collect::<Vec<_>>());
+        let ops = myers::edits(&words, &other.split_whitespace().collect::<Vec<_>>());
         ops.iter().filter(|op| op.tag() == DiffTag::Equal).flat_map(DiffOp::old_range).collect::<Vec<_>>()
     };
     let kept = others[last.saturating_sub(2 * NEARBY)..last].iter().map(kept_by).max_by_key(Vec::len)?;

@@ -10,6 +10,7 @@ mod debug;
 mod fingerprint;
 mod hunks;
 mod matcher;
+mod myers;
 mod outline;
 mod pairing;
 
