@@ -1,6 +1,10 @@
 //! A SPIR-V optimizer, validator and review tool that works on assembly text.
 //!
 #![doc = include_str!("../docs/library.md")]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the command line uses more, and the default build finds what is dead")
+)]
 
 // Each module uses only those above it.
 mod base;

@@ -76,7 +76,6 @@ impl Diff {
     }
 
     /// How many lines are removed, and how many added.
-    #[cfg(feature = "cli")]
     pub fn changed_lines(&self) -> (usize, usize) {
         let changes = self.hunks.iter().flatten().filter(|op| op.tag() != DiffTag::Equal);
         changes.fold((0, 0), |(removed, added), op| (removed + op.old_range().len(), added + op.new_range().len()))

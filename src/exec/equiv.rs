@@ -67,7 +67,6 @@ impl Effort {
 #[derive(Debug)]
 pub enum Verdict {
     /// No trial showed a difference. `values` counts the defined results that were compared.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command prints the counts"))]
     Same {
         trials: usize,
         values: usize,

@@ -34,5 +34,4 @@ mod values;
 pub use buffers::{Buffer, Resource};
 pub use equiv::{Baseline, Effort, Verdict};
 pub use run::{Launch, Literal, run};
-#[cfg(feature = "cli")]
 pub use trial::Difference;

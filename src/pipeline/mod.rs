@@ -15,11 +15,9 @@ mod stats;
 mod tests;
 mod trace;
 
-#[cfg(feature = "cli")]
 pub use fault::contain_panic;
 #[cfg(test)]
 pub use flags::meaning_keeping_flags;
-#[cfg(feature = "cli")]
 pub use flags::{CONFIG_FLAG, FLAGS, Flag, Syntax};
 pub use options::Options;
 pub use trace::Trace;

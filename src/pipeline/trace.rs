@@ -29,7 +29,6 @@ pub struct Trace {
 
 impl Trace {
     /// There is none unless `options` ask for a report.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn new(file: &str, options: &Options, color: impl FnOnce() -> Color) -> Option<Self> {
         (options.reports != Reports::default()).then(|| Self {
             file: file.into(),
@@ -73,7 +72,6 @@ impl Trace {
     }
 
     /// The text of all reports.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn finish(mut self) -> String {
         self.text.extend(self.reports.stats.map(|format| self.stats.render(&self.file, format)));
         self.text

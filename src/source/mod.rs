@@ -23,7 +23,6 @@ pub enum Form {
 
 impl Form {
     /// The bytes of `listing` in this form.
-    #[cfg(feature = "cli")]
     pub fn write(self, listing: &Listing, id_bound: u32) -> Result<Vec<u8>, Diagnostic> {
         match self {
             Self::Text => Ok(text::print(listing)),
@@ -73,7 +72,6 @@ impl Source {
     }
 
     /// The contents that places refer to: text in a superset of ASCII, a binary in little-endian order.
-    #[cfg(feature = "cli")]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -102,14 +100,12 @@ impl Source {
 
     /// The canonical text of what was read from this file. Text that names no version has its reader's, and so it
     /// gets no header.
-    #[cfg(feature = "cli")]
     pub fn reprint(&self, listing: &Listing) -> Vec<u8> {
         let has_version = self.form == Form::Binary || text::declared_version(&self.bytes).is_some();
         if has_version { text::print(listing) } else { text::print_below("", listing) }
     }
 
     /// The words that the file spells, whether or not they make sense. The environment overrides a text's version.
-    #[cfg(feature = "cli")]
     pub fn assemble(&self, options: impl Into<ReadOptions>) -> Result<Vec<u32>, Vec<Diagnostic>> {
         let ReadOptions { env, id_bound } = options.into();
         let listing = match self.form {
@@ -189,5 +185,5 @@ fn check_phis(listing: &Listing) -> Result<(), Diagnostic> {
     }
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod round_trips;

@@ -9,6 +9,7 @@ mod spellings;
 use std::fs;
 use std::path::PathBuf;
 
+use crate::corpus::{Skipped, run_on_each, skip_unless};
 use crate::support::{Folder, modules_in, project_path, sample_modules};
 
 /// The text files in a folder beside this file.
@@ -102,28 +103,25 @@ fn what_the_grammar_lacks_keeps_its_words_and_the_bound() {
 #[test]
 #[ignore = "needs SPIRV-Tools"]
 fn we_and_the_reference_read_each_other() {
-    for path in cases("accept").into_iter().chain(sample_modules()) {
+    run_on_each(cases("accept").into_iter().chain(sample_modules()), |path| {
         let folder = Folder::new();
-        let contents = fs::read(&path).unwrap();
+        let contents = fs::read(path).unwrap();
         folder.write("in", &contents);
         let reference = |input| {
             let outcome = folder.run_tool("spirv-as", ["--preserve-numeric-ids", input, "-o", "theirs.spv"]);
             (outcome.status == 0).then(|| folder.read("theirs.spv"))
         };
-        let Some(module) = contents.starts_with(&[3, 2, 0x23, 7]).then(|| contents.clone()).or_else(|| reference("in"))
-        else {
-            continue;
-        };
+        let module = contents.starts_with(&[3, 2, 0x23, 7]).then(|| contents.clone()).or_else(|| reference("in"));
+        let module = module.ok_or(Skipped("refused by spirv-as"))?;
         assert_eq!(assembled(&contents)[20..], module[20..], "as {path:?}");
-        if folder.write("module.spv", &module).run_tool("spirv-dis", ["--raw-id", "module.spv", "-o", "theirs"]).status
-            != 0
-        {
-            continue;
-        }
+        let theirs =
+            folder.write("module.spv", &module).run_tool("spirv-dis", ["--raw-id", "module.spv", "-o", "theirs"]);
+        skip_unless(theirs.status == 0, "refused by spirv-dis")?;
         assert_eq!(assembled(folder.read("theirs"))[20..], module[20..], "their text of {path:?}");
         folder.run(["dis", "--raw-id", "module.spv", "-o", "ours"]).success();
         assert_eq!(reference("ours").expect("spirv-as reads our text")[20..], module[20..], "our text of {path:?}");
-    }
+        Ok(())
+    });
 }
 
 #[test]

@@ -8,6 +8,7 @@ use spvasm_opt::{
     Position, Version, assert_same, stable_text,
 };
 
+use crate::corpus::run_on_each;
 use crate::support::{Folder, modules_in, project_path};
 
 const HEAD: &str = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n";
@@ -67,14 +68,15 @@ fn threads_share_modules_and_options() {
 #[test]
 fn results_are_those_of_the_command_line() {
     let folder = Folder::new();
-    for path in modules_in(&project_path("spvasm-examples")) {
-        let module = Module::read("example", fs::read(&path).unwrap()).unwrap();
+    run_on_each(modules_in(&project_path("spvasm-examples")), |path| {
+        let module = Module::read("example", fs::read(path).unwrap()).unwrap();
         let optimized = module.optimize(&"-Os --compact-ids".parse().unwrap()).unwrap().module;
         let flags = ["-Os", "--compact-ids", path.to_str().unwrap()];
         assert_eq!(optimized.to_text(), folder.run(flags).success());
         folder.run(flags.into_iter().chain(["-o", "out.spv"])).success();
         assert_eq!(optimized.to_bytes().unwrap(), folder.read("out.spv"));
-    }
+        Ok(())
+    });
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod support;
 
 mod check;
 mod convert;
+mod corpus;
 mod diff;
 mod driver;
 mod edits;

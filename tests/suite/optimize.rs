@@ -9,6 +9,7 @@ mod reports;
 use std::fs::File;
 use std::process::Command;
 
+use crate::corpus::{run_on_each, skip_unless};
 use crate::support::{BINARY, Folder, Outcome, project_path, sample_modules};
 
 /// Exports a function that returns 6 * 7.
@@ -132,15 +133,14 @@ fn the_examples_pass_their_check_lines() {
 fn valid_modules_stay_valid_under_each_recipe() {
     let folder = Folder::new();
     let is_valid = |file| folder.run_tool("spirv-val", ["--scalar-block-layout", file]).status == 0;
-    for path in sample_modules() {
+    run_on_each(sample_modules(), |path| {
         let path = path.to_str().unwrap();
-        if folder.run(["as", path, "-o", "in.spv"]).status != 0 || !is_valid("in.spv") {
-            continue;
-        }
+        skip_unless(folder.run(["as", path, "-o", "in.spv"]).status == 0 && is_valid("in.spv"), "invalid")?;
         for flag in ["-O", "--canonicalize-ids", "-Os"] {
             folder.run([flag, "in.spv", "-o", "out.spv"]).success();
             assert!(is_valid("out.spv"), "{flag} {path}");
         }
         assert!(folder.read("out.spv").len() <= folder.read("in.spv").len(), "-Os grew {path}");
-    }
+        Ok(())
+    });
 }

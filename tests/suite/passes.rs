@@ -6,6 +6,7 @@ use std::path::Path;
 
 use similar::TextDiff;
 
+use crate::corpus::{run_on_each, skip_unless};
 use crate::support::{Folder, modules_in, project_path};
 
 struct Case {
@@ -56,19 +57,18 @@ fn each_case_changes_as_its_snapshot_shows_and_stays_valid() {
 
 #[test]
 fn the_recipes_keep_the_meaning_of_each_case_and_leave_nothing_for_a_second_run() {
-    for path in modules_in(&project_path("tests/passes")) {
+    run_on_each(modules_in(&project_path("tests/passes")), |path| {
         let folder = Folder::new();
-        folder.write("in.spvasm", fs::read(&path).unwrap());
-        if folder.run(["check", "in.spvasm"]).status != 0 {
-            continue;
-        }
+        folder.write("in.spvasm", fs::read(path).unwrap());
+        skip_unless(folder.run(["check", "in.spvasm"]).status == 0, "invalid")?;
         for recipe in ["-O", "-Os"] {
             let outcome = folder.run([recipe, "--verify", "in.spvasm", "-o", "once.spvasm"]);
             assert_eq!(outcome.status, 0, "{recipe} {}: {}", path.display(), outcome.stderr);
             let twice = folder.run([recipe, "once.spvasm"]).success();
             assert_eq!(twice.as_bytes(), folder.read("once.spvasm"), "{recipe} {}", path.display());
         }
-    }
+        Ok(())
+    });
 }
 
 /// Assembles `text` and has `spirv-val` judge it.
@@ -85,12 +85,12 @@ fn reference_verdict(folder: &Folder, text: &str) -> Result<(), String> {
 #[test]
 #[ignore = "needs SPIRV-Tools"]
 fn spirv_val_accepts_the_result_of_each_valid_case() {
-    for path in modules_in(&project_path("tests/passes")) {
-        let case = Case::run(&path);
-        if reference_verdict(&case.folder, "before.spvasm").is_ok() {
-            assert_eq!(reference_verdict(&case.folder, "after.spvasm"), Ok(()), "{}", path.display());
-        }
-    }
+    run_on_each(modules_in(&project_path("tests/passes")), |path| {
+        let case = Case::run(path);
+        skip_unless(reference_verdict(&case.folder, "before.spvasm").is_ok(), "invalid")?;
+        assert_eq!(reference_verdict(&case.folder, "after.spvasm"), Ok(()), "{}", path.display());
+        Ok(())
+    });
 }
 
 #[test]

@@ -18,7 +18,6 @@ pub const CONFIG_FLAG: &str = "-Oconfig";
 
 /// Flags under one heading.
 pub struct Group {
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub title: &'static str,
     pub flags: &'static [Flag],
 }
@@ -78,7 +77,6 @@ impl Flag {
     }
 
     /// Whether a word of a command line is for the table to read, or to refuse.
-    #[cfg(feature = "cli")]
     pub fn claims(word: &str) -> bool {
         word.starts_with("-O") || word.starts_with("--") && word.split('=').next().and_then(Self::named).is_some()
     }
@@ -93,7 +91,6 @@ impl Flag {
     }
 
     /// How it differs from the flag of its name in `spirv-opt`.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn difference(&self) -> Option<&'static str> {
         if let Likeness::Differs(how) = self.likeness { Some(how) } else { None }
     }
@@ -113,7 +110,6 @@ impl Flag {
         matches!(self.kind, Kind::Refused)
     }
 
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn is_single_pass(&self) -> bool {
         matches!(self.kind, Kind::Pass(_) | Kind::PassWith(_) | Kind::Renumber(_))
     }

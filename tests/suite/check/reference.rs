@@ -5,6 +5,7 @@ use std::fs;
 use spvasm_opt::{CheckOptions, Module};
 
 use super::cases;
+use crate::corpus::{Skipped, run_on_each};
 use crate::support::{Folder, sample_modules};
 
 fn reference_accepts(folder: &Folder, module: &Module, env: &str, flags: &[String]) -> bool {
@@ -32,12 +33,12 @@ fn damaged_samples_get_the_reference_verdicts() {
     const PLACES: usize = 3;
     let folder = Folder::new();
     let (mut invalid, mut caught) = (0, 0);
-    for (number, path) in sample_modules().into_iter().enumerate() {
-        let Ok(module) = Module::read("sample", fs::read(&path).unwrap()) else { continue };
+    run_on_each(sample_modules(), |path| {
+        let module = Module::read("sample", fs::read(path).unwrap()).map_err(|_| Skipped("unreadable"))?;
         let text = module.to_text();
         let lines: Vec<_> = text.lines().collect();
         let without = |place| {
-            let gone = (number + place * lines.len() / PLACES) % lines.len();
+            let gone = (text.len() + place * lines.len() / PLACES) % lines.len();
             Module::from_text(&[&lines[..gone], &lines[gone + 1..]].concat().join("\n")).ok()
         };
         for variant in (0..PLACES).filter_map(without).chain([module]) {
@@ -49,6 +50,7 @@ fn damaged_samples_get_the_reference_verdicts() {
                 caught += usize::from(verdict.is_err());
             }
         }
-    }
+        Ok(())
+    });
     assert!(invalid > 0 && caught * 100 >= invalid * 98, "only {caught} of {invalid} invalid modules were refused");
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::Dispatch;
+use crate::corpus::{run_on_each, skip_unless};
 use crate::support::{Folder, modules_in, project_path};
 
 /// Small numbers without a pattern, so that they serve as indexes too.
@@ -24,17 +25,15 @@ fn agree(name: &str, dispatch: Dispatch, options: impl Fn(&[Vec<u32>]) -> Vec<St
 #[test]
 #[ignore = "needs a Vulkan driver"]
 fn the_compute_examples() {
-    let mut count = 0;
-    for path in modules_in(&project_path("spvasm-examples")) {
-        let (text, folder) = (fs::read_to_string(&path).unwrap(), Folder::new());
-        if text.contains("OpEntryPoint GLCompute") && !path.to_string_lossy().ends_with(".expected.spvasm") {
-            folder.write("in.spvasm", &text).run(["as", "in.spvasm", "-o", "in.spv"]).success();
-            let buffers = vec![numbers(1024).iter().map(|n| n * n).collect(); text.matches(" Binding ").count()];
-            agree(&path.to_string_lossy(), Dispatch { folder: &folder, groups: 2, buffers: &buffers }, |_| Vec::new());
-            count += 1;
-        }
-    }
-    assert!(count > 0);
+    run_on_each(modules_in(&project_path("spvasm-examples")), |path| {
+        let (text, folder) = (fs::read_to_string(path).unwrap(), Folder::new());
+        skip_unless(text.contains("OpEntryPoint GLCompute"), "of other stages")?;
+        skip_unless(!path.to_string_lossy().ends_with(".expected.spvasm"), "expected files")?;
+        folder.write("in.spvasm", &text).run(["as", "in.spvasm", "-o", "in.spv"]).success();
+        let buffers = vec![numbers(1024).iter().map(|n| n * n).collect(); text.matches(" Binding ").count()];
+        agree(&path.to_string_lossy(), Dispatch { folder: &folder, groups: 2, buffers: &buffers }, |_| Vec::new());
+        Ok(())
+    });
 }
 
 fn compiled(source: &str) -> Folder {

@@ -1,4 +1,5 @@
 use super::{ONE_INVOCATION, Shader};
+use crate::corpus::{run_on_each, skip_unless};
 use crate::support::{Folder, Outcome, sample_modules};
 
 const SAME: i32 = 0;
@@ -138,15 +139,14 @@ fn what_cannot_be_tested_is_undecided() {
 
 #[test]
 fn no_sample_differs_from_its_optimized_form() {
-    let (folder, mut decided) = (Folder::new(), 0);
-    for path in sample_modules() {
+    let folder = Folder::new();
+    run_on_each(sample_modules(), |path| {
         let path = path.to_str().unwrap();
-        if folder.run(["check", path]).status == 0 {
-            folder.run(["-O", path, "-o", "out.spv"]).success();
-            let outcome = folder.run(["equiv", path, "out.spv"]);
-            assert!([SAME, UNDECIDED].contains(&outcome.status), "{path}: {outcome:?}");
-            decided += usize::from(outcome.status == SAME);
-        }
-    }
-    assert!(decided > 0);
+        skip_unless(folder.run(["check", path]).status == 0, "invalid")?;
+        folder.run(["-O", path, "-o", "out.spv"]).success();
+        let outcome = folder.run(["equiv", path, "out.spv"]);
+        assert!([SAME, UNDECIDED].contains(&outcome.status), "{path}: {outcome:?}");
+        skip_unless(outcome.status == SAME, "undecided")?;
+        Ok(())
+    });
 }

@@ -1,4 +1,5 @@
 use super::{ONE_INVOCATION, Shader};
+use crate::corpus::{Skipped, run_on_each};
 use crate::support::{Folder, Outcome, modules_in, project_path};
 
 fn run(shader: Shader, options: &str) -> Outcome {
@@ -27,20 +28,17 @@ fn run_four(globals: &str, body: &str, options: &str) -> String {
 
 #[test]
 fn the_examples_print_what_their_comments_say() {
-    let mut count = 0;
-    for path in modules_in(&project_path("spvasm-examples")) {
-        let text = std::fs::read_to_string(&path).unwrap();
+    run_on_each(modules_in(&project_path("spvasm-examples")), |path| {
+        let text = std::fs::read_to_string(path).unwrap();
         let mut lines = text
             .lines()
             .map(|line| line.trim_start_matches([';', ' ']))
             .skip_while(|line| !line.starts_with("spvasm-opt run"));
-        if let (Some(command), Some(printed)) = (lines.next(), lines.next()) {
-            let args: Vec<_> = command.split(' ').skip(1).collect();
-            assert_eq!(Folder::new().write(args[1], &text).run(&args).success().trim_end(), printed);
-            count += 1;
-        }
-    }
-    assert!(count > 0);
+        let (command, printed) = lines.next().zip(lines.next()).ok_or(Skipped("without a command"))?;
+        let args: Vec<_> = command.split(' ').skip(1).collect();
+        assert_eq!(Folder::new().write(args[1], &text).run(&args).success().trim_end(), printed);
+        Ok(())
+    });
 }
 
 #[test]
