@@ -41,7 +41,7 @@ impl Module {
             listings.push(module.listing.clone());
             parts.push(module.origin.clone());
         }
-        let linked = link(listings, &files, options).and_then(|listing| {
+        let linked = link(&listings, &files, options, CheckOptions::default()).and_then(|listing| {
             let module = ir::Module::lower(listing)?;
             let rules = CheckOptions { before_hlsl_legalization: true, ..CheckOptions::default() };
             check::safety_net(&module, &rules).map(|()| module.raise())

@@ -52,6 +52,11 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
+    /// The id of the validator's rule that is broken.
+    pub fn rule(&self) -> Option<&'static str> {
+        self.citation.as_ref().map(|citation| citation.rule)
+    }
+
     /// Points at the instruction that starts at `place`.
     #[must_use]
     pub fn at(self, place: impl Into<Option<Place>>) -> Self {

@@ -6,14 +6,17 @@
 
 mod environment;
 mod frame;
+mod kept;
 mod universal;
 mod walk;
 
-pub use frame::{CheckOptions, DescriptorLayout, Findings, Level, Rule};
+pub use frame::{CheckOptions, DescriptorLayout, Level, Rule};
+pub use kept::{KeptRules, legal};
 
 use crate::base::Diagnostic;
 use crate::ir::Module;
 use crate::listing::Listing;
+use frame::Findings;
 
 /// Every rule, by topic.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
@@ -29,11 +32,15 @@ pub fn safety_net(module: &Module, options: &CheckOptions) -> Result<(), Vec<Dia
 
 /// Checks every rule.
 pub fn check(listing: Listing, options: &CheckOptions) -> Result<(), Vec<Diagnostic>> {
+    findings(listing, options).into_result()
+}
+
+fn findings(listing: Listing, options: &CheckOptions) -> Findings {
     let mut findings = Findings::default();
     walk::listing(&listing, options, &mut findings);
     match Module::lower(listing) {
         Ok(module) => walk::module(&module, options, Level::Full, &mut findings),
         Err(errors) => errors.into_iter().for_each(|error| findings.add(&universal::ids::WELL_FORMED, error)),
     }
-    findings.into_result()
+    findings
 }

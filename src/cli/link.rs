@@ -51,7 +51,7 @@ fn link_files(args: &Args, options: &Options) -> Result<(), Failure> {
         files.add(source.name(), module).map_err(|error| Failure::new(error.message))?;
     }
     let explain = |diagnostics| render(diagnostics, &files, &sources);
-    let linked = link(modules, &files, args.link).map_err(explain)?;
+    let linked = link(&modules, &files, args.link, options.check_options()).map_err(explain)?;
     let mut trace = Trace::new("<linked>", options, || color_of(&std::io::stderr()));
     let outcome = pipeline::optimize_traced(linked.clone(), &|| linked.clone(), options, trace.as_mut());
     Failure(trace.map(Trace::finish).unwrap_or_default()).report(Status::Success);

@@ -11,6 +11,7 @@ mod symbols;
 pub use files::Files;
 
 use crate::base::{Diagnostic, Id};
+use crate::check::{CheckOptions, KeptRules};
 use crate::ir::Module;
 use crate::listing::Listing;
 use crate::passes::edits::{self, Merged};
@@ -34,12 +35,17 @@ pub struct LinkOptions {
     pub use_highest_version: bool,
 }
 
-/// Links `modules`, of which `files` was made. The result has not been checked.
+/// Links `modules`, of which `files` was made. The result breaks no rule that they all keep under `rules`.
 ///
 /// The places in the result and in the errors are for [`Files::localize`].
-pub fn link(modules: Vec<Listing>, files: &Files, options: LinkOptions) -> Result<Listing, Vec<Diagnostic>> {
-    let version = common_version(&modules, files, options).map_err(|error| vec![error])?;
-    let mut module = Module::lower(join::join(modules, files, version))?;
+pub fn link(
+    modules: &[Listing],
+    files: &Files,
+    options: LinkOptions,
+    rules: CheckOptions,
+) -> Result<Listing, Vec<Diagnostic>> {
+    let version = common_version(modules, files, options).map_err(|error| vec![error])?;
+    let mut module = Module::lower(join::join(modules.to_vec(), files, version))?;
     merge_memory_models(&mut module, files).map_err(|error| vec![error])?;
     entry_points::confine_workgroup_sizes(&mut module, files).map_err(|error| vec![error])?;
     edits::remove_duplicates(&mut module, Merged::All);
@@ -49,7 +55,10 @@ pub fn link(modules: Vec<Listing>, files: &Files, options: LinkOptions) -> Resul
     merge_sources(&mut module);
     edits::order_globals(&mut module);
     edits::complete_interfaces(&mut module);
-    Ok(module.raise())
+    let misfit =
+        |error: Diagnostic| Diagnostic { message: format!("the linked module is invalid: {}", error.message), ..error };
+    let checked = KeptRules::new(rules, || modules.to_vec()).enforce(module);
+    checked.map_err(|errors| errors.into_iter().map(misfit).collect())
 }
 
 fn common_version(modules: &[Listing], files: &Files, options: LinkOptions) -> Result<Version, Diagnostic> {

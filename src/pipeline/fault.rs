@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::Options;
+use super::options::Options;
 use crate::base::{Diagnostic, Severity};
 
 #[derive(Debug)]
@@ -65,7 +65,7 @@ impl Fault {
         let advice = (!ways.is_empty()).then(|| format!("to get around it, use {}", ways.join(" or ")));
         let help: Vec<_> = self.evidence.help.iter().cloned().chain([cause.into()]).chain(advice).collect();
         let message = format!("{culprit} {deed}: {}", self.evidence.message);
-        Diagnostic::error(message).at(self.evidence.place).with_help(help.join("\n"))
+        Diagnostic { severity: Severity::Error, message, ..self.evidence.clone() }.with_help(help.join("\n"))
     }
 
     /// For a run that went on without its optimizations.

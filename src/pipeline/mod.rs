@@ -1,15 +1,15 @@
 //! From flags to an optimized module: runs the passes, checks their result, and names the one that is at fault.
 //!
-//! The plain path pays for none of that but one check of the input and one of the result. When the result is wrong,
-//! the run is repeated from the input with a check after every pass.
+//! The plain path pays for none of that but the safety net on the input and the whole validator on the result. When
+//! the result is wrong, the run is repeated from the input with the validator after every pass.
 
 mod fault;
 mod flags;
-mod lengths;
+mod monitor;
 mod options;
-mod referee;
 mod renumber;
 mod run;
+mod specialization;
 mod stats;
 #[cfg(test)]
 mod tests;
@@ -20,24 +20,19 @@ pub use fault::contain_panic;
 pub use flags::meaning_keeping_flags;
 pub use flags::{CONFIG_FLAG, FLAGS, Flag, Syntax};
 pub use options::Options;
+pub use run::Optimized;
 pub use trace::Trace;
 
 use crate::base::{Diagnostic, Place, Severity};
+use crate::check::KeptRules;
 use crate::listing::Listing;
 use crate::passes::Pass;
 use fault::{Fault, Stop};
-use options::Step;
-use referee::Scrutiny;
-use run::Apply;
-use trace::Reports;
+use monitor::AfterEachPass;
+use options::{Reports, Step};
+use run::{Apply, Runner};
 
-#[derive(Debug)]
-pub struct Optimized {
-    pub listing: Listing,
-    pub warnings: Vec<Diagnostic>,
-}
-
-/// `reread` gives the input again. It is called only after a fault, which spares every other run a copy.
+/// `reread` gives the input again. It is called only if a result is invalid, which spares other runs a copy.
 pub fn optimize(input: Listing, reread: &dyn Fn() -> Listing, options: &Options) -> Result<Optimized, Vec<Diagnostic>> {
     optimize_traced(input, reread, options, None)
 }
@@ -49,16 +44,21 @@ pub fn optimize_traced(
     options: &Options,
     trace: Option<&mut Trace>,
 ) -> Result<Optimized, Vec<Diagnostic>> {
-    Pipeline { options, reread, apply: &Pass::run }.optimize(input, trace)
+    Pipeline::new(options, reread, &Pass::run).optimize(input, trace)
 }
 
 struct Pipeline<'a> {
     options: &'a Options,
     reread: &'a dyn Fn() -> Listing,
-    apply: &'a Apply,
+    runner: Runner<'a>,
 }
 
-impl Pipeline<'_> {
+impl<'a> Pipeline<'a> {
+    fn new(options: &'a Options, reread: &'a dyn Fn() -> Listing, apply: &'a Apply) -> Self {
+        let kept = KeptRules::new(options.check_options(), || vec![reread()]);
+        Self { options, reread, runner: Runner { options, apply, kept } }
+    }
+
     fn optimize(&self, input: Listing, mut trace: Option<&mut Trace>) -> Result<Optimized, Vec<Diagnostic>> {
         let steps = self.options.plan();
         if let Some(trace) = &mut trace {
@@ -67,7 +67,7 @@ impl Pipeline<'_> {
         let is_report_lost = trace.is_none() && self.options.reports != Reports::default();
         let mut optimized = match input.first_unknown().map(|inst| inst.place) {
             Some(place) => pass_through(input, place, &steps)?,
-            None => match self.attempt(input, &steps, Scrutiny::of(self.options), trace.as_deref_mut()) {
+            None => match self.runner.attempt(input, &steps, AfterEachPass::of(self.options), trace.as_deref_mut()) {
                 Ok(optimized) => optimized,
                 Err(Stop::Refused(errors)) => return Err(errors),
                 Err(Stop::Fault(fault)) => self.recover(self.blame(fault, &steps), steps, trace)?,
@@ -88,8 +88,10 @@ impl Pipeline<'_> {
 
     /// Finds the pass that is at fault, unless that is known.
     fn blame(&self, fault: Fault, steps: &[Step]) -> Fault {
-        let scrutiny = Scrutiny::for_finding(&fault, self.options);
-        match (scrutiny != Scrutiny::of(self.options)).then(|| self.attempt((self.reread)(), steps, scrutiny, None)) {
+        let each_pass = AfterEachPass::to_find(&fault, self.options);
+        match (each_pass != AfterEachPass::of(self.options))
+            .then(|| self.runner.attempt((self.reread)(), steps, each_pass, None))
+        {
             Some(Err(Stop::Fault(earliest))) => earliest,
             _ => fault,
         }
@@ -108,7 +110,7 @@ impl Pipeline<'_> {
         steps.retain(|step| step.flag.is_obligation);
         let mut optimized = Optimized { listing: (self.reread)(), warnings: Vec::new() };
         if !steps.is_empty() {
-            let attempt = self.attempt(optimized.listing, &steps, Scrutiny::of(self.options), None);
+            let attempt = self.runner.attempt(optimized.listing, &steps, AfterEachPass::of(self.options), None);
             optimized = attempt.map_err(|stop| match stop {
                 Stop::Refused(errors) => [vec![fault.error(self.options)], errors].concat(),
                 Stop::Fault(again) => vec![self.blame(again, &steps).error(self.options)],

@@ -4,8 +4,9 @@ use std::fmt;
 
 use super::flags::{Flag, Kind, Syntax};
 use super::renumber::Numbering;
-use super::trace::Reports;
+use super::stats::StatsFormat;
 use crate::base::Diagnostic;
+use crate::check::CheckOptions;
 use crate::passes::{Pass, Recipe, Settings};
 use crate::source::ReadOptions;
 use crate::spec::TargetEnv;
@@ -29,6 +30,14 @@ pub(super) struct Step {
     pub work: Work,
 }
 
+/// Which reports are wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Reports {
+    pub explain: bool,
+    pub print_all: bool,
+    pub stats: Option<StatsFormat>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// `None` until a flag asks for some work or for none.
@@ -38,7 +47,8 @@ pub struct Options {
     pub(super) reports: Reports,
     pub settings: Settings,
     pub target_env: Option<TargetEnv>,
-    pub relax_struct_store: bool,
+    /// What the result is validated under, but for the environment.
+    pub(super) validator: CheckOptions,
     pub skip_validation: bool,
     pub validate_after_all: bool,
     pub verify: bool,
@@ -106,6 +116,10 @@ impl Options {
     /// How to read a module for these options.
     pub fn target(&self) -> ReadOptions {
         ReadOptions { env: self.target_env, id_bound: self.settings.max_id_bound }
+    }
+
+    pub fn check_options(&self) -> CheckOptions {
+        CheckOptions { target_env: self.target_env, ..self.validator }
     }
 
     /// A flag stands for its pass, since the recipes run passes and not flags.

@@ -4,42 +4,56 @@ use std::cell::Cell;
 use std::time::Instant;
 
 use super::fault::{Fault, Stop, Symptom, contain_panic};
-use super::lengths::{OpenLengths, misfit};
-use super::options::{Step, Work};
-use super::referee::{Referee, Scrutiny};
+use super::monitor::{AfterEachPass, Monitor};
+use super::options::{Options, Step, Work};
 use super::renumber::Numbering;
+use super::specialization::{OpenLengths, misfit};
 use super::stats::Size;
-use super::{Optimized, Options, Pipeline, Trace};
-use crate::base::{Diagnostic, Severity};
+use super::trace::Trace;
+use crate::base::Diagnostic;
+use crate::check::{self, KeptRules};
 use crate::ir::Module;
 use crate::listing::Listing;
+use crate::passes::edits::Edit;
 use crate::passes::{Context, Pass, Recipe};
-use crate::spec::Api;
+
+#[derive(Debug)]
+pub struct Optimized {
+    pub listing: Listing,
+    pub warnings: Vec<Diagnostic>,
+}
 
 /// How a pass is run: [`Pass::run`], unless a test plants a fault.
 pub(super) type Apply = dyn Fn(&Pass, &mut Module, &mut Context) -> Result<bool, Diagnostic>;
 
-impl Pipeline<'_> {
+/// What all attempts at one input share.
+pub(super) struct Runner<'a> {
+    pub options: &'a Options,
+    pub apply: &'a Apply,
+    pub kept: KeptRules<'a>,
+}
+
+impl Runner<'_> {
     pub(super) fn attempt(
         &self,
         input: Listing,
         steps: &[Step],
-        scrutiny: Scrutiny,
+        each_pass: AfterEachPass,
         trace: Option<&mut Trace>,
     ) -> Result<Optimized, Stop> {
         if steps.is_empty() {
             // The IR has one place for a debug instruction among parameters or phis, and a file has several.
-            let checked = self.attempt_with(self.options, input.clone(), steps, scrutiny, trace)?;
+            let checked = self.attempt_with(self.options, input.clone(), steps, each_pass, trace)?;
             return Ok(Optimized { listing: input, ..checked });
         }
         if !(self.options.verify && self.options.settings.fast_math) {
-            return self.attempt_with(self.options, input, steps, scrutiny, trace);
+            return self.attempt_with(self.options, input, steps, each_pass, trace);
         }
         // No comparison can judge a rewrite that may change a value, so a run without those is judged instead.
         let (mut exact, mut unverified) = (self.options.clone(), self.options.clone());
         (exact.settings.fast_math, unverified.verify) = (false, false);
-        let Optimized { mut warnings, .. } = self.attempt_with(&exact, input.clone(), steps, scrutiny, None)?;
-        let optimized = self.attempt_with(&unverified, input, steps, scrutiny, trace)?;
+        let Optimized { mut warnings, .. } = self.attempt_with(&exact, input.clone(), steps, each_pass, None)?;
+        let optimized = self.attempt_with(&unverified, input, steps, each_pass, trace)?;
         warnings.retain(|warning| !optimized.warnings.contains(warning));
         Ok(Optimized { warnings: [optimized.warnings, warnings].concat(), ..optimized })
     }
@@ -49,15 +63,15 @@ impl Pipeline<'_> {
         options: &Options,
         input: Listing,
         steps: &[Step],
-        scrutiny: Scrutiny,
+        each_pass: AfterEachPass,
         trace: Option<&mut Trace>,
     ) -> Result<Optimized, Stop> {
         let (apply, running) = (self.apply, &Cell::new(None));
         let outcome = contain_panic(|| {
             let module = Module::lower(input).map_err(Stop::Refused)?;
-            let referee = Referee::for_input(&module, options).map_err(Stop::Refused)?;
+            let monitor = Monitor::new(&module, options, &self.kept).map_err(Stop::Refused)?;
             let context = Context::new(&module, options.settings);
-            Run { options, apply, scrutiny, trace, running, referee, context }.all(steps, module)
+            Run { options, apply, each_pass, trace, running, monitor, context }.all(steps, module)
         });
         outcome.unwrap_or_else(|message| {
             Err(Fault { pass: running.get(), ..Fault::new(Symptom::Panicked, Diagnostic::error(message)) }.into())
@@ -68,11 +82,11 @@ impl Pipeline<'_> {
 struct Run<'a> {
     options: &'a Options,
     apply: &'a Apply,
-    scrutiny: Scrutiny,
+    each_pass: AfterEachPass,
     trace: Option<&'a mut Trace>,
     /// The pass that is under way. It outlives a panic.
     running: &'a Cell<Option<&'static str>>,
-    referee: Referee,
+    monitor: Monitor<'a>,
     context: Context,
 }
 
@@ -80,15 +94,26 @@ impl Run<'_> {
     fn all(mut self, steps: &[Step], mut module: Module) -> Result<Optimized, Stop> {
         for step in steps {
             if step.flag.keeps_meaning {
-                self.referee.learn_meaning(&module);
+                self.monitor.learn_meaning(&module);
             } else {
-                self.referee.settle_meaning(&module)?;
+                self.monitor.settle_meaning(&module)?;
             }
             self.step(step, &mut module)?;
         }
-        self.referee.settle(&module)?;
-        self.context.warnings.extend(self.referee.doubt);
-        Ok(Optimized { listing: module.raise(), warnings: self.context.warnings })
+        if steps.iter().any(|step| matches!(step.work, Work::Recipe(Recipe::Legalize))) {
+            self.require_legal(&module)?;
+        }
+        let listing = self.monitor.finish(module)?;
+        self.context.warnings.extend(self.monitor.doubt);
+        Ok(Optimized { listing, warnings: self.context.warnings })
+    }
+
+    fn require_legal(&mut self, module: &Module) -> Result<(), Stop> {
+        let Err(errors) = check::legal(module, &self.options.check_options()) else { return Ok(()) };
+        // What a pass of ours has broken is not blamed on the input.
+        self.monitor.validate(module)?;
+        let unmet = |error: Diagnostic| Diagnostic { message: format!("cannot legalize: {}", error.message), ..error };
+        Err(Stop::Refused(errors.into_iter().map(unmet).collect()))
     }
 
     fn step(&mut self, step: &Step, module: &mut Module) -> Result<(), Stop> {
@@ -129,32 +154,33 @@ impl Run<'_> {
     }
 
     fn pass(&mut self, pass: &Pass, module: &mut Module) -> Result<bool, Stop> {
-        let may_fix_lengths = matches!(pass, Pass::Edit(edit) if edit.makes_constants_plain());
-        match may_fix_lengths.then(|| OpenLengths::of(module)).flatten() {
-            Some(open) => self.fix_lengths(pass, &open, module),
-            None => self.plain_pass(pass, module),
+        match pass {
+            Pass::Edit(edit) if edit.makes_constants_plain() => {
+                self.specialize(pass, !matches!(edit, Edit::FoldSpecConstants), module)
+            }
+            _ => self.plain_pass(pass, module),
         }
     }
 
-    /// Checks on both sides of the pass, so that what the lengths break is told from a fault of ours.
-    fn fix_lengths(&mut self, pass: &Pass, open: &OpenLengths, module: &mut Module) -> Result<bool, Stop> {
-        self.referee.check(module)?;
+    /// Validates on both sides of a pass that `sets_values` or fixes the length of an array, so that what the values
+    /// break is told from a fault of ours.
+    fn specialize(&mut self, pass: &Pass, sets_values: bool, module: &mut Module) -> Result<bool, Stop> {
+        let open = OpenLengths::of(module);
+        if sets_values || open.is_some() {
+            self.monitor.validate(module)?;
+        }
         let outcome = self.plain_pass(pass, module);
-        if self.options.skip_validation || !open.any_is_fixed(module) {
+        let fixed = open.filter(|open| open.any_is_fixed(module));
+        if !sets_values && fixed.is_none() {
             return outcome;
         }
-        let changed = match outcome.and_then(|changed| Ok(self.referee.check(module).map(|()| changed)?)) {
-            Err(Stop::Fault(Fault { symptom: Symptom::Invalid, evidence, .. })) => return Err(misfit(evidence).into()),
-            outcome => outcome?,
-        };
-        if let Some(overlap) = open.new_overlap(module) {
-            // Only Vulkan has a rule against it.
-            if self.options.target_env.is_some_and(|env| matches!(env.api, Api::Vulkan(..))) {
-                return Err(overlap.into());
-            }
-            self.context.warnings.push(Diagnostic { severity: Severity::Warning, ..overlap });
+        if let Some(overlap) = fixed.and_then(|open| open.new_overlap(module)) {
+            return Err(overlap.into());
         }
-        Ok(changed)
+        match outcome.and_then(|changed| Ok(self.monitor.validate(module).map(|()| changed)?)) {
+            Err(Stop::Fault(Fault { symptom: Symptom::Invalid, evidence, .. })) => Err(misfit(evidence).into()),
+            outcome => outcome,
+        }
     }
 
     fn plain_pass(&mut self, pass: &Pass, module: &mut Module) -> Result<bool, Stop> {
@@ -162,7 +188,7 @@ impl Run<'_> {
         self.observe(pass.name(), module, |module, context| Ok(apply(pass, module, context)?))
     }
 
-    /// Has `change` work on the module unless it is skipped, and reports and scrutinizes what it did.
+    /// Has `change` work on the module unless it is skipped, and reports and inspects what it did.
     fn observe(
         &mut self,
         name: &'static str,
@@ -179,7 +205,7 @@ impl Run<'_> {
             trace.record(name, start.elapsed(), changed.then(|| module.clone().raise()));
         }
         if changed {
-            self.referee.note_change(module, self.scrutiny).map_err(|fault| Fault { pass: Some(name), ..fault })?;
+            self.monitor.note_change(module, self.each_pass).map_err(|fault| Fault { pass: Some(name), ..fault })?;
         }
         self.running.set(None);
         Ok(changed)

@@ -63,7 +63,7 @@ fn planted(flags: &str, damage: fn(&mut Module)) -> Result<Optimized, Vec<Diagno
         Ok(changed || is_target)
     };
     let options = Options::parse(flags.split_whitespace()).unwrap();
-    Pipeline { options: &options, reread: &input, apply: &apply }.optimize(input(), None)
+    Pipeline::new(&options, &input, &apply).optimize(input(), None)
 }
 
 fn replace_addition(module: &mut Module, op: Op) {
@@ -97,6 +97,27 @@ fn assert_blamed(outcome: Result<Optimized, Vec<Diagnostic>>, deed: &str) {
 fn an_invalid_result_names_its_pass() {
     assert_blamed(planted("-O", mistype), "made the module invalid");
     assert_blamed(planted("--skip-validation --validate-after-all", mistype), "made the module invalid");
+}
+
+#[test]
+fn a_result_breaks_no_rule_that_its_input_kept() {
+    let repeat_a_type = |module: &mut Module| _ = module.declare(Op::TypeVoid, None, &[]);
+    assert_blamed(planted("--ssa-rewrite", repeat_a_type), "made the module invalid: OpTypeVoid");
+
+    let repeating =
+        || Source::new("in.spvasm", SHADER.replace("%fn =", "%none = OpTypeVoid\n%fn =")).read(None).unwrap();
+    let result = optimize(repeating(), &repeating, &Options::parse(["--ssa-rewrite"]).unwrap()).unwrap();
+    assert_eq!(printed(&result.listing).matches("OpTypeVoid").count(), 2);
+}
+
+#[test]
+fn the_result_keeps_the_rules_of_the_environment() {
+    let unbind = |module: &mut Module| {
+        let is_binding = |module: &Module, id| module.word(id, 1) == crate::spec::Decoration::Binding.word();
+        module.retain(crate::spec::Section::Annotations, |module, id| !is_binding(module, id));
+    };
+    assert!(planted("-O", unbind).is_ok());
+    assert_blamed(planted("-O --target-env=vulkan1.1", unbind), "made the module invalid");
 }
 
 #[test]

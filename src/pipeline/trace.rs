@@ -2,19 +2,11 @@
 
 use std::time::Duration;
 
-use super::Options;
-use super::stats::{Size, Stats, StatsFormat};
+use super::options::{Options, Reports};
+use super::stats::{Size, Stats};
 use crate::listing::Listing;
 use crate::source::{Color, printable};
 use crate::{diff, text};
-
-/// Which reports are wanted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Reports {
-    pub explain: bool,
-    pub print_all: bool,
-    pub stats: Option<StatsFormat>,
-}
 
 /// Collects the reports of one module.
 pub struct Trace {

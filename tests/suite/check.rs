@@ -140,6 +140,17 @@ fn relaxing_flags_allow_what_hlsl_compilers_emit() {
 }
 
 #[test]
+fn legalizing_gives_a_legal_module_or_fails() {
+    let choice = shader(
+        "%listed = OpVariable %to_shared Workgroup\n%x = OpLoad %uint %shared\n%c = OpIEqual %bool %x %one
+         %p = OpSelect %to_shared %c %shared %listed\nOpStore %p %two",
+    );
+    let optimize = |flags: &str| Module::from_text(&choice).unwrap().optimize(&flags.parse().unwrap());
+    optimize("-O").unwrap();
+    assert!(optimize("--legalize-hlsl").unwrap_err().to_string().contains("cannot legalize: OpSelect"));
+}
+
+#[test]
 fn nesting_is_allowed_up_to_its_limits() {
     let ifs = |depth: usize| {
         let down = (0..depth)

@@ -104,7 +104,7 @@ fn run_on_sized_arrays(flags: &str) -> Outcome {
 fn a_length_that_the_code_outruns_is_bad_input() {
     for flags in ["--specialize=0=3", "--set-spec-const-default-value=0:3 --freeze-spec-const -O"] {
         let outcome = run_on_sized_arrays(flags);
-        assert_ends(&outcome, 1, "a specialized array length does not fit: OpCompositeExtract");
+        assert_ends(&outcome, 1, "a specialized value does not fit: OpCompositeExtract");
         assert!(!outcome.stderr.contains("fault"), "{outcome:?}");
     }
 }
@@ -112,6 +112,6 @@ fn a_length_that_the_code_outruns_is_bad_input() {
 #[test]
 fn a_length_must_keep_to_its_layout() {
     run_on_sized_arrays("--specialize=0=5 --deny-warnings").success();
-    assert_ends(&run_on_sized_arrays("--specialize=0=6"), 0, "the parts of %Block overlap");
+    assert_ends(&run_on_sized_arrays("--specialize=0=6"), 1, "the parts of %Block overlap");
     assert_ends(&run_on_sized_arrays("--specialize=0=6 --target-env=vulkan1.3"), 1, "the parts of %Block overlap");
 }

@@ -234,3 +234,18 @@ fn the_passes_on_the_result_are_reported() {
     let (_, outcome) = link(&[program(), adder("Export", 1)], &["-O", "--explain", "--deny-warnings"]);
     assert!(outcome.status == 0 && outcome.stderr.contains("<linked> after inline"), "{outcome:?}");
 }
+
+#[test]
+fn a_newer_version_may_not_make_a_module_invalid() {
+    let module = |version: &str, decoration: &str| {
+        format!(
+            "; Version: {version}\nOpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450
+             OpDecorate %Data {decoration}\n%uint = OpTypeInt 32 0\n%Data = OpTypeStruct %uint"
+        )
+    };
+    let folder = Folder::new();
+    folder.write("old.spvasm", module("1.0", "BufferBlock")).write("new.spvasm", module("1.5", "Block"));
+    let outcome = folder.run(["link", "--create-library", "--use-highest-version", "old.spvasm", "new.spvasm"]);
+    assert_eq!(outcome.status, 1);
+    assert!(outcome.stderr.contains("BufferBlock does not exist after SPIR-V 1.3"), "{}", outcome.stderr);
+}

@@ -26,12 +26,20 @@ impl Findings {
         }
     }
 
-    /// The errors in the order of the file, if there are any.
-    pub fn into_result(mut self) -> Result<(), Vec<Diagnostic>> {
+    /// The errors as they were found, with each rule that is broken among them.
+    pub fn into_all(self) -> Vec<Diagnostic> {
+        self.errors
+    }
+
+    /// The errors in the order of the file. Of rules that stumble over the same operand, only the first speaks.
+    pub fn into_errors(mut self) -> Vec<Diagnostic> {
         self.errors.sort_by_key(|error| error.place);
-        // Rules that stumble over the same operand say the same.
         self.errors.dedup_by(|later, earlier| later.place == earlier.place && later.message == earlier.message);
-        if self.errors.is_empty() { Ok(()) } else { Err(self.errors) }
+        self.errors
+    }
+
+    pub fn into_result(self) -> Result<(), Vec<Diagnostic>> {
+        if self.errors.is_empty() { Ok(()) } else { Err(self.into_errors()) }
     }
 }
 

@@ -81,6 +81,19 @@ pub struct CheckOptions {
 }
 
 impl CheckOptions {
+    /// These options, and each other one that lets more modules pass and still leaves a rule to check.
+    pub(in crate::check) fn relaxed(self) -> Self {
+        Self {
+            scalar_block_layout: true,
+            workgroup_scalar_block_layout: true,
+            before_hlsl_legalization: true,
+            allow_localsizeid: true,
+            allow_offset_texture_operand: true,
+            allow_vulkan_32_bit_bitwise: true,
+            ..self
+        }
+    }
+
     pub(in crate::check) fn api(&self) -> Api {
         self.target_env.map_or(Api::Universal, |env| env.api)
     }

@@ -90,15 +90,34 @@ const IDS: &[Flag] = &[
 ];
 
 const VALIDATOR: &[Flag] = &[
-    layout("--relax-block-layout"),
-    layout("--scalar-block-layout"),
-    layout("--skip-block-layout"),
-    layout("--uniform-buffer-standard-layout").ours(),
-    layout("--workgroup-scalar-block-layout"),
-    switch("--before-hlsl-legalization", "Always in force: HLSL that needs legalizing is accepted", |_| {}),
-    switch("--relax-logical-pointer", "Always in force: only `check` has this rule", |_| {}),
+    switch("--relax-block-layout", "Validate with the relaxed alignment of vectors", |options| {
+        options.validator.relax_block_layout = true
+    }),
+    switch("--scalar-block-layout", "Validate blocks by the scalar layout", |options| {
+        options.validator.scalar_block_layout = true
+    }),
+    switch("--skip-block-layout", "Do not validate offsets and strides", |options| {
+        options.validator.skip_block_layout = true
+    }),
+    switch("--uniform-buffer-standard-layout", "Validate uniform buffers as storage buffers", |options| {
+        options.validator.uniform_buffer_standard_layout = true;
+    })
+    .ours(),
+    switch("--workgroup-scalar-block-layout", "Validate Workgroup blocks by the scalar layout", |options| {
+        options.validator.workgroup_scalar_block_layout = true;
+    }),
+    switch(
+        "--before-hlsl-legalization",
+        "Let the result be HLSL that needs legalizing, as the input always may",
+        |options| {
+            options.validator.before_hlsl_legalization = true;
+        },
+    ),
+    switch("--relax-logical-pointer", "Let the result store, return and choose logical pointers", |options| {
+        options.validator.relax_logical_pointer = true;
+    }),
     switch("--relax-struct-store", "Allow storing a struct as another with the same members", |options| {
-        options.relax_struct_store = true;
+        options.validator.relax_struct_store = true;
     }),
 ];
 
@@ -133,8 +152,4 @@ fn set_stats(options: &mut Options, format: &str) -> Result<(), String> {
         _ => return Err("the formats are table and json".into()),
     });
     Ok(())
-}
-
-const fn layout(name: &'static str) -> Flag {
-    switch(name, "Always in force: only `check` looks at layouts", |_| {})
 }

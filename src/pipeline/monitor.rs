@@ -1,0 +1,129 @@
+//! Watches the passes: whether the module is still valid, and with `--verify` still computes the same.
+
+use super::fault::{Fault, Symptom};
+use super::options::Options;
+use crate::base::Diagnostic;
+use crate::check::{CheckOptions, KeptRules, Level, safety_net};
+use crate::exec::{Baseline, Effort, Verdict};
+use crate::ir::Module;
+use crate::listing::Listing;
+
+/// What is done after every pass that changes something, rather than once at the end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct AfterEachPass {
+    validate: Option<Level>,
+    compare: bool,
+}
+
+impl AfterEachPass {
+    pub fn of(options: &Options) -> Self {
+        // Unit tests take the path of a release build.
+        let is_debugging = cfg!(all(debug_assertions, not(test))) && !options.skip_validation;
+        let validate = options.validate_after_all.then_some(Level::Full).or(is_debugging.then_some(Level::Safety));
+        Self { validate, compare: false }
+    }
+
+    /// Even a panic calls for validation: its cause may be an invalid module from an earlier pass.
+    pub fn to_find(fault: &Fault, options: &Options) -> Self {
+        let validates = options.validate_after_all || !options.skip_validation;
+        Self { validate: validates.then_some(Level::Full), compare: fault.symptom == Symptom::Differs }
+    }
+}
+
+pub(super) struct Monitor<'a> {
+    kept: &'a KeptRules<'a>,
+    /// Those under which the input passed the safety net.
+    safety: CheckOptions,
+    validates: bool,
+    verifies: bool,
+    /// What the module computed at the start, or after the last step that may change that.
+    baseline: Option<Baseline>,
+    /// How far the module has been validated since it last changed.
+    validated: Option<Level>,
+    is_uncompared: bool,
+    /// The warning that a comparison could not be made.
+    pub doubt: Option<Diagnostic>,
+}
+
+impl<'a> Monitor<'a> {
+    /// Checks that the input is safe to optimize. Only if it needs the rules for unlegalized HLSL do they stay in force.
+    pub fn new(input: &Module, options: &Options, kept: &'a KeptRules<'a>) -> Result<Self, Vec<Diagnostic>> {
+        let (validates, mut safety) = (!options.skip_validation, options.check_options());
+        safety.before_hlsl_legalization |= !validates || safety_net(input, &safety).is_err();
+        if validates && safety.before_hlsl_legalization {
+            safety_net(input, &safety)?;
+        }
+        Ok(Self {
+            kept,
+            safety,
+            validates,
+            verifies: options.verify,
+            baseline: None,
+            validated: Some(Level::Full),
+            is_uncompared: false,
+            doubt: None,
+        })
+    }
+
+    /// Before a step that must keep the meaning.
+    pub fn learn_meaning(&mut self, module: &Module) {
+        if self.verifies && self.baseline.is_none() {
+            (self.baseline, self.is_uncompared) = (Some(Baseline::new(module, Effort::QUICK)), false);
+        }
+    }
+
+    /// Before a step that may change the meaning.
+    pub fn settle_meaning(&mut self, module: &Module) -> Result<(), Fault> {
+        if self.baseline.is_some() {
+            self.inspect(module, AfterEachPass { validate: self.validates.then_some(Level::Safety), compare: true })?;
+            self.baseline = None;
+        }
+        Ok(())
+    }
+
+    pub fn note_change(&mut self, module: &Module, work: AfterEachPass) -> Result<(), Fault> {
+        (self.validated, self.is_uncompared) = (None, true);
+        self.inspect(module, work)
+    }
+
+    /// Validates the changes that are still open.
+    pub fn validate(&mut self, module: &Module) -> Result<(), Fault> {
+        self.inspect(module, AfterEachPass { validate: self.validates.then_some(Level::Full), compare: false })
+    }
+
+    /// Gives the result, once every change has been judged.
+    pub fn finish(&mut self, module: Module) -> Result<Listing, Fault> {
+        self.settle_meaning(&module)?;
+        if self.validates && self.validated < Some(Level::Full) {
+            self.kept.enforce(module).map_err(Fault::invalid)
+        } else {
+            Ok(module.raise())
+        }
+    }
+
+    fn inspect(&mut self, module: &Module, work: AfterEachPass) -> Result<(), Fault> {
+        if self.validated < work.validate {
+            safety_net(module, &self.safety).map_err(Fault::invalid)?;
+            if work.validate == Some(Level::Full) {
+                self.kept.enforce(module.clone()).map_err(Fault::invalid)?;
+            }
+            self.validated = work.validate;
+        }
+        if work.compare && std::mem::take(&mut self.is_uncompared) {
+            self.compare(module)?;
+        }
+        Ok(())
+    }
+
+    fn compare(&mut self, module: &Module) -> Result<(), Fault> {
+        let Some(baseline) = &self.baseline else { return Ok(()) };
+        match baseline.compare(module) {
+            Verdict::NoBaseline(why) | Verdict::Unable(why) => {
+                let message = format!("--verify could not test this module: {}", why.message);
+                self.doubt = Some(Diagnostic::warning(message).at(why.place));
+                Ok(())
+            }
+            verdict => verdict.fault().map_or(Ok(()), |evidence| Err(Fault::new(Symptom::Differs, evidence))),
+        }
+    }
+}
