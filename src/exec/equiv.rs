@@ -17,6 +17,7 @@ use crate::base::{Diagnostic, Id};
 use crate::eval::Lane;
 use crate::ir::Module;
 use crate::listing::Operands;
+use crate::meaning::graphs::Graphs;
 use crate::spec::{Decoration, Op, Section};
 
 /// The styles of successive trials.
@@ -101,13 +102,14 @@ impl Verdict {
 /// What a module does on some inputs. It borrows nothing, so any number of later modules can be held to it.
 pub struct Baseline {
     entries: Vec<(EntryPoint, Vec<Trial>)>,
+    graphs: Graphs,
     /// Why an entry point has no trials.
     gap: Option<Diagnostic>,
 }
 
 impl Baseline {
     pub fn new(module: &Module, effort: Effort) -> Self {
-        let mut baseline = Self { entries: Vec::new(), gap: None };
+        let mut baseline = Self { entries: Vec::new(), graphs: Graphs::of(module), gap: None };
         let code = Code::new(module);
         let mut recorder =
             code.as_ref().map(|code| Recorder { sizing: sizing_constants(module), code, effort, steps: 0 });
@@ -119,7 +121,7 @@ impl Baseline {
             }
             baseline.entries.push((entry, trials.unwrap_or_default()));
         }
-        if baseline.entries.is_empty() {
+        if baseline.entries.is_empty() && baseline.graphs.is_empty() {
             baseline.gap = Some(Diagnostic::error("the module has no entry point"));
         }
         baseline
@@ -146,6 +148,10 @@ impl Baseline {
         self.entries.iter().for_each(|(entry, _)| drop(others.remove(&(entry.model, entry.name.clone()))));
         if let Some(extra) = others.values().next() {
             return missing_entry(extra, [false, true]);
+        }
+        if !self.graphs.are_those_of(module) {
+            let error = Diagnostic::error("the data graphs are not the same, and the interpreter cannot run them");
+            doubt.get_or_insert(Verdict::Unable(error.at(module.graphs.first().and_then(|&id| module.place(id)))));
         }
         let trials = self.entries.iter().flat_map(|(_, trials)| trials);
         let same = Verdict::Same {

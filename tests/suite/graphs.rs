@@ -58,3 +58,26 @@ fn diff_shows_the_line_of_a_graph_that_changed() {
     assert!(matches!(changed[..], [old, new] if old.contains("ADD") && new.contains("SUB")), "{outcome:?}");
     assert_eq!(outcome.status, 1);
 }
+
+#[test]
+fn equiv_passes_only_graphs_that_are_the_same_term() {
+    const UNDECIDED: i32 = 3;
+    let edits = [
+        ("ADD", "SUB"),
+        ("%both 1", "%both 0"),
+        ("%Row 7", "%Row 8"),
+        ("%uint 64", "%uint 32"),
+        ("%sum Binding 1", "%sum Binding 2"),
+        ("\"weigh\" %signals", "\"other\" %signals"),
+    ];
+    for text in [MIXED.to_owned(), graph_alone()] {
+        let folder = Folder::new();
+        folder.write("a.spvasm", &text);
+        folder.run(["-O", "--strip-nonsemantic", "--verify", "--deny-warnings", "a.spvasm", "-o", "a.spv"]).success();
+        folder.run(["equiv", "a.spvasm", "a.spv"]).success();
+        for (old, new) in edits {
+            let outcome = folder.write("b.spvasm", text.replace(old, new)).run(["equiv", "a.spvasm", "b.spvasm"]);
+            assert!([1, UNDECIDED].contains(&outcome.status), "{new}: {outcome:?}");
+        }
+    }
+}
