@@ -1,9 +1,10 @@
 //! From a module back to a listing, with the debug markers that its instructions need.
 
 use super::location::{InForce, Track};
+use super::views::{ExtInst, View};
 use super::{Function, Module, Origin};
 use crate::base::{Id, Scratch};
-use crate::listing::{Inst, Listing, Operand};
+use crate::listing::{Inst, Listing};
 use crate::spec::{DebugOp, Op};
 
 /// Which markers may be put before an instruction.
@@ -88,12 +89,11 @@ impl Raising {
     }
 
     fn opposite(&mut self, track: Track, marker: Id) -> Id {
-        let op = match track {
-            Track::Line => return self.module.add(Op::NoLine, None, &[], Origin::default()),
-            Track::DebugLine => DebugOp::DebugNoLine,
-            Track::Scope => DebugOp::DebugNoScope,
+        let Some(ExtInst { set, .. }) = self.module.view(marker) else {
+            return self.module.add(Op::NoLine, None, &[], Origin::default());
         };
-        let operands = [self.module.operands(marker)[0], Operand::Word(op.word())];
+        let op = if track == Track::Scope { DebugOp::DebugNoScope } else { DebugOp::DebugNoLine };
+        let operands = ExtInst { set, number: op.word() }.operands();
         self.module.add(Op::ExtInst, self.module.result_type(marker), &operands, Origin::default())
     }
 

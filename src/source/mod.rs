@@ -2,10 +2,12 @@
 
 mod encoding;
 mod foreign;
+mod form;
 mod render;
 mod spelling;
 
 pub use encoding::decode;
+pub use form::Form;
 pub use render::{Color, printable, render_unplaced};
 
 use std::ffi::CStr;
@@ -14,22 +16,6 @@ use crate::base::{Diagnostic, Place, limits};
 use crate::listing::Listing;
 use crate::spec::{Op, TargetEnv, Version};
 use crate::{binary, text};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    Text,
-    Binary,
-}
-
-impl Form {
-    /// The bytes of `listing` in this form.
-    pub fn write(self, listing: &Listing, id_bound: u32) -> Result<Vec<u8>, Diagnostic> {
-        match self {
-            Self::Text => Ok(text::print(listing)),
-            Self::Binary => binary::encode(listing, id_bound).map(|words| binary::bytes_of(&words)),
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct ReadOptions {

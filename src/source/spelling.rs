@@ -1,7 +1,7 @@
 //! The ways in which editors, shells and other machines save a module.
 
-use super::Form;
 use super::encoding::{Undecodable, decode};
+use super::form::Form;
 use crate::binary::MAGIC;
 use crate::syntax;
 

@@ -3,8 +3,7 @@
 //! A decimal rounds to the nearest single or double. Narrower formats take the single and truncate it, and hex floats
 //! truncate always: other assemblers do so, and the same text must give the same bits.
 
-use super::NumberError;
-use super::number::{parse_digits, split_sign};
+use super::digits::{NumberError, parse_digits, split_sign};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FloatFormat {

@@ -1,8 +1,13 @@
 //! Tokens. The text is bytes, since strings and comments need not be UTF-8.
 
+use lalrpop_util::ParseError;
 use logos::{Lexer, Logos};
 
-use super::Stopped;
+/// The sink has asked for no more.
+#[derive(Debug)]
+pub struct Stopped;
+
+pub type Failure = ParseError<u32, Token, Stopped>;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]

@@ -1,6 +1,7 @@
 //! Literals of the OCP Microscaling formats, which have no infinities and so few values that they are searched.
 
-use super::{FloatFormat, NumberError};
+use super::digits::NumberError;
+use super::float::FloatFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Microscaling {

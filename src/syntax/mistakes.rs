@@ -2,8 +2,7 @@
 
 use lalrpop_util::ParseError;
 
-use super::Failure;
-use super::lexer::Token;
+use super::lexer::{Failure, Token};
 use crate::base::Diagnostic;
 
 /// A piece of the text as a message shows it: in backticks, and cut if it is long.

@@ -3,6 +3,7 @@
 //! Lines mean nothing in assembly, so a statement runs from one opcode to the next. What its bare words and numbers
 //! stand for depends on the operand kinds that the opcode asks for, and is left to the caller.
 
+mod digits;
 mod float;
 mod lexer;
 mod microscaling;
@@ -15,14 +16,15 @@ use std::ops::{ControlFlow, Range};
 
 use lalrpop_util::ParseError;
 
+pub use digits::{NumberError, push_decimal};
 pub use float::FloatFormat;
 pub use lexer::{first_token, has_colour_codes, has_opcode, statement_len};
 pub use microscaling::Microscaling;
 pub use mistakes::quoted;
-pub use number::{NumberError, NumberType, push_decimal};
+pub use number::NumberType;
 
 use crate::base::Diagnostic;
-use lexer::Token;
+use lexer::Failure;
 
 /// A range of bytes in the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,12 +121,6 @@ pub fn push_string(out: &mut Vec<u8>, bytes: &[u8]) {
     out.push(b'"');
 }
 
-/// The sink has asked for no more.
-#[derive(Debug)]
-pub struct Stopped;
-
-type Failure = ParseError<u32, Token, Stopped>;
-
 /// What the grammar's actions work on.
 pub struct State<'a> {
     sink: &'a mut dyn Sink,
@@ -141,6 +137,6 @@ impl State<'_> {
     fn finish(&mut self, head: Head) -> Result<(), Failure> {
         let flow = self.sink.statement(head, &self.operands);
         self.operands.clear();
-        flow.continue_value().ok_or(ParseError::User { error: Stopped })
+        flow.continue_value().ok_or(ParseError::User { error: lexer::Stopped })
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{FloatFormat, Microscaling};
+use super::digits::{NumberError, parse_digits, push_decimal, split_sign};
+use super::float::FloatFormat;
+use super::microscaling::Microscaling;
 
 /// What decides how a number is spelt and encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,14 +19,6 @@ pub enum NumberType {
     Opaque {
         width: u32,
     },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NumberError {
-    Malformed,
-    OutOfRange,
-    /// The type has no literals.
-    Unsupported,
 }
 
 impl NumberType {
@@ -108,35 +102,6 @@ impl fmt::Display for NumberType {
             Self::Float(format) => write!(f, "a float of {} bits", format.width()),
             Self::Microscaling(format) => write!(f, "a microscaling {format:?} number"),
             Self::Opaque { width } => write!(f, "a float of {width} bits in an unknown encoding"),
-        }
-    }
-}
-
-/// Whether `text` starts with a minus, and what follows its sign.
-pub(super) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
-    match text {
-        [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),
-        _ => (false, text),
-    }
-}
-
-pub(super) fn parse_digits(digits: &[u8], radix: u32) -> Result<u64, NumberError> {
-    let mut value = if digits.is_empty() { return Err(NumberError::Malformed) } else { Some(0u64) };
-    for &digit in digits {
-        let digit = char::from(digit).to_digit(radix).ok_or(NumberError::Malformed)?;
-        value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
-    }
-    value.ok_or(NumberError::OutOfRange)
-}
-
-/// Appends a number without the cost of the formatting machinery.
-pub fn push_decimal(out: &mut Vec<u8>, mut value: u64) {
-    let start = out.len();
-    loop {
-        out.push(b'0' + (value % 10) as u8);
-        value /= 10;
-        if value == 0 {
-            return out[start..].reverse();
         }
     }
 }

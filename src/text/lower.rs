@@ -1,70 +1,21 @@
 //! From statements to instructions.
 
-use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
-use super::remarks::Collector;
-use super::suggest;
-use crate::base::{Diagnostic, Id, Place, limits};
-use crate::binary::bound_exceeded;
-use crate::listing::{Header, IdsByNumber, Inst, Label, Listing, Operand, Operands, Shape};
+use super::lowering::{Fault, Lowering, error_at, lacks, with_suggestion};
+use super::suggest::suggest;
+use crate::base::{Diagnostic, Place, limits};
+use crate::listing::{Inst, Listing, Operand, Operands};
 use crate::spec::{CORE, Import, Op, Version};
 use crate::syntax::{self, Atom, AtomKind, Head, NumberType, Sink, Span, quoted};
 
-const RECENT_OPCODES: usize = 64;
-
 pub fn lower(text: &[u8], version: Version, id_bound: u32) -> Result<Listing, Vec<Diagnostic>> {
-    let mut listing = Listing::new(Header { version, generator: Header::ASSEMBLED });
-    listing.insts.reserve(text.len() / 48);
-    listing.pool.reserve(text.len() / 24);
-    let mut lowering = Lowering {
-        text,
-        listing,
-        shape: Shape::default(),
-        named: FxHashMap::with_capacity_and_hasher((text.len() / 64).min(1 << 16), FxBuildHasher),
-        numbered: IdsByNumber::for_file_of(text.len()),
-        id_bound,
-        recent_opcodes: [(&[], Op::Nop); RECENT_OPCODES],
-        remarks: Collector::new(text),
-        errors: Vec::new(),
-    };
+    let mut lowering = Lowering::new(text, version, id_bound);
     syntax::parse(text, &mut lowering);
     if !lowering.errors.is_empty() {
         return Err(lowering.errors);
     }
     Ok(Listing { comments: lowering.remarks.finish(), ..lowering.listing })
-}
-
-/// Why a statement gave no instruction.
-pub enum Fault {
-    Error(Box<Diagnostic>),
-    /// It depends on an instruction that has been reported already.
-    Echo,
-}
-
-impl From<Diagnostic> for Fault {
-    fn from(error: Diagnostic) -> Self {
-        Self::Error(Box::new(error))
-    }
-}
-
-pub fn error_at(span: Span, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(message).spanning(span.range())
-}
-
-pub struct Lowering<'t> {
-    text: &'t [u8],
-    pub listing: Listing,
-    pub shape: Shape,
-    named: FxHashMap<&'t [u8], Id>,
-    numbered: IdsByNumber,
-    id_bound: u32,
-    /// A module repeats a few opcodes, and this saves searching the grammar's many hundreds for each.
-    recent_opcodes: [(&'t [u8], Op); RECENT_OPCODES],
-    remarks: Collector<'t>,
-    pub errors: Vec<Diagnostic>,
 }
 
 impl Sink for Lowering<'_> {
@@ -87,12 +38,7 @@ impl Sink for Lowering<'_> {
     }
 }
 
-impl<'t> Lowering<'t> {
-    #[inline]
-    pub fn spelling(&self, span: Span) -> &'t [u8] {
-        &self.text[span.range()]
-    }
-
+impl Lowering<'_> {
     /// Returns the atoms that the instruction does not take.
     fn instruction<'a>(&mut self, result: Option<Span>, name: Span, atoms: &'a [Atom]) -> Result<&'a [Atom], Fault> {
         let op = self.opcode(name, result)?;
@@ -191,14 +137,6 @@ impl<'t> Lowering<'t> {
         error_at(span, format!("{found} is one operand too many for {}", String::from_utf8_lossy(self.spelling(name))))
     }
 
-    fn find_opcode(&mut self, name: &'t [u8]) -> Option<Op> {
-        let recent = &mut self.recent_opcodes[FxBuildHasher.hash_one(name) as usize % RECENT_OPCODES];
-        if recent.0 != name {
-            *recent = (name, Op::from_name(name)?);
-        }
-        Some(recent.1)
-    }
-
     fn opcode(&mut self, name: Span, result: Option<Span>) -> Result<Op, Fault> {
         let Some(op) = self.find_opcode(self.spelling(name)) else {
             let likely = suggest(&String::from_utf8_lossy(self.spelling(name)), CORE.spellings());
@@ -227,48 +165,4 @@ impl<'t> Lowering<'t> {
         let likely = suggest(&String::from_utf8_lossy(&name), ["GLSL.std.450", "OpenCL.std", "OpenCL.DebugInfo.100"]);
         Err(with_suggestion(error_at(span, format!("unknown instruction set {}", quoted(&name))), likely).into())
     }
-
-    /// The id that the token at `span` spells.
-    #[inline]
-    pub fn id(&mut self, span: Span) -> Result<Id, Fault> {
-        let name = &self.spelling(span)[1..];
-        let labels = &mut self.listing.labels;
-        let id = match plain_decimal(name) {
-            Some(number) if number >= self.id_bound => return Err(self.past_the_bound(number as usize, span)),
-            Some(number) => *self.numbered.entry(number).get_or_insert_with(|| labels.add(Label::Numbered(number))),
-            None => *self
-                .named
-                .entry(name)
-                .or_insert_with(|| labels.add(Label::Named(str::from_utf8(name).unwrap_or_default()))),
-        };
-        if labels.len() >= self.id_bound as usize {
-            return Err(self.past_the_bound(self.listing.labels.len(), span));
-        }
-        Ok(id)
-    }
-
-    #[cold]
-    fn past_the_bound(&self, number: usize, span: Span) -> Fault {
-        bound_exceeded(number as u64 + 1, self.id_bound).spanning(span.range()).into()
-    }
-}
-
-/// The number of an id such as `%12`. `%012` and `%0x12` are names.
-#[inline]
-fn plain_decimal(name: &[u8]) -> Option<u32> {
-    match name {
-        [b'0'] | [b'1'..=b'9', ..] => name
-            .iter()
-            .try_fold(0u32, |number, &digit| number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?)),
-        _ => None,
-    }
-}
-
-#[cold]
-pub fn lacks(inst: &Inst, what: &str) -> Fault {
-    Diagnostic::error(format!("{} lacks an operand: {what}", inst.op.name())).at(inst.place).into()
-}
-
-pub fn with_suggestion(error: Diagnostic, likely: Option<&str>) -> Diagnostic {
-    Diagnostic { help: likely.map(|likely| format!("did you mean `{likely}`?")), ..error }
 }

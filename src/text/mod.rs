@@ -1,6 +1,7 @@
 //! Assembly text, to and from a [`Listing`].
 
 mod lower;
+mod lowering;
 mod names;
 mod operands;
 mod print;

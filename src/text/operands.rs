@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use super::lower::{Fault, Lowering, error_at, lacks, with_suggestion};
-use super::suggest;
+use super::lowering::{Fault, Lowering, error_at, lacks, with_suggestion};
+use super::suggest::suggest;
 use crate::base::{Diagnostic, Id};
 use crate::listing::{Choice, Inst, Operand, Slot, string_operands};
 use crate::spec::{CORE, Entries, Op};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Names;
+use super::names::Names;
 use crate::base::Id;
 use crate::listing::{Choice, Comment, Inst, Listing, Operand, Operands, Shape, Slot, bits_of, string_operands};
 use crate::spec::{EnumInfo, Op, Version};

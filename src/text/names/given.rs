@@ -1,7 +1,7 @@
 //! What a module says about its ids besides defining them: names and decorations.
 
-use super::Names;
 use super::hash::Hash;
+use super::table::Names;
 use crate::base::{Id, Table};
 use crate::listing::{Label, Listing, Operand, Operands};
 use crate::spec::{Decoration, EnumKind, Op};

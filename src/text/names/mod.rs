@@ -8,23 +8,19 @@ mod given;
 mod globals;
 mod hash;
 mod namer;
+mod propose;
+mod table;
 mod values;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::{Id, Table};
+use crate::base::Id;
 use crate::listing::{Label, Listing};
 use crate::spec::Op;
 use crate::syntax::push_decimal;
 pub use hash::Hash;
-use namer::Namer;
-
-/// A word of ASCII for each id, all in one buffer.
-#[derive(Clone, Debug)]
-pub struct Names {
-    bytes: Vec<u8>,
-    ranges: Table<Id, (u32, u32)>,
-}
+pub use table::Names;
+use table::push_ordinal;
 
 impl Names {
     /// A different name for each id that `listing` mentions.
@@ -35,7 +31,7 @@ impl Names {
     /// Names for a second listing: those of `self` where an id has a `partner` there, and else none of those.
     pub fn shared_with(&self, listing: &Listing, partner: impl Fn(Id) -> Option<Id>) -> Self {
         let mut register = Register::new(listing.labels.len());
-        register.uses.extend(self.ranges.keys().map(|id| (Hash::of_bytes(self.bytes(id)), 1)));
+        register.uses.extend(self.ids().map(|id| (Hash::of_bytes(self.bytes(id)), 1)));
         for (id, partner) in listing.labels.ids().filter_map(|id| Some((id, partner(id)?))) {
             register.names.set(id, self.bytes(partner));
         }
@@ -57,7 +53,7 @@ impl Names {
             }
         }
         if !nameless.is_empty() {
-            let namer = Namer::run(listing);
+            let namer = propose::all(listing);
             // Names that the module gives go before those that are made up. Otherwise the order is that of the
             // definitions, which the order of names and decorations cannot disturb.
             let defined = || listing.insts.iter().filter_map(|inst| Some((inst.result?, inst.op)));
@@ -71,31 +67,6 @@ impl Names {
             }
         }
         register.names
-    }
-
-    fn empty(ids: usize) -> Self {
-        Self { bytes: Vec::with_capacity(12 * ids), ranges: Table::filled(ids, (0, 0)) }
-    }
-
-    /// The name, without its `%`.
-    pub fn get(&self, id: Id) -> &str {
-        str::from_utf8(self.bytes(id)).unwrap_or_default()
-    }
-
-    #[inline]
-    pub fn bytes(&self, id: Id) -> &[u8] {
-        let (start, end) = self.ranges[id];
-        &self.bytes[start as usize..end as usize]
-    }
-
-    fn has(&self, id: Id) -> bool {
-        !self.bytes(id).is_empty()
-    }
-
-    fn set(&mut self, id: Id, name: &[u8]) {
-        let start = self.bytes.len() as u32;
-        self.bytes.extend_from_slice(name);
-        self.ranges[id] = (start, self.bytes.len() as u32);
     }
 }
 
@@ -148,13 +119,5 @@ impl Register {
         let count = self.uses.entry(name).or_default();
         *count += 1;
         *count
-    }
-}
-
-/// Tells the second and later of equal names from the first.
-fn push_ordinal(name: &mut Vec<u8>, ordinal: u32) {
-    if ordinal > 1 {
-        name.push(b'_');
-        push_decimal(name, ordinal.into());
     }
 }

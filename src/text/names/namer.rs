@@ -1,12 +1,12 @@
-//! Proposes a stable name for every id, in one pass over the globals and one over each function.
+//! The names proposed so far, and the means to put the next one together.
 
 use rustc_hash::FxHashMap;
 
+use super::given;
 use super::hash::Hash;
-use super::{Names, given, push_ordinal};
+use super::table::{Names, push_ordinal};
 use crate::base::{Id, Table};
 use crate::listing::{Inst, Listing, Operand, Shape};
-use crate::spec::Op;
 
 /// What an id adds to the hashes of the values that use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,9 +43,9 @@ pub struct Namer<'a> {
 }
 
 impl<'a> Namer<'a> {
-    pub fn run(listing: &'a Listing) -> Self {
+    pub fn new(listing: &'a Listing) -> Self {
         let ids = listing.labels.len();
-        let mut namer = Self {
+        Self {
             listing,
             shape: Shape::of(listing),
             given: given::names(listing),
@@ -54,18 +54,7 @@ impl<'a> Namer<'a> {
             keys: Table::filled(ids, Key::None),
             counts: FxHashMap::default(),
             name: Vec::new(),
-        };
-        let (globals, functions) = split(&listing.insts);
-        globals.into_iter().flatten().for_each(|inst| namer.name_global(inst));
-        namer.name_functions(&functions);
-        for function in &functions {
-            let key = function[0].result.filter(|_| function[0].op == Op::Function);
-            let key = Hash::START.with(key.map_or(Key::None, |id| namer.keys[id]));
-            namer.name_values(function, key);
-            namer.name_blocks(function, key);
         }
-        namer.qualify_clashes(&functions);
-        namer
     }
 
     pub fn is_given(&self, id: Id) -> bool {
@@ -129,45 +118,6 @@ impl<'a> Namer<'a> {
         extended().map_or(&inst.op.name()["Op".len()..], |entry| entry.name())
     }
 
-    /// A function without a given name is known by its signature and the order of its first call.
-    fn name_functions(&mut self, functions: &[&[Inst]]) {
-        let heads = || functions.iter().map(|function| &function[0]).filter(|head| head.op == Op::Function);
-        let mut unnamed: FxHashMap<Id, &Inst> = heads().filter_map(|head| Some((head.result?, head))).collect();
-        let calls = functions.iter().copied().flatten().filter(|inst| inst.op == Op::FunctionCall);
-        let callees = calls.filter_map(|call| self.listing.operands(call).first()?.id());
-        for id in callees.chain(heads().filter_map(|head| head.result)).collect::<Vec<_>>() {
-            let Some(head) = unnamed.remove(&id) else { continue };
-            if !self.is_given(id) {
-                let signature = self.listing.operands(head).last().and_then(|operand| operand.id());
-                self.push("fn");
-                Hash::START.with(signature.map_or(Key::None, |id| self.keys[id])).push_tag(&mut self.name);
-                self.number_name();
-            }
-            self.keys[id] = Key::Global(self.propose(id));
-        }
-    }
-
-    /// A name that is given in several functions, or to a global too, takes its function's name in each.
-    fn qualify_clashes(&mut self, functions: &[&[Inst]]) {
-        let mut owners: Table<Id, Option<Id>> = Table::filled(self.keys.len(), None);
-        for (head, body) in functions.iter().filter_map(|function| function.split_first()) {
-            body.iter().filter_map(|inst| inst.result).for_each(|id| owners[id] = head.result);
-        }
-        let named: Vec<Id> =
-            self.listing.insts.iter().filter_map(|inst| inst.result).filter(|&id| self.is_given(id)).collect();
-        let mut users: FxHashMap<&[u8], (Option<Id>, bool)> = FxHashMap::default();
-        for &id in &named {
-            let (first, is_shared) = users.entry(self.given.bytes(id)).or_insert((owners[id], false));
-            *is_shared |= *first != owners[id];
-        }
-        for id in named {
-            if let Some(function) = owners[id].filter(|_| users[self.given.bytes(id)].1) {
-                let name = [self.given.bytes(id), b"_", self.function_stem(function)].concat();
-                self.proposals.set(id, &name);
-            }
-        }
-    }
-
     /// A function's name as a part of another.
     pub fn function_stem(&self, function: Id) -> &[u8] {
         const LONGEST: usize = 40;
@@ -175,15 +125,4 @@ impl<'a> Namer<'a> {
         let name = &name[..name.len().min(LONGEST)];
         name.strip_suffix(b"_").unwrap_or(name)
     }
-}
-
-/// The runs of instructions outside and inside functions. In a fragment, a function may lack its start or its end.
-fn split(insts: &[Inst]) -> (Vec<&[Inst]>, Vec<&[Inst]>) {
-    let (mut globals, mut functions) = (Vec::new(), Vec::new());
-    for run in insts.chunk_by(|before, inst| before.op != Op::FunctionEnd && inst.op != Op::Function) {
-        let code = run.iter().position(|inst| matches!(inst.op, Op::Function | Op::Label)).unwrap_or(run.len());
-        globals.push(&run[..code]);
-        functions.extend(run.get(code..).filter(|code| !code.is_empty()));
-    }
-    (globals, functions)
 }
