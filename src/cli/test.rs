@@ -1,13 +1,19 @@
 //! `spvasm-opt test`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::failure::conclude;
 use super::input::{Target, read_bytes, read_source};
 use super::jobs::Jobs;
+use super::walk::{files_below, has_suffix};
 use super::{Failure, Status, output};
-use crate::golden::{self, Actual, Case, CaseKind, Compiler, CompilerError, Outcome, SHADER_SUFFIXES, Verdict, junit};
+use crate::check::CheckOptions;
+use crate::golden::{
+    Actual, Case, CaseKind, CaseReport, CaseStatus, Compiler, CompilerError, EXPECTED_SUFFIX, Language,
+    SHADER_SUFFIXES, Script, junit,
+};
 use crate::pipeline::contain_panic;
 use crate::source::Source;
 
@@ -23,11 +29,11 @@ pub struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Write the expected file of each case that fails for want of a matching one
+    /// Write the expected file of each case that fails for want of a matching one, if its result is valid
     #[arg(long)]
     bless: bool,
 
-    /// Test a compiler: the cases are shaders, and COMMAND turns {in} into the module {out}
+    /// Test a compiler: the cases are shaders, and COMMAND turns {in} into the module {out}; {flags} is a RUN line
     #[arg(long, value_name = "COMMAND")]
     compiler: Option<Compiler>,
 
@@ -47,11 +53,18 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
+    /// Accept and bless results that `check` would refuse
+    #[arg(long)]
+    skip_validation: bool,
+
     #[command(flatten)]
     jobs: Jobs,
 
     #[command(flatten)]
     target: Target,
+
+    #[command(flatten)]
+    rules: CheckOptions,
 }
 
 pub fn run(args: Args) -> Status {
@@ -61,46 +74,46 @@ pub fn run(args: Args) -> Status {
 fn run_cases(args: &Args) -> Result<Status, Failure> {
     let (cases, filtered_out) = args.cases()?;
     output::print(format!("running {} test{}\n", cases.len(), if cases.len() == 1 { "" } else { "s" }))?;
-    let mut outcomes = Vec::new();
+    let mut reports = Vec::new();
     args.jobs.run(
         &cases,
-        |case| args.outcome(case),
-        |outcome| {
-            conclude(output::print(format!("test {} ... {}\n", outcome.name, status_and_word(&outcome.verdict).1)));
-            outcomes.push(outcome);
+        |case| args.report(case),
+        |report| {
+            conclude(output::print(format!("test {} ... {}\n", report.name, status_and_word(&report.status).1)));
+            reports.push(report);
         },
     );
-    output::print(summary(&outcomes, filtered_out))?;
+    output::print(summary(&reports, filtered_out))?;
     if let Some(path) = &args.junit {
-        output::write(Some(path), junit::report(&outcomes).as_bytes())?;
+        output::write(Some(path), junit::report(&reports).as_bytes())?;
     }
-    Ok(outcomes.iter().map(|outcome| status_and_word(&outcome.verdict).0).fold(Status::Success, Status::max))
+    Ok(reports.iter().map(|report| status_and_word(&report.status).0).fold(Status::Success, Status::max))
 }
 
-fn status_and_word(verdict: &Verdict) -> (Status, &'static str) {
-    match verdict {
-        Verdict::Passed => (Status::Success, "ok"),
-        Verdict::Blessed => (Status::Success, "blessed"),
-        Verdict::Failed(_) => (Status::Failed, "FAILED"),
-        Verdict::Trouble(_) => (Status::Trouble, "FAILED"),
+fn status_and_word(status: &CaseStatus) -> (Status, &'static str) {
+    match status {
+        CaseStatus::Passed => (Status::Success, "ok"),
+        CaseStatus::Blessed => (Status::Success, "blessed"),
+        CaseStatus::Failed(_) => (Status::Failed, "FAILED"),
+        CaseStatus::Trouble(_) => (Status::Trouble, "FAILED"),
     }
 }
 
-fn summary(outcomes: &[Outcome], filtered_out: usize) -> String {
-    let failures = outcomes.iter().filter_map(|outcome| Some((&outcome.name, outcome.complaint()?.trim_end())));
+fn summary(reports: &[CaseReport], filtered_out: usize) -> String {
+    let failures = reports.iter().filter_map(|report| Some((&report.name, report.complaint()?.trim_end())));
     let failures: Vec<_> = failures.map(|(name, complaint)| format!("---- {name} ----\n{complaint}\n\n")).collect();
-    let count = |verdict| outcomes.iter().filter(|outcome| outcome.verdict == verdict).count();
+    let count = |status| reports.iter().filter(|report| report.status == status).count();
     let (heading, result) = if failures.is_empty() { ("", "ok") } else { ("failures:\n\n", "FAILED") };
     format!(
         "\n{heading}{}test result: {result}. {} passed; {} failed; {} blessed; {filtered_out} filtered out\n",
         failures.concat(),
-        count(Verdict::Passed),
+        count(CaseStatus::Passed),
         failures.len(),
-        count(Verdict::Blessed),
+        count(CaseStatus::Blessed),
     )
 }
 
-impl From<Failure> for Verdict {
+impl From<Failure> for CaseStatus {
     fn from(Failure(text): Failure) -> Self {
         Self::Trouble(text)
     }
@@ -109,57 +122,95 @@ impl From<Failure> for Verdict {
 impl Args {
     /// The cases to run, and how many more the filter left out.
     fn cases(&self) -> Result<(Vec<Case>, usize), Failure> {
-        let more = self.ext.iter().map(|suffix| suffix.trim_start_matches('.'));
-        let (kind, suffixes) = match self.compiler {
-            Some(_) => (CaseKind::Shader, SHADER_SUFFIXES.iter().copied().chain(more).collect()),
-            None => (CaseKind::Assembly, vec!["spvasm"]),
-        };
-        let mut cases = golden::discover(&self.paths, kind, &suffixes).map_err(Failure::new)?;
+        let mut cases = Vec::new();
+        for path in &self.paths {
+            cases.extend(self.cases_at(path)?);
+        }
+        cases.sort();
+        cases.dedup();
         let found = cases.len();
         cases.retain(|case| self.filter.as_ref().is_none_or(|text| case.path.to_string_lossy().contains(text)));
         match (cases.len(), found) {
-            (0, 0) => {
-                let advice = if self.compiler.is_some() { "--ext adds a suffix" } else { "shaders need --compiler" };
-                Err(Failure::new(format_args!("no tests found: no file ends in .{}; {advice}", suffixes.join(", ."))))
-            }
+            (0, 0) => Err(Failure::new("no tests found: name the cases, not their expected files")),
             (0, _) => Err(Failure::new(format_args!("no tests found: the filter matches none of the {found} cases"))),
             (kept, _) => Ok((cases, found - kept)),
         }
     }
 
-    fn outcome(&self, case: &Case) -> Outcome {
-        let start = Instant::now();
-        let judged = contain_panic(|| self.judge(case)).unwrap_or_else(|fault| Err(Failure::new(fault).into()));
-        let (Ok(verdict) | Err(verdict)) = judged;
-        Outcome { name: case.path.display().to_string(), verdict, time: start.elapsed() }
+    /// A path that gives no case is a mistake, unless it is an expected file, which a shell's `*` names too.
+    fn cases_at(&self, path: &Path) -> Result<Vec<Case>, Failure> {
+        let more = self.ext.iter().map(|suffix| suffix.trim_start_matches('.'));
+        let (language, suffixes) = match self.compiler {
+            Some(_) => (Language::Shader, SHADER_SUFFIXES.iter().copied().chain(more).collect()),
+            None => (Language::Assembly, vec!["spvasm"]),
+        };
+        let wanted = [&suffixes[..], &[EXPECTED_SUFFIX]].concat();
+        let files = if fs::metadata(path).map_err(|error| Failure::io("read", path, error))?.is_dir() {
+            files_below(path, &wanted)?
+        } else {
+            Vec::from_iter(wanted.iter().any(|suffix| has_suffix(path, suffix)).then(|| path.to_owned()))
+        };
+        let case_of = |path: PathBuf| {
+            // A link to nothing is a case that cannot be read.
+            if has_suffix(&path, EXPECTED_SUFFIX) && path.exists() {
+                Case::orphan(path)
+            } else {
+                Some(Case { path, kind: CaseKind::Source(language) })
+            }
+        };
+        let cases: Vec<_> = files.into_iter().filter_map(case_of).collect();
+        if cases.is_empty() && !has_suffix(path, EXPECTED_SUFFIX) {
+            let advice = if self.compiler.is_some() { "--ext adds a suffix" } else { "shaders need --compiler" };
+            let (path, suffixes) = (path.display(), suffixes.join(", ."));
+            return Err(Failure::new(format_args!("no tests found at {path}: a case ends in .{suffixes}; {advice}")));
+        }
+        Ok(cases)
     }
 
-    fn judge(&self, case: &Case) -> Result<Verdict, Verdict> {
-        let actual = match (case.kind, &self.compiler) {
-            (CaseKind::Orphan, _) => Err("this expected file has no case; delete it".into()),
-            (_, Some(compiler)) => Actual::compiled(&self.compile(compiler, &case.path)?, self.target.into()),
-            (_, None) => Actual::optimized(&read_source(&case.path)?, self.target.into()),
+    fn report(&self, case: &Case) -> CaseReport {
+        let start = Instant::now();
+        let judged = contain_panic(|| self.judge(case)).unwrap_or_else(|fault| Err(Failure::new(fault).into()));
+        let (Ok(status) | Err(status)) = judged;
+        CaseReport { name: case.path.display().to_string(), status, time: start.elapsed() }
+    }
+
+    fn judge(&self, case: &Case) -> Result<CaseStatus, CaseStatus> {
+        let CaseKind::Source(language) = case.kind else {
+            return Err(CaseStatus::Failed("this expected file has no case; delete it".into()));
         };
-        let (actual, expected) = (actual.map_err(Verdict::Failed)?, case.expected_path());
-        let compared = if expected.exists() {
+        let script = Script::parse(read_source(&case.path)?, language).map_err(CaseStatus::Failed)?;
+        let actual = self.actual(&script, &case.path)?;
+        script.check(&actual).map_err(CaseStatus::Failed)?;
+        let expected = case.expected_path();
+        let compared = if expected.exists() || expected.is_symlink() {
             actual.compare(&read_source(&expected)?)
-        } else if actual.is_checked {
+        } else if script.has_checks() {
             Ok(())
         } else {
             Err(format!("there is no {}; run with --bless to write it", expected.display()))
         };
         if compared.is_err() && self.bless {
-            output::write(Some(&expected), &actual.text())?;
-            return Ok(Verdict::Blessed);
+            output::write(Some(&expected), &actual.bless().map_err(CaseStatus::Failed)?)?;
+            return Ok(CaseStatus::Blessed);
         }
-        compared.map(|()| Verdict::Passed).map_err(Verdict::Failed)
+        compared.map(|()| CaseStatus::Passed).map_err(CaseStatus::Failed)
     }
 
-    fn compile(&self, compiler: &Compiler, shader: &Path) -> Result<Source, Verdict> {
+    fn actual(&self, script: &Script, path: &Path) -> Result<Actual, CaseStatus> {
+        let rules = (!self.skip_validation).then_some(CheckOptions { target_env: self.target.env, ..self.rules });
+        let actual = match &self.compiler {
+            Some(compiler) => Actual::compiled(self.compile(compiler, script, path)?, self.target.into(), rules),
+            None => script.optimize(self.target.into(), rules),
+        };
+        actual.map_err(CaseStatus::Failed)
+    }
+
+    fn compile(&self, compiler: &Compiler, script: &Script, shader: &Path) -> Result<Source, CaseStatus> {
+        let flags = script.flags_for(compiler).map_err(CaseStatus::Failed)?;
         let scratch = tempfile::tempdir().map_err(Failure::new)?;
-        match compiler.compile(shader, scratch.path(), Duration::from_secs(self.timeout.into())) {
+        match compiler.compile(shader, flags, scratch.path(), Duration::from_secs(self.timeout.into())) {
             Ok(module) => Ok(Source::new("the compiler's output", read_bytes(&module)?)),
-            Err(CompilerError::Failed(text)) => Err(Verdict::Failed(text)),
+            Err(CompilerError::Failed(text)) => Err(CaseStatus::Failed(text)),
             Err(CompilerError::CannotRun(error)) => Err(Failure::io("run", compiler.program().as_ref(), error).into()),
         }
     }

@@ -1,6 +1,6 @@
 //! Running the compiler under test.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use wait_timeout::ChildExt;
 /// How much of each output stream a failure shows.
 const SHOWN_BYTES: u64 = 32 << 10;
 
-/// The words of a command, with `{in}` and `{out}` among or inside them.
+/// The words of a command, with `{in}`, `{out}` and perhaps `{flags}` among or inside them.
 #[derive(Clone, Debug)]
 pub struct Compiler(Vec<String>);
 
@@ -47,12 +47,22 @@ impl Compiler {
         &self.0[0]
     }
 
+    pub fn takes_flags(&self) -> bool {
+        self.0.iter().any(|word| word.contains("{flags}"))
+    }
+
     /// Compiles `shader` to a file in the empty folder `scratch`.
-    pub fn compile(&self, shader: &Path, scratch: &Path, limit: Duration) -> Result<PathBuf, CompilerError> {
+    pub fn compile(
+        &self,
+        shader: &Path,
+        flags: &[String],
+        scratch: &Path,
+        limit: Duration,
+    ) -> Result<PathBuf, CompilerError> {
         let [module, stdout, stderr] = ["out.spv", "stdout", "stderr"].map(|name| scratch.join(name));
         // The compiler must not take the path for an option.
         let shader = Path::new(if shader.to_string_lossy().starts_with('-') { "." } else { "" }).join(shader);
-        let words: Vec<_> = self.0.iter().map(|word| substitute(word, &shader, &module)).collect();
+        let words = self.words(&shader, &module, flags);
         let mut command = Command::new(&words[0]);
         // Files rather than pipes: they never fill up, and a process that outlives the compiler cannot hold us.
         command.args(&words[1..]).stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
@@ -69,17 +79,26 @@ impl Compiler {
         };
         Err(CompilerError::Failed(format!("`{}` {what}\n{}{}", self.program(), excerpt(&stdout)?, excerpt(&stderr)?)))
     }
+
+    /// A `{flags}` that stands alone gives a word for each flag.
+    fn words(&self, input: &Path, output: &Path, flags: &[String]) -> Vec<OsString> {
+        let joined = flags.join(" ");
+        let markers = [("{in}", input.as_os_str()), ("{out}", output.as_os_str()), ("{flags}", joined.as_ref())];
+        let expand = |word: &String| match word.as_str() {
+            "{flags}" => flags.iter().map(OsString::from).collect(),
+            _ => vec![substitute(word, &markers)],
+        };
+        self.0.iter().flat_map(expand).collect()
+    }
 }
 
-fn substitute(word: &str, input: &Path, output: &Path) -> OsString {
+fn substitute(word: &str, markers: &[(&str, &OsStr)]) -> OsString {
     let mut result = OsString::new();
     for piece in word.split_inclusive('}') {
-        let marked = [("{in}", input), ("{out}", output)]
-            .into_iter()
-            .find_map(|(marker, path)| Some((piece.strip_suffix(marker)?, path)));
-        let (text, path) = marked.unwrap_or((piece, Path::new("")));
+        let marked = markers.iter().find_map(|&(marker, value)| Some((piece.strip_suffix(marker)?, value)));
+        let (text, value) = marked.unwrap_or((piece, OsStr::new("")));
         result.push(text);
-        result.push(path);
+        result.push(value);
     }
     result
 }
@@ -101,6 +120,8 @@ mod tests {
 
     #[test]
     fn a_path_is_never_searched_for_markers() {
-        assert_eq!(substitute("{x}{in},-Fo{out}!", Path::new("a {out}"), Path::new("b")), "{x}a {out},-Fob!");
+        let compiler: Compiler = "cc {flags} {x}{in},-Fo{out}!".parse().unwrap();
+        let words = compiler.words("a {out}".as_ref(), "b".as_ref(), &["-D{in}".into(), "c d".into()]);
+        assert_eq!(words, ["cc", "-D{in}", "c d", "{x}a {out},-Fob!"]);
     }
 }

@@ -1,27 +1,27 @@
 //! Results in the JUnit XML that CI services display.
 
-use super::{Outcome, Verdict};
+use super::report::{CaseReport, CaseStatus};
 
-pub fn report(outcomes: &[Outcome]) -> String {
-    let count = |matches: fn(&Verdict) -> bool| outcomes.iter().filter(|outcome| matches(&outcome.verdict)).count();
+pub fn report(reports: &[CaseReport]) -> String {
+    let count = |matches: fn(&CaseStatus) -> bool| reports.iter().filter(|case| matches(&case.status)).count();
     let totals = format!(
         r#"name="spvasm-opt" tests="{}" failures="{}" errors="{}""#,
-        outcomes.len(),
-        count(|verdict| matches!(verdict, Verdict::Failed(_))),
-        count(|verdict| matches!(verdict, Verdict::Trouble(_))),
+        reports.len(),
+        count(|status| matches!(status, CaseStatus::Failed(_))),
+        count(|status| matches!(status, CaseStatus::Trouble(_))),
     );
-    let cases: String = outcomes.iter().map(test_case).collect();
+    let cases: String = reports.iter().map(test_case).collect();
     let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
     format!("{declaration}\n<testsuites {totals}>\n  <testsuite {totals}>\n{cases}  </testsuite>\n</testsuites>\n")
 }
 
-fn test_case(outcome: &Outcome) -> String {
-    let (name, seconds) = (escape(&outcome.name), outcome.time.as_secs_f64());
+fn test_case(case: &CaseReport) -> String {
+    let (name, seconds) = (escape(&case.name), case.time.as_secs_f64());
     let open = format!(r#"    <testcase classname="spvasm-opt" name="{name}" time="{seconds:.3}""#);
-    let (element, text) = match &outcome.verdict {
-        Verdict::Passed | Verdict::Blessed => return format!("{open}/>\n"),
-        Verdict::Failed(text) => ("failure", escape(text)),
-        Verdict::Trouble(text) => ("error", escape(text)),
+    let (element, text) = match &case.status {
+        CaseStatus::Passed | CaseStatus::Blessed => return format!("{open}/>\n"),
+        CaseStatus::Failed(text) => ("failure", escape(text)),
+        CaseStatus::Trouble(text) => ("error", escape(text)),
     };
     let message = text.lines().next().unwrap_or_default();
     format!("{open}>\n      <{element} message=\"{message}\">{text}</{element}>\n    </testcase>\n")
@@ -52,13 +52,13 @@ mod tests {
 
     #[test]
     fn names_and_messages_stay_text() {
-        let outcome = |name: &str, verdict| Outcome { name: name.into(), verdict, time: Duration::from_millis(20) };
-        let outcomes = [
-            outcome("a\"&.spvasm", Verdict::Passed),
-            outcome("b", Verdict::Failed("differs\n+OpName %x \"</failure>]]>\x1b\"".into())),
-            outcome("c", Verdict::Trouble("unreadable".into())),
+        let case = |name: &str, status| CaseReport { name: name.into(), status, time: Duration::from_millis(20) };
+        let reports = [
+            case("a\"&.spvasm", CaseStatus::Passed),
+            case("b", CaseStatus::Failed("differs\n+OpName %x \"</failure>]]>\x1b\"".into())),
+            case("c", CaseStatus::Trouble("unreadable".into())),
         ];
-        insta::assert_snapshot!(report(&outcomes), @r#"
+        insta::assert_snapshot!(report(&reports), @r#"
         <?xml version="1.0" encoding="UTF-8"?>
         <testsuites name="spvasm-opt" tests="3" failures="1" errors="1">
           <testsuite name="spvasm-opt" tests="3" failures="1" errors="1">

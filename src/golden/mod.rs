@@ -1,42 +1,17 @@
-//! Golden-file tests: finding cases, and judging their results by expected files and check lines.
+//! Golden-file tests: judging the results of cases by expected files and check lines.
 
+mod actual;
+mod case;
 mod compiler;
 mod directives;
-mod discover;
 mod filecheck;
-mod judge;
 pub mod junit;
+mod report;
+mod script;
 
-use std::time::Duration;
-
+pub use actual::Actual;
+pub use case::{Case, CaseKind, EXPECTED_SUFFIX, SHADER_SUFFIXES};
 pub use compiler::{Compiler, CompilerError};
-pub use discover::{Case, CaseKind, SHADER_SUFFIXES, discover};
-pub use judge::Actual;
-
-/// How a case ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Passed,
-    /// Its expected file was written.
-    Blessed,
-    Failed(String),
-    /// It could not be judged: a file or the compiler is out of reach.
-    Trouble(String),
-}
-
-#[derive(Debug)]
-pub struct Outcome {
-    pub name: String,
-    pub verdict: Verdict,
-    pub time: Duration,
-}
-
-impl Outcome {
-    /// Why the case did not pass.
-    pub fn complaint(&self) -> Option<&str> {
-        match &self.verdict {
-            Verdict::Passed | Verdict::Blessed => None,
-            Verdict::Failed(text) | Verdict::Trouble(text) => Some(text),
-        }
-    }
-}
+pub use directives::Language;
+pub use report::{CaseReport, CaseStatus};
+pub use script::Script;

@@ -78,7 +78,11 @@ fn an_expected_file_needs_a_case_of_either_kind() {
 #[test]
 fn finding_nothing_is_trouble() {
     assert!(test(&Folder::new(), 2, &["."]).contains("no tests found"));
-    test(&with_case(""), 2, &["absent"]);
+    assert!(test(&with_case(""), 2, &["absent"]).contains("cannot read absent"));
+    for path in ["shaders", "shaders/b.frag"] {
+        let report = test(with_case("; CHECK: 42").write("shaders/b.frag", ""), 2, &["a.spvasm", path]);
+        assert!(report.contains("shaders need --compiler"), "{report}");
+    }
     test(&with_case(""), 2, &["--filter", "absent", "."]);
 }
 
@@ -119,4 +123,62 @@ fn a_compiler_that_hangs_or_writes_nothing_fails() {
     let report = test(&folder, 1, &["--timeout", "1", "--compiler", hang, "."]);
     assert!(report.contains("did not finish in 1 s\nstdout:\nsaid\nstderr:\nwarned"), "{report}");
     assert!(test(&folder, 1, &["--compiler", "true {in} {out}", "."]).contains("wrote nothing"));
+}
+
+/// Runs `test` on `a.mine`, with the optimizer for a compiler.
+#[track_caller]
+fn compile(folder: &Folder, status: i32, args: &[&str]) -> String {
+    let command = format!("{} -O0 --skip-validation {{flags}} {{in}} -o {{out}}", shlex::try_quote(BINARY).unwrap());
+    test(folder, status, &[&["--compiler", &command, "--ext", "mine", "."], args].concat())
+}
+
+fn with_shader(text: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("a.mine", text);
+    folder
+}
+
+#[test]
+fn the_check_lines_of_a_shader_are_obeyed() {
+    let passing = with_shader(&format!("{PRODUCT}; CHECK: ; Version: 1.6\n; CHECK: OpIMul %uint %uint_6"));
+    assert!(compile(&passing, 0, &["--bless"]).contains("1 passed"));
+    let failing = with_shader(&format!("{PRODUCT}; CHECK-NOT: OpIMul"));
+    assert!(compile(&failing, 1, &["--bless"]).contains("a.mine:15:3"));
+    assert!(!passing.path("a.mine.expected.spvasm").exists() && !failing.path("a.mine.expected.spvasm").exists());
+}
+
+#[test]
+fn the_run_line_of_a_shader_reaches_the_compiler_or_fails() {
+    let folder = with_shader(&format!("{PRODUCT}; RUN: --simplify-instructions\n; CHECK-NOT: OpIMul"));
+    compile(&folder, 0, &[]);
+    assert!(test(&folder, 1, &["--compiler", "absent {in} {out}", "--ext", "mine", "."]).contains("no {flags}"));
+}
+
+#[test]
+fn an_invalid_module_from_a_compiler_neither_passes_nor_is_blessed() {
+    for invalid in [PRODUCT.replace("OpCapability Linkage", ""), format!("{PRODUCT}OpUnknown(9999, 1)")] {
+        let folder = with_shader(&invalid);
+        assert!(compile(&folder, 1, &["--bless"]).contains("not valid"));
+        assert!(!folder.path("a.mine.expected.spvasm").exists());
+        compile(&folder, 0, &["--bless", "--skip-validation"]);
+        compile(&folder, 1, &[]);
+    }
+    compile(&with_shader(&format!("; Version: 1.0\n{PRODUCT}")), 1, &["--bless", "--target-env=vulkan1.0"]);
+}
+
+#[test]
+fn an_invalid_result_of_passes_is_compared_but_not_blessed() {
+    let invalid = PRODUCT.replace("OpCapability Linkage", "");
+    let folder = Folder::new();
+    assert!(
+        test(folder.write("a.spvasm", format!("; RUN: -O0\n{invalid}")), 1, &["--bless", "."]).contains("not valid")
+    );
+    assert!(!folder.path("a.expected.spvasm").exists());
+    test(folder.write("a.expected.spvasm", &invalid), 0, &["."]);
+    test(folder.write("b.spvasm", format!("; RUN: --skip-validation\n{invalid}")), 0, &["--bless", "."]);
+}
+
+#[test]
+fn check_lines_can_name_ids_in_a_stripped_result() {
+    test(&with_case("; RUN: --strip-debug\n; CHECK-NOT: OpName\n; CHECK: %product = OpIMul"), 0, &["."]);
 }

@@ -10,6 +10,7 @@ const COMMANDS: &[(&[&str], i32)] = &[
     (&["fmt", "tree"], 1),
     (&["fmt", "--check", "tree"], 2),
     (&["diff", "tree", "tree"], 2),
+    (&["test", "tree"], 2),
     (&["tree", "--out-dir", "out"], 1),
     (&["tree", "--in-place"], 1),
 ];
@@ -104,4 +105,11 @@ fn in_place_keeps_a_link_and_optimizes_its_file_once() {
     assert_eq!((outcome.status, outcome.stderr.lines().count()), (0, 1), "{outcome:?}");
     assert!(folder.path("tree/0.spvasm").is_symlink());
     assert!(String::from_utf8(folder.read("tree/a.spvasm")).unwrap().contains("OpConstant %uint 42"));
+}
+
+#[test]
+fn an_expected_file_that_is_a_link_to_nothing_is_trouble() {
+    let folder = with_tree();
+    assert_eq!(folder.symlink("tree/a.expected.spvasm", "gone").run(["test", "--bless", "tree/a.spvasm"]).status, 2);
+    assert!(!folder.path("tree/gone").exists());
 }

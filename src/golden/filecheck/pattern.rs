@@ -1,136 +1,259 @@
-//! The pattern of one check line: literal text, `{{regex}}`, `[[name:regex]]` and `[[name]]`.
+//! The pattern of one check line: text, `{{regex}}`, `[[name:regex]]`, `[[name]]` and `[[#number]]`.
 
-use std::ops::Range;
+use std::fmt;
+use std::rc::Rc;
 
-use regex::bytes::{Captures, Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
-/// What each `[[name:regex]]` has matched so far.
-pub type Variables = FxHashMap<String, Vec<u8>>;
+use super::haystack::canonical_spacing;
+use super::numeric::{Expression, Format, is_variable_name};
+use super::query::{Match, Term};
+use super::regex::Regex;
 
-#[derive(Debug)]
-enum Piece {
-    Literal(String),
-    Regex(String),
-    Define { name: String, regex: String },
-    Use(String),
+/// Matching recurses once for each.
+const MOST_PIECES: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum VariableType {
+    Text,
+    Number(Format),
 }
 
-#[derive(Debug)]
-pub struct Pattern(Vec<Piece>);
+pub enum Value {
+    Text(Vec<u8>),
+    Number(i128),
+}
 
-/// Where a pattern matched, and the variables that it defines there.
-pub struct Match {
-    pub range: Range<usize>,
-    pub defined: Variables,
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => String::from_utf8_lossy(text).fmt(f),
+            Self::Number(number) => number.fmt(f),
+        }
+    }
+}
+
+/// What each variable has last matched.
+pub type Variables = FxHashMap<String, Value>;
+
+/// What the patterns of one file share.
+#[derive(Default)]
+pub struct Symbols {
+    types: FxHashMap<String, VariableType>,
+    regexes: FxHashMap<String, Rc<Regex>>,
+}
+
+impl Symbols {
+    fn regex(&mut self, source: &str) -> Result<Piece, String> {
+        if !self.regexes.contains_key(source) {
+            self.regexes.insert(source.into(), Regex::parse(source)?.into());
+        }
+        Ok(Piece::Fixed(Term::Regex(self.regexes[source].clone())))
+    }
+
+    fn declare(&mut self, name: &str, ty: VariableType) -> Result<(), String> {
+        match self.types.insert(checked_name(name)?.into(), ty) {
+            Some(earlier) if earlier != ty => Err(format!("`{name}` was defined with another type or format")),
+            _ => Ok(()),
+        }
+    }
+
+    /// The format that an expression has from its variables.
+    fn implied_format(&self, expression: &Expression) -> Result<Format, String> {
+        let mut formats = expression.variables().filter_map(|name| match self.types.get(name)? {
+            VariableType::Number(format) => Some(*format),
+            VariableType::Text => None,
+        });
+        let first = formats.next().unwrap_or_default();
+        if formats.all(|format| format == first) {
+            Ok(first)
+        } else {
+            Err("the variables differ in their formats, so the expression needs one, as in [[#%u,a+b]]".into())
+        }
+    }
+}
+
+enum Piece {
+    Fixed(Term),
+    /// A variable of text from an earlier line.
+    Variable(String),
+    Number(Expression, Format),
+}
+
+/// A variable that keeps what one piece matches.
+struct Definition {
+    name: String,
+    ty: VariableType,
+    piece: usize,
+}
+
+#[derive(Default)]
+pub struct Pattern {
+    pieces: Vec<Piece>,
+    definitions: Vec<Definition>,
 }
 
 impl Pattern {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let mut pieces = Vec::new();
-        let mut rest = text.trim();
-        if rest.is_empty() {
-            return Err("the pattern is empty".into());
-        }
+    pub fn literal(text: &str) -> Self {
+        Self { pieces: vec![Piece::Fixed(Term::Text(canonical_spacing(text.as_bytes())))], ..Self::default() }
+    }
+
+    /// Matches the line break before an empty line.
+    pub fn empty_line(symbols: &mut Symbols) -> Result<Self, String> {
+        Ok(Self { pieces: vec![symbols.regex(r"\n$")?], ..Self::default() })
+    }
+
+    /// `line` is the value of `@LINE`.
+    pub fn parse(text: &str, line: usize, symbols: &mut Symbols) -> Result<Self, String> {
+        let text = canonical_spacing(text.as_bytes());
+        let mut rest = &*String::from_utf8_lossy(&text);
+        let mut parser = Parser { pattern: Self::default(), line, symbols };
         while !rest.is_empty() {
-            let (piece, after) = Piece::parse(rest)?;
-            pieces.push(piece);
+            let (piece, after) = parser.piece(rest)?;
+            parser.pattern.pieces.push(piece);
+            if parser.pattern.pieces.len() > MOST_PIECES {
+                return Err(format!("the pattern has more than {MOST_PIECES} parts"));
+            }
             rest = after;
         }
-        Ok(Self(pieces))
+        Ok(parser.pattern)
     }
 
     pub fn has_variables(&self) -> bool {
-        self.0.iter().any(|piece| matches!(piece, Piece::Define { .. } | Piece::Use(_)))
+        !self.definitions.is_empty() || self.pieces.iter().any(|piece| !matches!(piece, Piece::Fixed(_)))
     }
 
-    /// The names of the variables that it reads.
-    pub fn uses(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|piece| if let Piece::Use(name) = piece { Some(name.as_str()) } else { None })
-    }
-
-    /// The first match inside `text[within]`.
-    pub fn find(&self, text: &[u8], within: Range<usize>, variables: &Variables) -> Result<Option<Match>, String> {
-        let text = &text[..within.end];
-        let regex = self.compile(variables, None)?;
-        let mut from = within.start;
-        while let Some(captures) = (from <= text.len()).then(|| regex.captures_at(text, from)).flatten() {
-            let (start, defined) = (captures.get_match().start(), self.definitions(&captures));
-            if !self.uses().any(|name| defined.contains_key(name)) {
-                return Ok(Some(Match { range: captures.get_match().range(), defined }));
+    /// The names of the variables of earlier lines that it reads.
+    pub fn uses(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for piece in &self.pieces {
+            match piece {
+                Piece::Fixed(_) => {}
+                Piece::Variable(name) => names.push(name.as_str()),
+                Piece::Number(expression, _) => names.extend(expression.variables()),
             }
-            // The regex engine has no back references, so each candidate is tried again with its values spelled out.
-            let exact = self.compile(variables, Some(&captures))?.find_at(text, start);
-            if let Some(exact) = exact.filter(|exact| exact.start() == start) {
-                return Ok(Some(Match { range: exact.range(), defined }));
-            }
-            from = start + 1;
         }
-        Ok(None)
+        names
     }
 
-    fn definitions(&self, captures: &Captures<'_>) -> Variables {
-        let definitions = self.0.iter().enumerate().filter_map(|(index, piece)| match piece {
-            Piece::Define { name, .. } => Some((name.clone(), captures[group(index).as_str()].to_vec())),
-            _ => None,
-        });
-        definitions.collect()
+    /// A term for each piece, with the values that the variables have now.
+    pub fn terms(&self, variables: &Variables) -> Result<Vec<Term>, String> {
+        let number = |name: &str| match variables.get(name) {
+            Some(Value::Number(number)) => Ok(*number),
+            _ => Err(format!("the numeric variable `{name}` is not defined")),
+        };
+        let term = |piece: &Piece| match piece {
+            Piece::Fixed(term) => Ok(term.clone()),
+            Piece::Number(expression, format) => Ok(Term::Text(format.write(expression.evaluate(number)?)?.into())),
+            Piece::Variable(name) => match variables.get(name) {
+                Some(Value::Text(text)) => Ok(Term::Text(text.clone())),
+                Some(Value::Number(_)) => Err(format!("`{name}` is numeric, and is used as [[#{name}]]")),
+                None => Err(format!("the variable `{name}` is not defined")),
+            },
+        };
+        self.pieces.iter().map(term).collect()
     }
 
-    /// With a `candidate`, this line's own variables stand for what they matched there, and else for their regexes.
-    fn compile(&self, variables: &Variables, candidate: Option<&Captures<'_>>) -> Result<Regex, String> {
-        let mut source = String::new();
-        let mut own = FxHashMap::default();
-        for (index, piece) in self.0.iter().enumerate() {
-            source += &match piece {
-                Piece::Literal(text) => escape(&super::squeeze_blanks(text.as_bytes())),
-                Piece::Regex(regex) => format!("(?:{regex})"),
-                Piece::Define { name, regex } => {
-                    let regex = candidate.map_or_else(|| regex.clone(), |found| escape(&found[group(index).as_str()]));
-                    own.insert(name, format!("(?:{regex})"));
-                    format!("(?<{}>{regex})", group(index))
-                }
-                Piece::Use(name) => (own.get(name).cloned())
-                    .or_else(|| variables.get(name).map(|value| escape(value)))
-                    .ok_or_else(|| format!("the variable `{name}` is not defined"))?,
+    /// Gives its variables what they have matched in `text`.
+    pub fn define(&self, found: &Match, text: &[u8], variables: &mut Variables) -> Result<(), String> {
+        for Definition { name, ty, piece } in &self.definitions {
+            let matched = &text[found.range_of(*piece)];
+            let value = match ty {
+                VariableType::Text => Value::Text(matched.to_vec()),
+                VariableType::Number(format) => Value::Number(format.read(&String::from_utf8_lossy(matched))?),
             };
+            variables.insert(name.clone(), value);
         }
-        build(&source)
+        Ok(())
+    }
+
+    fn latest_definition(&self, name: &str) -> Option<&Definition> {
+        self.definitions.iter().rfind(|definition| definition.name == name)
     }
 }
 
-impl Piece {
+struct Parser<'a> {
+    pattern: Pattern,
+    line: usize,
+    symbols: &'a mut Symbols,
+}
+
+impl Parser<'_> {
     /// The piece at the start of `text`, and what follows it.
-    fn parse(text: &str) -> Result<(Self, &str), String> {
+    fn piece<'t>(&mut self, text: &'t str) -> Result<(Piece, &'t str), String> {
         if let Some(inside) = text.strip_prefix("{{") {
             let first = inside.find("}}").ok_or("`{{` is not closed")?;
             // In `{{a{2}}}`, the regex takes the first brace.
-            let end = first + inside[first + 2..].bytes().take_while(|&byte| byte == b'}').count();
-            return Ok((Self::Regex(checked_regex(&inside[..end])?), &inside[end + 2..]));
+            let last = first + inside[first + 2..].bytes().take_while(|&byte| byte == b'}').count();
+            let mut ending_at = |end: usize| Ok((self.symbols.regex(&inside[..end])?, &inside[end + 2..]));
+            return ending_at(first).or_else(|_: String| ending_at(last));
         }
-        if let Some(inside) = text.strip_prefix("[[") {
-            let end = variable_end(inside).ok_or("`[[` is not closed")?;
-            return Ok((Self::variable(&inside[..end])?, &inside[end + 2..]));
+        if let Some(inside) = text.strip_prefix("[[").filter(|inside| !inside.starts_with('[')) {
+            let end = block_end(inside).ok_or("`[[` is not closed")?;
+            return Ok((self.block(&inside[..end])?, &inside[end + 2..]));
         }
-        let end = ["{{", "[["].iter().filter_map(|opener| text.find(opener)).min().unwrap_or(text.len());
-        Ok((Self::Literal(text[..end].into()), &text[end..]))
+        let opener = text.as_bytes()[1..].array_windows().position(|pair| pair == b"{{" || pair == b"[[");
+        let (plain, rest) = text.split_at(opener.map_or(text.len(), |at| at + 1));
+        Ok((Piece::Fixed(Term::Text(plain.into())), rest))
     }
 
-    fn variable(text: &str) -> Result<Self, String> {
-        let (name, regex) = text.split_once(':').map_or((text, None), |(name, regex)| (name, Some(regex)));
-        let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
-        if !starts_well || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-            return Err(format!("`{name}` is not the name of a variable"));
+    /// `text` is what stands between `[[` and `]]`.
+    fn block(&mut self, text: &str) -> Result<Piece, String> {
+        if text.starts_with(['#', '@']) {
+            return self.number(text.strip_prefix('#').unwrap_or(text));
         }
-        Ok(match regex {
-            Some(regex) => Self::Define { name: name.into(), regex: checked_regex(regex)? },
-            None => Self::Use(name.into()),
+        if let Some((name, regex)) = text.split_once(':') {
+            self.define(name, VariableType::Text)?;
+            return self.symbols.regex(regex);
+        }
+        Ok(match self.pattern.latest_definition(checked_name(text)?) {
+            Some(own) if own.ty == VariableType::Text => Piece::Fixed(Term::BackReference(own.piece)),
+            _ => Piece::Variable(text.into()),
         })
+    }
+
+    /// `text` is `%FORMAT, NAME: == EXPRESSION`, of which each part may be missing.
+    fn number(&mut self, text: &str) -> Result<Piece, String> {
+        let (format, text) = match text.split_once(',').filter(|(before, _)| !before.contains('(')) {
+            Some((format, rest)) => (Some(Format::parse(format.trim())?), rest),
+            None => (None, text),
+        };
+        let (name, text) = text.split_once(':').map_or((None, text), |(name, rest)| (Some(name.trim()), rest));
+        let expression = match text.trim() {
+            "" => None,
+            text => Some(Expression::parse(text.strip_prefix("==").unwrap_or(text), self.line)?),
+        };
+        let is_own = |name: &&str| self.pattern.latest_definition(name).is_some();
+        if let Some(own) = expression.iter().flat_map(Expression::variables).find(is_own) {
+            return Err(format!("the numeric variable `{own}` cannot be used on the line that defines it"));
+        }
+        let format = match (format, &expression) {
+            (None, Some(expression)) => self.symbols.implied_format(expression)?,
+            _ => format.unwrap_or_default(),
+        };
+        if let Some(name) = name {
+            self.define(name, VariableType::Number(format))?;
+        }
+        match expression {
+            Some(expression) => Ok(Piece::Number(expression, format)),
+            None => self.symbols.regex(&format.regex()),
+        }
+    }
+
+    /// Has the next piece define `name`.
+    fn define(&mut self, name: &str, ty: VariableType) -> Result<(), String> {
+        self.symbols.declare(name, ty)?;
+        self.pattern.definitions.push(Definition { name: name.into(), ty, piece: self.pattern.pieces.len() });
+        Ok(())
     }
 }
 
+fn checked_name(name: &str) -> Result<&str, String> {
+    if is_variable_name(name) { Ok(name) } else { Err(format!("`{name}` is not the name of a variable")) }
+}
+
 /// Where the `]]` stands that is not part of a character class.
-fn variable_end(text: &str) -> Option<usize> {
+fn block_end(text: &str) -> Option<usize> {
     let mut depth = 0_usize;
     let mut bytes = text.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {
@@ -143,37 +266,4 @@ fn variable_end(text: &str) -> Option<usize> {
         }
     }
     None
-}
-
-/// `regex` with FileCheck's meaning, in which a negated class stays on its line.
-fn checked_regex(regex: &str) -> Result<String, String> {
-    build(regex)?;
-    let mut adapted = String::new();
-    let mut chars = regex.chars().peekable();
-    while let Some(char) = chars.next() {
-        adapted.push(char);
-        if char == '\\' {
-            adapted.extend(chars.next());
-        } else if char == '[' && chars.next_if_eq(&'^').is_some() {
-            // These two are plain characters only at the start of a class.
-            let first = chars.next_if(|first| "]-".contains(*first));
-            adapted += &format!(r"^\n{}", first.map_or_else(String::new, |first| format!(r"\{first}")));
-        }
-    }
-    Ok(adapted)
-}
-
-fn build(source: &str) -> Result<Regex, String> {
-    RegexBuilder::new(source).unicode(false).multi_line(true).build().map_err(|error| {
-        let message = error.to_string();
-        format!("bad regex: {}", message.rsplit("error: ").next().unwrap_or_default())
-    })
-}
-
-fn group(piece: usize) -> String {
-    format!("piece{piece}")
-}
-
-fn escape(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!(r"\x{byte:02x}")).collect()
 }

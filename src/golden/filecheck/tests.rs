@@ -1,4 +1,5 @@
-use crate::golden::directives::Directives;
+use super::matcher::MANY_SEARCHES;
+use super::{CheckLine, Checks, run};
 
 const TEXT: &str = "  %f = OpFunction %void
   %a = OpIAdd %uint %x %y
@@ -9,11 +10,23 @@ const TEXT: &str = "  %f = OpFunction %void
        OpReturnValue %c
 ";
 
-/// The index of the line that fails on `TEXT`.
+/// The index of the line that fails on `text`, which must not depend on whether the text is indexed.
+fn failing_on(text: &str, lines: &[&str]) -> Option<usize> {
+    let [plain, indexed] = [0, MANY_SEARCHES].map(|padding| {
+        let mut checks = Checks::default();
+        let padded = std::iter::repeat_n("CHECK-NOT: absent", padding).map(|line| (0, line));
+        for (index, line) in padded.chain(lines.iter().copied().enumerate()) {
+            let (suffix, pattern) = line.strip_prefix("CHECK").unwrap().split_once(':').unwrap();
+            checks.push(CheckLine { suffix, pattern, number: index + 1, span: index..index }).unwrap();
+        }
+        Some(run(&checks, text.as_bytes()).err()?.place.unwrap().offset())
+    });
+    assert_eq!(plain, indexed);
+    plain
+}
+
 fn failing(lines: &[&str]) -> Option<usize> {
-    let case: String = lines.iter().map(|line| format!("; {line}\n")).collect();
-    let failure = Directives::parse(case.as_bytes()).unwrap().checks.run(TEXT.as_bytes()).err()?;
-    Some(case[..failure.place.unwrap().offset()].matches('\n').count())
+    failing_on(TEXT, lines)
 }
 
 #[test]
@@ -75,4 +88,95 @@ fn variables_carry_text_to_later_lines() {
 fn a_variable_can_be_used_on_its_own_line() {
     assert_eq!(failing(&[r"CHECK: %uint [[twice:%\w+]] [[twice]]", "CHECK-NEXT: OpReturn"]), None);
     assert_eq!(failing(&[r"CHECK: [[id:%\w+]] = OpIMul %uint [[id]]"]), Some(0));
+}
+
+#[test]
+fn a_search_begins_and_ends_as_a_line_does() {
+    assert_eq!(failing(&["CHECK: OpIMul", "CHECK-NOT: {{^}} %uint"]), Some(1));
+    assert_eq!(failing(&["CHECK-NOT: %c = {{$}}", "CHECK: OpIMul"]), Some(0));
+    assert_eq!(failing(&["CHECK: OpIMul", "CHECK-NOT: {{^}}%uint"]), None);
+}
+
+#[test]
+fn spacing_is_squeezed_everywhere() {
+    assert_eq!(failing(&["CHECK-NOT: {{OpIMul \t %uint}}"]), Some(0));
+    assert_eq!(failing(&["CHECK: [[op:OpIMul  %uint]]", "CHECK{LITERAL}: OpReturnValue   %c"]), None);
+    assert_eq!(failing_on("a\r\nb", &["CHECK: a{{$}}"]), None);
+}
+
+#[test]
+fn the_longest_match_wins() {
+    assert_eq!(failing(&["CHECK: %c =", "CHECK: {{OpReturn|OpReturnValue}}", "CHECK-NOT: Value"]), None);
+    assert_eq!(failing_on("abc\nab!", &["CHECK: [[x:a|ab]][[y:bc|c]]", "CHECK-NEXT: [[x]]!"]), None);
+    assert_eq!(failing_on("abcd\na!", &["CHECK: [[x:a|ab]][[y:bcd|c]]", "CHECK-NEXT: [[x]]!"]), None);
+}
+
+#[test]
+fn a_lazy_repetition_takes_the_least() {
+    assert_eq!(failing(&["CHECK: %a = [[op:.*?]] %", "CHECK-SAME: uint", "CHECK-NEXT: [[op]] %uint %a"]), None);
+}
+
+#[test]
+fn brackets_and_braces_can_be_matched() {
+    for pattern in [r"a{{[[][[]}}b]] {{{{}}c}} \", r"a{{\[\[}}b{{[]]+ [{][{]}}c{{[}]}}} {{[\]}}", "{{[[:<:]]}}b"] {
+        assert_eq!(failing_on(r"a[[b]] {{c}} \", &[&format!("CHECK: {pattern}")]), None, "{pattern}");
+    }
+    assert_eq!(failing_on("a[[b]] {{c}}", &["CHECK{LITERAL}: [[b]] {{c}}"]), None);
+    assert_eq!(failing_on("a[7]", &["CHECK: a[[[#3+4]]]"]), None);
+}
+
+#[test]
+fn only_a_class_that_names_the_line_break_crosses_it() {
+    assert_eq!(failing(&["CHECK: %x %y{{[[:space:]]+}}%b = OpIAdd"]), None);
+}
+
+#[test]
+fn a_back_reference_may_need_a_shorter_match() {
+    assert_eq!(failing_on("ababab c", &["CHECK: {{^}}[[x:[ab]+]][[x]][[x]] c"]), None);
+}
+
+#[test]
+fn count_repeats_a_check() {
+    assert_eq!(failing(&["CHECK-COUNT-2: OpIAdd", "CHECK-NOT: OpIAdd", "CHECK-NEXT: OpReturn"]), None);
+    assert_eq!(failing(&["CHECK-COUNT-3: OpIAdd"]), Some(0));
+    assert_eq!(failing(&["CHECK-NOT: %b", "CHECK-COUNT-2: OpIAdd"]), None);
+    assert_eq!(failing(&["CHECK-COUNT-4000000000: {{z*}}"]), None);
+}
+
+#[test]
+fn empty_wants_nothing_on_the_next_line() {
+    assert_eq!(failing_on("a\n\n\nb", &["CHECK: a", "CHECK-EMPTY:", "CHECK-EMPTY:", "CHECK-NEXT: b"]), None);
+    assert_eq!(failing_on("a\n \n\nb", &["CHECK: a", "CHECK-EMPTY:"]), Some(1));
+    assert_eq!(failing(&["CHECK: OpReturnValue", "CHECK-EMPTY:"]), None);
+}
+
+#[test]
+fn numbers_are_kept_and_computed_with() {
+    let text = "r7 0x00ff -3\nr8 0x0100 -6 2";
+    let defining = "CHECK: r[[#r:]] [[#%#.4x,mask:]] [[#%d, $n : ]]";
+    assert_eq!(failing_on(text, &[defining, "CHECK: r[[#r + 1]] [[#mask+0x1]] [[#mul($n, 2)]] [[@LINE]]"]), None);
+    assert_eq!(failing_on(text, &[defining, "CHECK: r[[#next: == max(r, 9) - (3 - 2)]]", "CHECK: [[#next-2]]"]), None);
+    assert_eq!(failing_on(text, &[defining, "CHECK: r[[#]] 0x0[[#%X,mask+1]]"]), None);
+    for wrong in ["r[[#r]]", "[[#r-10]]", "[[#div(r,0)]]", "[[#other]]", "[[r]]"] {
+        assert_eq!(failing_on(text, &[defining, &format!("CHECK: {wrong}")]), Some(1), "{wrong}");
+    }
+    assert_eq!(failing_on("1 2 3 5", &["CHECK: [[#n:]]", "CHECK-COUNT-2: [[#n:n+1]]", "CHECK: [[#n+2]]"]), None);
+}
+
+#[test]
+fn a_dag_goes_on_behind_the_first_match_that_it_overlaps() {
+    let run = "CHECK-DAG: {{a.*c|d}}";
+    assert_eq!(failing_on("a d c\nd", &["CHECK-DAG: c", run, run]), Some(2));
+    assert_eq!(failing_on("a d c\nd", &["CHECK-DAG: c", run, "CHECK-DAG: a", run]), None);
+}
+
+#[test]
+fn many_dags_each_find_a_line_of_their_own() {
+    let text: String = (0..500).map(|number| format!("%v{number} = OpLoad %uint\n")).collect();
+    let named = (0..500).step_by(2).rev().map(|number| format!("CHECK-DAG: %v{number} = OpLoad"));
+    let mut lines: Vec<_> = named.chain((0..250).map(|at| format!(r"CHECK-DAG: [[v{at}:%\w+]] = OpLoad"))).collect();
+    let failing = |lines: &[String]| failing_on(&text, &lines.iter().map(String::as_str).collect::<Vec<_>>());
+    assert_eq!(failing(&lines), None);
+    lines.push("CHECK-DAG: OpLoad".into());
+    assert_eq!(failing(&lines), Some(500));
 }
