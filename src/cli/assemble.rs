@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::failure::Failure;
 use super::input::{self, Target};
-use super::{Failure, Status, failure, output};
+use super::status::Status;
+use super::{failure, output};
 use crate::binary;
 
 /// Assemble text into a binary

@@ -4,9 +4,10 @@ mod dot;
 
 use std::path::PathBuf;
 
-use super::failure::conclude;
+use super::failure::{Failure, conclude};
 use super::input::{Target, read_listing};
-use super::{Failure, Status, output};
+use super::output;
+use super::status::Status;
 use crate::ir::Module;
 use crate::text::Names;
 

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::Command;
 use clap_complete::Shell;
 
-use super::failure::conclude;
+use super::failure::{Failure, conclude};
 use super::input::Target;
+use super::output;
+use super::status::Status;
 use super::usage::PROGRAM;
-use super::{Failure, Status, output};
 
 /// Print completions for a shell, or write the man pages
 #[derive(clap::Args)]

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use clap::ColorChoice;
 
+use super::failure::Failure;
 use super::input::{self, Target};
-use super::{Failure, Status, failure, output, walk};
-use crate::diff::{self, Diff};
+use super::status::Status;
+use super::{failure, output, walk};
+use crate::diff::{self, Diff, LineCounts};
 use crate::listing::Listing;
 use crate::source::{Color, Source, printable};
 use crate::text;
@@ -144,17 +146,15 @@ fn compare_all(pairs: &[[Version; 2]], args: &Args) -> Result<Status, Failure> {
             Ok(diff) => {
                 status = status.max(Status::Failed);
                 if args.stat {
-                    stats.push((
-                        printable(if new.file.is_some() { &new.name } else { &old.name }),
-                        diff.changed_lines(),
-                    ));
+                    let name = printable(if new.file.is_some() { &new.name } else { &old.name });
+                    stats.push(StatRow { name, lines: diff.changed_lines() });
                 } else {
                     output::print(diff.render(&old.name, &new.name, color(args)))?;
                 }
             }
         }
     }
-    output::print(stat_table(&stats)).map(|()| status)
+    output::print(stat_table(stats)).map(|()| status)
 }
 
 fn compare([old, new]: &[Version; 2], args: &Args) -> Result<Diff, Failure> {
@@ -178,14 +178,21 @@ fn color(args: &Args) -> Color {
     }
 }
 
-/// Each module's name, with how many lines it loses and gains.
-fn stat_table(rows: &[(String, (usize, usize))]) -> String {
-    let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
-    let line = |name: &str, (removed, added)| format!("{name:width$} | +{added} -{removed}\n");
-    let mut table: String = rows.iter().map(|(name, lines)| line(name, *lines)).collect();
+struct StatRow {
+    name: String,
+    lines: LineCounts,
+}
+
+fn stat_table(mut rows: Vec<StatRow>) -> String {
+    let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
     if rows.len() > 1 {
-        let total = rows.iter().fold((0, 0), |sum, (_, lines)| (sum.0 + lines.0, sum.1 + lines.1));
-        table += &line(&format!("{} modules", rows.len()), total);
+        let lines = LineCounts {
+            removed: rows.iter().map(|row| row.lines.removed).sum(),
+            added: rows.iter().map(|row| row.lines.added).sum(),
+        };
+        rows.push(StatRow { name: format!("{} modules", rows.len()), lines });
     }
-    table
+    rows.iter()
+        .map(|StatRow { name, lines }| format!("{name:width$} | +{} -{}\n", lines.added, lines.removed))
+        .collect()
 }

@@ -3,8 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::failure::Failure;
 use super::input::{self, Target};
-use super::{Failure, Status, failure, output};
+use super::status::Status;
+use super::{failure, output};
 use crate::base::Diagnostic;
 use crate::diff::{self, Diff};
 use crate::source::{Form, Source};

@@ -13,18 +13,25 @@ pub struct Jobs {
     jobs: Option<NonZeroUsize>,
 }
 
+/// Puts results back into the order of their items.
+struct Queue<R, F> {
+    next: usize,
+    waiting: BTreeMap<usize, R>,
+    finish: F,
+}
+
 impl Jobs {
     /// Calls `work` on the items in parallel, and `finish` on the results one at a time, in the items' order.
     pub fn run<T: Sync, R: Send>(self, items: &[T], work: impl Fn(&T) -> R + Sync, mut finish: impl FnMut(R) + Send) {
         let Some(pool) = self.pool(items.len()) else {
             return items.iter().for_each(|item| finish(work(item)));
         };
-        let queue = Mutex::new((0, BTreeMap::new(), finish));
+        let queue = Mutex::new(Queue { next: 0, waiting: BTreeMap::new(), finish });
         // The bridge hands the items out in order, so few results wait for an earlier one.
         pool.install(|| {
             items.iter().enumerate().par_bridge().for_each(|(index, item)| {
                 let result = work(item);
-                let (next, waiting, finish) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+                let Queue { next, waiting, finish } = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
                 waiting.insert(index, result);
                 while let Some(result) = waiting.remove(next) {
                     finish(result);

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args as _, Command};
 
-use super::failure::{color_of, conclude};
+use super::failure::{Failure, color_of, conclude};
 use super::output::{self, Output};
-use super::{Failure, Status, input, pass_flags};
+use super::status::Status;
+use super::{input, pass_flags};
 use crate::base::Diagnostic;
 use crate::link::{Files, LinkOptions, link};
 use crate::listing::Listing;

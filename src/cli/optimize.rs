@@ -9,11 +9,13 @@ use std::path::PathBuf;
 
 use clap::Command;
 
+use super::failure::Failure;
 use super::input::is_standard_stream;
 use super::jobs::Jobs;
 use super::output::Output;
+use super::pass_flags;
+use super::status::Status;
 use super::usage::PROGRAM;
-use super::{Failure, Status, pass_flags};
 use job::Job;
 use plan::Destination;
 

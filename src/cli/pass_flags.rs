@@ -10,8 +10,10 @@ use std::path::Path;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Command};
 
+use super::failure::Failure;
+use super::input;
+use super::status::Status;
 use super::usage::show_usage;
-use super::{Failure, Status, input};
 use crate::pipeline::{CONFIG_FLAG, FLAGS, Flag, Options, Syntax};
 use crate::source;
 

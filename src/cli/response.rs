@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::{Failure, input};
+use super::failure::Failure;
+use super::input;
 
 /// How many response files one command may read, which also ends a file that names itself.
 const MOST_FILES: usize = 1000;

@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::failure::conclude;
+use super::failure::{Failure, conclude};
 use super::input::{Target, read_bytes, read_source};
 use super::jobs::Jobs;
+use super::output;
+use super::status::Status;
 use super::walk::{files_below, has_suffix};
-use super::{Failure, Status, output};
 use crate::check::CheckOptions;
 use crate::golden::{
     Actual, Case, CaseKind, CaseReport, CaseStatus, Compiler, CompilerError, EXPECTED_SUFFIX, Language,

@@ -13,21 +13,19 @@ use crate::spec::{Op, Section};
 use crate::text::{self, Names, Printer};
 
 pub fn texts(outlines: &[Outline; 2], names: [&Names; 2], pairing: &Pairing) -> [Text; 2] {
-    let printed = Side::BOTH.map(|side| Printed::of(&outlines[side as usize], names[side as usize]));
+    let printed = Side::BOTH.map(|side| Printed::of(&outlines[side], names[side]));
     let partners = item_partners(outlines, &printed, pairing);
     let [old, new] = outlines;
     let mut texts =
         outlines.each_ref().map(|outline| Text::from(text::header(outline.listing.header.version).into_bytes()));
     let mut push = |side: Side, item: &Item, blocks: &[Range<usize>]| {
-        let (outline, text) = (&outlines[side as usize], &mut texts[side as usize]);
+        let (outline, text) = (&outlines[side], &mut texts[side]);
         let subject = outline.subject(item);
         if subject.result.is_some_and(|id| is_left_out(outlines, pairing, side, id)) {
             return;
         }
-        text.begin_section(
-            subject.result.filter(|_| subject.op == Op::Function).map(|id| names[side as usize].get(id)),
-        );
-        item.with_blocks(blocks).for_each(|at| text.push(printed[side as usize].get(at..at + 1)));
+        text.begin_section(subject.result.filter(|_| subject.op == Op::Function).map(|id| names[side].get(id)));
+        item.with_blocks(blocks).for_each(|at| text.push(printed[side].get(at..at + 1)));
     };
     old.items.iter().for_each(|item| push(Side::Old, item, &item.blocks));
     for at in item_order(outlines, &partners) {
@@ -40,7 +38,7 @@ pub fn texts(outlines: &[Outline; 2], names: [&Names; 2], pairing: &Pairing) -> 
 
 /// A type or constant that only ignored debug information used is shown only where the other module has it too.
 fn is_left_out(outlines: &[Outline; 2], pairing: &Pairing, side: Side, id: Id) -> bool {
-    let (own, other) = (&outlines[side as usize], &outlines[1 - side as usize]);
+    let (own, other) = (&outlines[side], &outlines[side.other()]);
     own.is_leftover[id] && pairing.partner(side, id).is_none_or(|partner| other.is_leftover[partner])
 }
 
@@ -52,8 +50,8 @@ pub fn following(
 ) -> Vec<Range<usize>> {
     let [old, new] = blocks.each_ref().map(AsRef::as_ref);
     let positions: FxHashMap<Id, usize> =
-        old.iter().zip(0..).filter_map(|(block, at)| Some((outlines[0].label(block)?, at))).collect();
-    let position = |block| positions.get(&pairing.partner(Side::New, outlines[1].label(block)?)?).copied();
+        old.iter().zip(0..).filter_map(|(block, at)| Some((outlines[Side::Old].label(block)?, at))).collect();
+    let position = |block| positions.get(&pairing.partner(Side::New, outlines[Side::New].label(block)?)?).copied();
     let places = new.iter().enumerate().map(|(at, block)| if at == 0 { Some(0) } else { position(block) });
     order_by(places).map(|at| new[at].clone()).collect()
 }
@@ -74,12 +72,12 @@ fn item_order(outlines: &[Outline; 2], partners: &[Option<usize>]) -> impl Itera
     let is_function = |outline: &Outline, item: &Item| outline.subject(item).op == Op::Function;
     let first_function =
         outlines.each_ref().map(|outline| outline.items.iter().take_while(|item| !is_function(outline, item)).count());
-    let end_of_declarations = first_function[0].checked_sub(1);
+    let end_of_declarations = first_function[Side::Old].checked_sub(1);
     order_by(
         partners
             .iter()
             .enumerate()
-            .map(move |(at, partner)| partner.or(end_of_declarations.filter(|_| at == first_function[1]))),
+            .map(move |(at, partner)| partner.or(end_of_declarations.filter(|_| at == first_function[Side::New]))),
     )
 }
 
@@ -87,11 +85,11 @@ fn item_order(outlines: &[Outline; 2], partners: &[Option<usize>]) -> impl Itera
 fn item_partners(outlines: &[Outline; 2], printed: &[Printed; 2], pairing: &Pairing) -> Vec<Option<usize>> {
     let mut partners = outlines.each_ref().map(|outline| vec![None; outline.items.len()]);
     pair_items(outlines, &mut partners, |side, item| {
-        item.blocks.is_empty().then(|| printed[side as usize].get(item.insts.clone()))
+        item.blocks.is_empty().then(|| printed[side].get(item.insts.clone()))
     });
     for literals in [2, 1, 0] {
         pair_items(outlines, &mut partners, |side, item| {
-            let outline = &outlines[side as usize];
+            let outline = &outlines[side];
             let (inst, operands) = (outline.subject(item), outline.operands(outline.subject(item)));
             let about = inst.result.or_else(|| operands.ids().next()).map(|id| pairing.common(side, id));
             let is_annotation = inst.result.is_none() && inst.op.section() >= Section::Names;
@@ -109,12 +107,12 @@ fn pair_items<K: std::hash::Hash + Eq>(
     key: impl Fn(Side, &Item) -> Option<K>,
 ) {
     let keyed = Side::BOTH.map(|side| {
-        let free =
-            outlines[side as usize].items.iter().enumerate().filter(|&(at, _)| partners[side as usize][at].is_none());
+        let free = outlines[side].items.iter().enumerate().filter(|&(at, _)| partners[side][at].is_none());
         free.filter_map(|(at, item)| Some((key(side, item)?, at))).collect::<Vec<_>>()
     });
     for (old, new) in ordered_pairs(keyed) {
-        (partners[0][old], partners[1][new]) = (Some(new), Some(old));
+        partners[Side::Old][old] = Some(new);
+        partners[Side::New][new] = Some(old);
     }
 }
 

@@ -45,21 +45,27 @@ struct Line<'a> {
     purpose: Hash,
 }
 
-type Votes = Vec<((Id, Id), u32)>;
+/// Evidence that two ids are the same.
+#[derive(Clone, Copy)]
+struct Vote {
+    old: Id,
+    new: Id,
+    weight: u32,
+}
 
 impl<'a> Matcher<'a> {
     pub fn pair_bodies(&mut self, items: [&Item; 2]) {
-        let walks = Side::BOTH.map(|side| self.outline(side).walk(items[side as usize]));
+        let walks = Side::BOTH.map(|side| self.outline(side).walk(items[side]));
         self.pair_landmarks(items);
         // The second round sees each operand through the pairs of the first.
         for is_last in [false, true] {
             let bodies = self.in_step(items, &walks);
-            let mut votes = Votes::new();
-            let is_unchanged = self.align([&bodies[0], &bodies[1]], Likeness::SamePurpose, &mut votes);
-            bodies[0]
+            let mut votes = Vec::new();
+            let is_unchanged = self.align([&bodies[Side::Old], &bodies[Side::New]], Likeness::SamePurpose, &mut votes);
+            bodies[Side::Old]
                 .iter()
                 .filter_map(|line| line.inst.result)
-                .filter(|&id| self.outlines[0].is_local(id))
+                .filter(|&id| self.outlines[Side::Old].is_local(id))
                 .for_each(|id| self.pairing.part(id));
             self.elect(votes, items, is_last || is_unchanged);
             if is_unchanged {
@@ -72,7 +78,7 @@ impl<'a> Matcher<'a> {
     fn pair_landmarks(&mut self, items: [&Item; 2]) {
         const TELLING_LENGTH: usize = 3;
         let names = Side::BOTH.map(|side| {
-            let insts = &self.outline(side).insts[items[side as usize].insts.clone()];
+            let insts = &self.outline(side).insts[items[side].insts.clone()];
             let named =
                 insts.iter().filter_map(|inst| Some(((inst.op, self.print(side, inst.result?).name), inst.result?)));
             named.filter(|&((_, name), _)| name != 0).collect::<Vec<_>>()
@@ -84,7 +90,7 @@ impl<'a> Matcher<'a> {
                     .iter()
                     .fold(Hash::START, |hash, inst| hash.with(self.key(side, inst, Likeness::SameGlobals)))
             };
-            let long = items[side as usize].blocks.iter().filter(|block| block.len() >= TELLING_LENGTH);
+            let long = items[side].blocks.iter().filter(|block| block.len() >= TELLING_LENGTH);
             long.filter_map(|block| Some((contents(block), outline.label(block)?))).collect::<Vec<_>>()
         });
         for (old, new) in unique_pairs(names).into_iter().chain(unique_pairs(blocks)) {
@@ -94,8 +100,8 @@ impl<'a> Matcher<'a> {
 
     /// The instructions of both functions, with the new one's blocks in the order of their partners.
     fn in_step(&self, items: [&Item; 2], walks: &[Vec<Range<usize>>; 2]) -> [Vec<Line<'a>>; 2] {
-        let blocks = [walks[0].clone(), following(self.outlines, &self.pairing, walks)];
-        Side::BOTH.map(|side| self.lines(side, items[side as usize].with_blocks(&blocks[side as usize])))
+        let blocks = [walks[Side::Old].clone(), following(self.outlines, &self.pairing, walks)];
+        Side::BOTH.map(|side| self.lines(side, items[side].with_blocks(&blocks[side])))
     }
 
     fn lines(&self, side: Side, order: impl Iterator<Item = usize>) -> Vec<Line<'a>> {
@@ -104,10 +110,13 @@ impl<'a> Matcher<'a> {
         let mut purposes = FxHashMap::default();
         for Line { inst, purpose } in lines.iter_mut().rev() {
             let is_value = inst.ty.is_some() && !inst.op.is_variable();
-            let passed_on = inst.result.and_then(|id| purposes.remove(&id)).filter(|_| is_value);
+            let passed_on = inst.result.and_then(|id| purposes.remove(&id));
             let target = outline.uses(inst).next().filter(|&id| self.op(side, id).is_some_and(Op::is_variable));
             let own = Hash::START.with(inst.op.word()).with(target.map_or(0, |id| self.class(side, id)));
-            let (end, user) = passed_on.unwrap_or((own, Op::Nop));
+            let (end, user) = match passed_on {
+                Some(purpose) if is_value => purpose,
+                _ => (own, Op::Nop),
+            };
             *purpose = end.with(user.word());
             purposes.extend(outline.uses(inst).filter(|&id| outline.is_local(id)).map(|id| (id, (end, inst.op))));
         }
@@ -134,13 +143,12 @@ impl<'a> Matcher<'a> {
     }
 
     /// Collects the votes of two runs of instructions, and says whether they have this likeness throughout.
-    fn align(&self, runs: [&[Line]; 2], likeness: Likeness, votes: &mut Votes) -> bool {
+    fn align(&self, runs: [&[Line]; 2], likeness: Likeness, votes: &mut Vec<Vote>) -> bool {
         let key = |side, line: &Line| match likeness {
             Likeness::SamePurpose => self.key(side, line.inst, likeness).with(line.purpose).0,
             _ => self.key(side, line.inst, likeness).0,
         };
-        let [old, new] =
-            Side::BOTH.map(|side| runs[side as usize].iter().map(|line| key(side, line)).collect::<Vec<_>>());
+        let [old, new] = Side::BOTH.map(|side| runs[side].iter().map(|line| key(side, line)).collect::<Vec<_>>());
         let looser = match likeness {
             Likeness::SamePurpose => Some(Likeness::Same),
             Likeness::Same => Some(Likeness::SameGlobals),
@@ -149,7 +157,7 @@ impl<'a> Matcher<'a> {
             Likeness::SameOpcode => None,
         };
         for op in myers::edits(&old, &new) {
-            let (a, b) = (&runs[0][op.old_range()], &runs[1][op.new_range()]);
+            let (a, b) = (&runs[Side::Old][op.old_range()], &runs[Side::New][op.new_range()]);
             match (op, looser) {
                 (DiffOp::Equal { .. }, _) => {
                     a.iter().zip(b).for_each(|(a, b)| self.vote(a.inst, b.inst, likeness, votes))
@@ -161,31 +169,38 @@ impl<'a> Matcher<'a> {
         old == new
     }
 
-    fn vote(&self, a: &Inst, b: &Inst, likeness: Likeness, votes: &mut Votes) {
-        let is_close = !matches!(likeness, Likeness::SameType | Likeness::SameOpcode);
-        votes.extend(a.result.zip(b.result).map(|pair| (pair, if is_close { DEFINITION_VOTE } else { WEAK_VOTE })));
+    fn vote(&self, a: &Inst, b: &Inst, likeness: Likeness, votes: &mut Vec<Vote>) {
+        let (definition_weight, use_weight) = match likeness {
+            Likeness::SameType | Likeness::SameOpcode => (WEAK_VOTE, WEAK_VOTE),
+            _ => (DEFINITION_VOTE, USE_VOTE),
+        };
+        votes.extend(a.result.zip(b.result).map(|(old, new)| Vote { old, new, weight: definition_weight }));
         let uses = self.outline(Side::Old).uses(a).zip(self.outline(Side::New).uses(b));
         let open =
             uses.filter(|&(old, _)| self.pairing.is_free(Side::Old, old) || self.outline(Side::Old).is_local(old));
-        votes.extend(open.map(|pair| (pair, if is_close { USE_VOTE } else { WEAK_VOTE })));
+        votes.extend(open.map(|(old, new)| Vote { old, new, weight: use_weight }));
     }
 
     /// Pairs the functions' own ids, and those outside them too if the result `is_final`.
-    fn elect(&mut self, mut votes: Votes, items: [&Item; 2], is_final: bool) {
-        votes.sort_by_key(|&(pair, _)| pair);
-        let mut totals: Votes =
-            votes.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|vote| vote.1).sum())).collect();
+    fn elect(&mut self, mut votes: Vec<Vote>, items: [&Item; 2], is_final: bool) {
+        let pair = |vote: &Vote| (vote.old, vote.new);
+        votes.sort_by_key(pair);
+        let total = |same: &[Vote]| Vote { weight: same.iter().map(|vote| vote.weight).sum(), ..same[0] };
+        let mut totals: Vec<Vote> = votes.chunk_by(|a, b| pair(a) == pair(b)).map(total).collect();
         // To give an id's name to another operation may save lines, but misleads while the id's own is still there.
-        totals.sort_by_key(|&((old, new), total)| (self.op(Side::Old, old) != self.op(Side::New, new), Reverse(total)));
+        totals.sort_by_key(|vote| (self.op(Side::Old, vote.old) != self.op(Side::New, vote.new), Reverse(vote.weight)));
         let is_own = |side: Side, id: Id| {
-            self.outlines[side as usize].definitions[id]
-                .is_some_and(|at| items[side as usize].insts.contains(&(at.inst as usize)))
+            self.outlines[side].definitions[id].is_some_and(|at| items[side].insts.contains(&(at.inst as usize)))
         };
-        let (own, others): (Votes, Votes) =
-            totals.into_iter().partition(|&((old, new), _)| is_own(Side::Old, old) && is_own(Side::New, new));
-        for ((old, new), _) in own {
-            self.pairing.join(old, new);
+        let (own, others): (Vec<Vote>, Vec<Vote>) =
+            totals.into_iter().partition(|vote| is_own(Side::Old, vote.old) && is_own(Side::New, vote.new));
+        for vote in own {
+            self.pairing.join(vote.old, vote.new);
         }
-        others.into_iter().filter(|_| is_final).for_each(|((old, new), _)| self.propose(old, new));
+        if is_final {
+            for vote in others {
+                self.propose(vote.old, vote.new);
+            }
+        }
     }
 }

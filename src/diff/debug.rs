@@ -37,7 +37,8 @@ pub fn strip(listing: &Listing, shape: &Shape, is_leftover: &mut Table<Id, bool>
         if let Some(id) = inst.result.filter(|&id| lost_a_use[id] && use_counts[id] == 0) {
             is_leftover[id] = true;
             for part in uses(inst) {
-                (lost_a_use[part], use_counts[part]) = (true, use_counts[part] - 1);
+                lost_a_use[part] = true;
+                use_counts[part] -= 1;
             }
         }
     }

@@ -19,8 +19,21 @@ const RESET: &str = "\x1b[0m";
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     bytes: Vec<u8>,
-    /// The offsets from which on lines belong to a function, or to none.
-    sections: Vec<(usize, Option<String>)>,
+    sections: Vec<Section>,
+}
+
+/// From the offset `start` on, lines belong to this function, or to none.
+#[derive(Clone, Debug)]
+struct Section {
+    start: usize,
+    function: Option<String>,
+}
+
+/// How many lines a diff removes and adds.
+#[derive(Clone, Copy, Debug)]
+pub struct LineCounts {
+    pub removed: usize,
+    pub added: usize,
 }
 
 impl From<Vec<u8>> for Text {
@@ -31,8 +44,8 @@ impl From<Vec<u8>> for Text {
 
 impl Text {
     pub fn begin_section(&mut self, function: Option<&str>) {
-        if function.is_some() || self.sections.last().is_some_and(|(_, name)| name.is_some()) {
-            self.sections.push((self.bytes.len(), function.map(str::to_owned)));
+        if function.is_some() || self.sections.last().is_some_and(|last| last.function.is_some()) {
+            self.sections.push(Section { start: self.bytes.len(), function: function.map(str::to_owned) });
         }
     }
 
@@ -47,7 +60,7 @@ impl Text {
     /// `line` is one of [`Text::lines`].
     fn function_of(&self, line: &[u8]) -> Option<&str> {
         let offset = self.bytes.element_offset(line.first()?)?;
-        self.sections[..self.sections.partition_point(|&(start, _)| start <= offset)].last()?.1.as_deref()
+        self.sections[..self.sections.partition_point(|section| section.start <= offset)].last()?.function.as_deref()
     }
 }
 
@@ -75,10 +88,12 @@ impl Diff {
         self.old.bytes == self.new.bytes
     }
 
-    /// How many lines are removed, and how many added.
-    pub fn changed_lines(&self) -> (usize, usize) {
+    pub fn changed_lines(&self) -> LineCounts {
         let changes = self.hunks.iter().flatten().filter(|op| op.tag() != DiffTag::Equal);
-        changes.fold((0, 0), |(removed, added), op| (removed + op.old_range().len(), added + op.new_range().len()))
+        LineCounts {
+            removed: changes.clone().map(|op| op.old_range().len()).sum(),
+            added: changes.map(|op| op.new_range().len()).sum(),
+        }
     }
 
     /// A unified diff, which is empty if there is no difference.

@@ -7,6 +7,7 @@
 mod arrange;
 mod bodies;
 mod debug;
+mod declarations;
 mod fingerprint;
 mod hunks;
 mod matcher;
@@ -16,7 +17,7 @@ mod pairing;
 
 use std::borrow::Cow;
 
-pub use hunks::Diff;
+pub use hunks::{Diff, LineCounts};
 
 use crate::listing::{Listing, Operand};
 use crate::spec::Op;
@@ -49,10 +50,10 @@ pub fn compare(old: &Listing, new: &Listing, options: &Options) -> Diff {
     } else if Pairing::by_position(&outlines).is_some() {
         return Diff::default();
     } else {
-        matcher::pair(&outlines)
+        declarations::pair(&outlines)
     };
-    let old_names = Names::of(&listings[0]);
-    let new_names = old_names.shared_with(&listings[1], |id| pairing.partner(Side::New, id));
+    let old_names = Names::of(&listings[Side::Old]);
+    let new_names = old_names.shared_with(&listings[Side::New], |id| pairing.partner(Side::New, id));
     let [old_text, new_text] = arrange::texts(&outlines, [&old_names, &new_names], &pairing);
     Diff::new(old_text, new_text, options.context)
 }

@@ -95,7 +95,9 @@ impl<'a> Outline<'a> {
         let mut is_seen = vec![false; item.blocks.len()];
         let (mut order, mut stack) = (Vec::with_capacity(item.blocks.len()), Vec::new());
         for root in 0..item.blocks.len() {
-            stack.extend((!std::mem::replace(&mut is_seen[root], true)).then_some(root));
+            if !std::mem::replace(&mut is_seen[root], true) {
+                stack.push(root);
+            }
             while let Some(at) = stack.pop() {
                 let insts = &self.insts[item.blocks[at].clone()];
                 let merges = insts.iter().filter(|inst| inst.op.is_merge()).flat_map(|inst| self.operands(inst).ids());
@@ -132,7 +134,8 @@ fn items(insts: &[Inst], is_declaration: impl Fn(&Inst) -> bool) -> Vec<Item> {
             items.push(Item { insts: start..at, subject: at, blocks: Vec::new() });
         }
         let Some(item) = items.last_mut() else { continue };
-        (start, item.insts.end) = (at + 1, at + 1);
+        start = at + 1;
+        item.insts.end = start;
         match (inst.op, item.blocks.last_mut()) {
             (Op::Function, _) => in_function = true,
             (Op::FunctionEnd, _) => in_function = false,

@@ -1,6 +1,7 @@
 //! Which id of the old module is which of the new: one to one, and partial.
 
 use std::hash::Hash;
+use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,24 @@ pub enum Side {
 
 impl Side {
     pub const BOTH: [Self; 2] = [Self::Old, Self::New];
+
+    pub fn other(self) -> Self {
+        if self == Self::Old { Self::New } else { Self::Old }
+    }
+}
+
+impl<T> Index<Side> for [T; 2] {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        &self[side as usize]
+    }
+}
+
+impl<T> IndexMut<Side> for [T; 2] {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        &mut self[side as usize]
+    }
 }
 
 pub struct Pairing([Table<Id, Option<Id>>; 2]);
@@ -59,7 +78,7 @@ impl Pairing {
 
     #[inline]
     pub fn partner(&self, side: Side, id: Id) -> Option<Id> {
-        self.0[side as usize][id]
+        self.0[side][id]
     }
 
     pub fn is_free(&self, side: Side, id: Id) -> bool {
@@ -76,31 +95,37 @@ impl Pairing {
     pub fn join(&mut self, old: Id, new: Id) -> bool {
         let are_free = self.is_free(Side::Old, old) && self.is_free(Side::New, new);
         if are_free {
-            (self.0[0][old], self.0[1][new]) = (Some(new), Some(old));
+            self.0[Side::Old][old] = Some(new);
+            self.0[Side::New][new] = Some(old);
         }
         are_free
     }
 
     pub fn part(&mut self, old: Id) {
-        if let Some(new) = self.0[0][old].take() {
-            self.0[1][new] = None;
+        if let Some(new) = self.0[Side::Old][old].take() {
+            self.0[Side::New][new] = None;
         }
     }
 }
 
 /// The pairs of things whose key occurs exactly once on each side, in the order of the old side.
 pub fn unique_pairs<K: Hash + Eq + Copy, T: Copy>(sides: [impl IntoIterator<Item = (K, T)>; 2]) -> Vec<(T, T)> {
+    struct Occurrences<T> {
+        counts: [usize; 2],
+        last_new: Option<T>,
+    }
     let [old, new] = sides.map(Vec::from_iter);
-    let mut found: FxHashMap<K, (usize, usize, Option<T>)> = FxHashMap::default();
+    let mut found = FxHashMap::default();
     for &(key, _) in &old {
-        found.entry(key).or_default().0 += 1;
+        found.entry(key).or_insert(Occurrences { counts: [0, 0], last_new: None }).counts[Side::Old] += 1;
     }
     for (key, thing) in new {
-        if let Some((_, new_count, partner)) = found.get_mut(&key) {
-            (*new_count, *partner) = (*new_count + 1, Some(thing));
+        if let Some(occurrences) = found.get_mut(&key) {
+            occurrences.counts[Side::New] += 1;
+            occurrences.last_new = Some(thing);
         }
     }
-    let partner = |key| if let (1, 1, thing) = found[&key] { thing } else { None };
+    let partner = |key| found.get(&key).filter(|occurrences| occurrences.counts == [1, 1])?.last_new;
     old.into_iter().filter_map(|(key, thing)| Some((thing, partner(key)?))).collect()
 }
 

@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Constructs;
 use crate::base::limits::CONSTRUCT_DEPTH;
 use crate::base::{Diagnostic, Handle, Id};
-use crate::ir::{Block, BlockRef, Function, Module};
+use crate::ir::views::Switch;
+use crate::ir::{Block, BlockRef, Function, Module, Type};
 use crate::spec::Op;
 use crate::text::Names;
 
@@ -116,12 +117,11 @@ impl Drawing<'_> {
     }
 
     fn case_values(&self, switch: Id) -> impl Iterator<Item = String> {
-        let ty = self.module.result_type(self.module.arg(switch, 0)).filter(|&ty| self.module.op(ty) == Op::TypeInt);
-        let signed_width = ty.filter(|&ty| self.module.word(ty, 1) != 0).map(|ty| self.module.word(ty, 0));
-        self.module.cases(switch).map(move |(bits, _)| match signed_width {
-            Some(..=32) => (bits as i32).to_string(),
-            Some(_) => bits.cast_signed().to_string(),
-            None => bits.to_string(),
+        let selector = self.module.view::<Switch>(switch).map(|switch| self.module.value_type(switch.selector));
+        self.module.cases(switch).map(move |(bits, _)| match selector {
+            Some(Type::Int { signed: true, width: ..=32 }) => (bits as i32).to_string(),
+            Some(Type::Int { signed: true, .. }) => bits.cast_signed().to_string(),
+            _ => bits.to_string(),
         })
     }
 
