@@ -45,6 +45,9 @@ pub struct Query {
 
 impl Query {
     pub fn new(terms: Vec<Term>) -> Result<Self, String> {
+        if terms.iter().all(|term| matches!(term, Term::Text(text) if text.is_empty())) {
+            return Err("the pattern is empty, as its variables are".into());
+        }
         let mut parts: Vec<Hir> = Vec::with_capacity(terms.len());
         for term in &terms {
             parts.push(match term {

@@ -82,6 +82,7 @@ fn variables_carry_text_to_later_lines() {
     assert_eq!(failing(&["CHECK: [[sum:%[[:alpha:]]+]] = OpIAdd", "CHECK-NEXT: %uint [[sum]]"]), None);
     assert_eq!(failing(&[r"CHECK: [[sum:%\w+]] = OpIAdd", "CHECK: OpReturnValue [[sum]]"]), Some(1));
     assert_eq!(failing(&["CHECK-NOT: [[nothing]]"]), Some(0));
+    assert_eq!(failing(&["CHECK: %a[[empty:z*]]", "CHECK: [[empty]]"]), Some(1));
 }
 
 #[test]
