@@ -11,11 +11,10 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Command};
 
 use super::failure::Failure;
-use super::input;
+use super::response::words_in;
 use super::status::Status;
 use super::usage::show_usage;
 use crate::pipeline::{CONFIG_FLAG, FLAGS, Flag, Options, Syntax};
-use crate::source;
 
 /// Parses the arguments after the command's name into the pipeline's options and the command's own.
 ///
@@ -53,9 +52,7 @@ fn expand_configs(args: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
 }
 
 fn config_flags(path: &Path) -> Result<Vec<OsString>, Failure> {
-    let bytes = source::decode(input::read_bytes(path)?).map_err(|error| Failure::io("read", path, error))?;
-    let text = String::from_utf8_lossy(&bytes).replace('\r', " ");
-    let words = shlex::split(&text).ok_or_else(|| Failure::io("read", path, "a quotation is not closed"))?;
+    let words = words_in(path)?;
     // Tried alone first, so that the message names the file and no word is taken for an input.
     Options::parse(&words).map_err(|error| Failure::io("use", path, error))?;
     Ok(words.into_iter().map(OsString::from).collect())

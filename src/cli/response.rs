@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::failure::Failure;
 use super::input;
+use crate::source;
 
 /// How many response files one command may read, which also ends a file that names itself.
 const MOST_FILES: usize = 1000;
@@ -29,10 +30,15 @@ pub fn expand(args: impl DoubleEndedIterator<Item = OsString>) -> Result<Vec<OsS
     Ok(expanded)
 }
 
-fn words_in(path: &Path) -> Result<Vec<String>, Failure> {
-    let text = String::from_utf8(input::read_bytes(path)?).map_err(|_| Failure::io("read", path, "it is not UTF-8"))?;
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+/// The words of a response file or a file of flags. Only its comments may have bytes that are no text.
+pub fn words_in(path: &Path) -> Result<Vec<String>, Failure> {
+    let bytes = source::decode(input::read_bytes(path)?).map_err(|error| Failure::io("read", path, error))?;
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     // Where a backslash separates the parts of a path, it escapes nothing.
     let text = if cfg!(windows) { text.replace('\\', "/") } else { text };
-    shlex::split(&text).ok_or_else(|| Failure::io("read", path, "a quotation is not closed"))
+    let words = shlex::split(&text).ok_or_else(|| Failure::io("read", path, "a quotation is not closed"))?;
+    match words.iter().find(|word| word.contains(char::REPLACEMENT_CHARACTER)) {
+        Some(word) => Err(Failure::io("read", path, format_args!("`{word}` is not UTF-8"))),
+        None => Ok(words),
+    }
 }

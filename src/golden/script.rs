@@ -17,6 +17,9 @@ pub struct Script {
 
 impl Script {
     pub fn parse(source: Source, language: Language) -> Result<Self, String> {
+        if let Some(damage) = source.damage() {
+            return Err(source.render(std::slice::from_ref(damage), Color::Plain));
+        }
         let text = if source.form() == Form::Text { source.bytes() } else { &[] };
         let directives = Directives::parse(text, language).map_err(|error| source.render(&[error], Color::Plain))?;
         Ok(Self { source, directives })
@@ -34,12 +37,13 @@ impl Script {
         }
     }
 
-    /// Optimizes the case as its `RUN` line says. `rules` are those that an expected file must meet.
+    /// Optimizes the case as its `RUN` line says. `rules`, as that line amends them, are those of an expected file.
     pub fn optimize(&self, target: ReadOptions, rules: Option<CheckOptions>) -> Result<Actual, String> {
         let mut options = Options::default();
         options.target_env = target.env;
         options.settings.max_id_bound = target.id_bound;
         options.skip_validation = rules.is_none();
+        options.validator = rules.unwrap_or_default();
         options.keep_id_names = true;
         if let Some(Run { flags, span }) = &self.directives.run {
             options.add_flags(flags).map_err(|error| self.render(&[Diagnostic::from(error).spanning(span.clone())]))?;
@@ -47,10 +51,7 @@ impl Script {
         let input = self.source.read(options.target()).map_err(|errors| self.render(&errors))?;
         let result = pipeline::optimize(input.clone(), &|| input.clone(), &options);
         let listing = result.map_err(|errors| self.render(&errors))?.listing;
-        let rules = match rules {
-            Some(rules) if !options.skip_validation => Some(CheckOptions { target_env: options.target_env, ..rules }),
-            _ => None,
-        };
+        let rules = (!options.skip_validation).then(|| options.check_options());
         Ok(Actual::new(listing, self.source.clone(), rules))
     }
 

@@ -48,7 +48,7 @@ pub struct Options {
     pub settings: Settings,
     pub target_env: Option<TargetEnv>,
     /// What the result is validated under, but for the environment.
-    pub(super) validator: CheckOptions,
+    pub validator: CheckOptions,
     pub skip_validation: bool,
     pub validate_after_all: bool,
     pub verify: bool,

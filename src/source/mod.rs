@@ -62,6 +62,11 @@ impl Source {
         &self.bytes
     }
 
+    /// Why [`bytes`](Self::bytes) are only the start of the file, if they are.
+    pub fn damage(&self) -> Option<&Diagnostic> {
+        self.damage.as_ref()
+    }
+
     pub fn form(&self) -> Form {
         self.form
     }
@@ -110,7 +115,7 @@ impl Source {
         version: Option<Version>,
         id_bound: u32,
     ) -> Result<Listing, Vec<Diagnostic>> {
-        if let Some(damage) = &self.damage {
+        if let Some(damage) = self.damage() {
             return Err(vec![damage.clone()]);
         }
         self.check_size().map_err(|error| vec![error])?;

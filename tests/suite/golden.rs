@@ -182,3 +182,14 @@ fn an_invalid_result_of_passes_is_compared_but_not_blessed() {
 fn check_lines_can_name_ids_in_a_stripped_result() {
     test(&with_case("; RUN: --strip-debug\n; CHECK-NOT: OpName\n; CHECK: %product = OpIMul"), 0, &["."]);
 }
+
+#[test]
+fn no_check_line_is_lost_to_the_encoding_of_a_shader() {
+    let folder = Folder::new();
+    let units = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let text = units(&format!("\u{feff}{}", format!("{PRODUCT}; CHECK: OpKill\n").replace('\n', "\r\n")));
+    assert!(compile(folder.write("a.mine", &text), 1, &["--bless"]).contains("no match for this line"));
+    let damaged = [units("\u{feff}// "), vec![0, 0xd8], units("\n// CHECK: OpKill")].concat();
+    let report = test(folder.write("a.mine", damaged), 1, &["--compiler", "absent {in} {out}", "--ext", "mine", "."]);
+    assert!(report.contains("a.mine:1:4"), "{report}");
+}

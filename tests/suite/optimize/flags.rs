@@ -121,3 +121,17 @@ fn strip_debug_leaves_no_name_or_comment_in_text() {
     let skipped = folder.run(["--strip-debug", "--skip-pass=strip-debug", "a.spvasm"]).success();
     assert!(skipped.contains("%secret_seven ; secret"), "{skipped}");
 }
+
+#[test]
+fn a_file_of_flags_is_read_however_it_was_saved() {
+    let text = "# What we ship.\n-O0\n--strip-debug\n";
+    let wide: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin_1 = [b"# \xe9\n", text.as_bytes()].concat();
+    for saved in [text.replace('\n', "\r\n").into(), text.replace('\n', "\r").into(), wide, latin_1] {
+        for argument in ["@flags", "-Oconfig=flags"] {
+            let result = folder().write("flags", &saved).run([argument, "in.spvasm"]).success();
+            assert!(result.contains("OpIMul") && !result.contains("OpName"), "{result}");
+        }
+    }
+    assert_fails(&folder().write("flags", b"-o \xe9.spv").run(["@flags", "in.spv"]), 2, "is not UTF-8");
+}
