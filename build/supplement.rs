@@ -6,7 +6,7 @@
 
 use serde_json::Value;
 
-use crate::json::{list, number, text};
+use super::json::{list, number, text};
 
 /// The fields that hold the entries of a table, and the name and the number of each.
 struct Table {

@@ -11,6 +11,7 @@ mod diff;
 mod driver;
 mod edits;
 mod golden;
+mod grammar;
 mod graphs;
 mod interpret;
 mod library;
