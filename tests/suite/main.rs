@@ -11,7 +11,6 @@ mod diff;
 mod driver;
 mod edits;
 mod golden;
-mod grammar;
 mod graphs;
 mod interpret;
 mod library;

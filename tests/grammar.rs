@@ -1,8 +1,8 @@
 //! How the build merges the supplementary grammar into the packaged one.
 
-#[path = "../../build/json.rs"]
+#[path = "../build/json.rs"]
 mod json;
-#[path = "../../build/supplement.rs"]
+#[path = "../build/supplement.rs"]
 mod supplement;
 
 use serde_json::{Value, json};
