@@ -26,6 +26,8 @@ mod ir;
 
 mod meaning;
 
+mod edit;
+
 mod analysis;
 
 mod check;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Adjacency;
 use crate::base::{Handle, Id, Table, handle};
 use crate::ir::Module;
-use crate::spec::Op;
+use crate::ir::views::Call;
 
 handle! {
     /// A function's position in its module.
@@ -25,8 +25,8 @@ impl CallGraph {
         let by_id: FxHashMap<_, _> = functions().map(|(at, function)| (function.id, at)).collect();
         let mut calls = Vec::new();
         for (caller, function) in functions() {
-            let sites = function.body().filter(|&id| module.op(id) == Op::FunctionCall);
-            calls.extend(sites.filter_map(|call| Some((caller, (call, *by_id.get(&module.arg(call, 0))?)))));
+            let callee = |call| by_id.get(&module.view::<Call>(call)?.callee);
+            calls.extend(function.body().filter_map(|call| Some((caller, (call, *callee(call)?)))));
         }
         Self { calls: Adjacency::new(module.functions.len(), calls.into_iter()), by_id }
     }

@@ -6,8 +6,8 @@ mod constructs;
 mod dominators;
 mod frontiers;
 mod graph;
-mod legality;
 mod memory;
+mod termination;
 
 pub use calls::{CallGraph, FunctionRef};
 pub use cfg::Cfg;
@@ -15,5 +15,5 @@ pub use constructs::Constructs;
 pub use dominators::Dominators;
 pub use frontiers::{Frontiers, Scoped};
 pub use graph::Adjacency;
-pub use legality::{Content, Legality};
 pub use memory::{Memory, Region};
+pub use termination::Termination;

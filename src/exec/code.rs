@@ -7,10 +7,12 @@ use crate::analysis::{CallGraph, Cfg, Dominators};
 use crate::base::{Id, Table};
 use crate::ir::{Block, Function, Module};
 use crate::listing::Operands;
+use crate::meaning::Accesses;
 use crate::spec::{ExecutionModel, Op, OpClass};
 
 pub struct Code<'m> {
     pub module: &'m Module,
+    pub accesses: Accesses,
     functions: FxHashMap<Id, &'m Function>,
     blocks: Table<Id, Option<&'m Block>>,
     /// Numbers the labels of each function so that only back edges lead downward. Only subgroups need it.
@@ -57,8 +59,15 @@ impl<'m> Code<'m> {
     pub fn new(module: &'m Module) -> Flow<Self> {
         let functions = module.functions.iter().map(|function| (function.id, function)).collect();
         let blocks = Table::filled(module.id_count(), None);
-        let mut code =
-            Self { module, functions, blocks, ranks: FxHashMap::default(), has_barriers: false, has_subgroups: false };
+        let mut code = Self {
+            module,
+            accesses: Accesses::new(module),
+            functions,
+            blocks,
+            ranks: FxHashMap::default(),
+            has_barriers: false,
+            has_subgroups: false,
+        };
         let mut has_calls = false;
         for block in module.functions.iter().flat_map(|function| function.blocks.values()) {
             code.blocks[block.label] = Some(block);

@@ -17,7 +17,7 @@ use crate::spec::{Effects, Op, StorageClass};
 
 impl<'m> Machine<'m> {
     pub fn unmodelled(&mut self, inst: Inst) -> Flow {
-        let (seed, effects) = (self.test_seed(inst)?, self.module.effects(inst.id));
+        let (seed, effects) = (self.test_seed(inst)?, self.program.code.accesses.effects(self.module, inst.id));
         if effects.intersects(Effects::WRITES) {
             self.current.epoch += 1;
             return self.perform(inst, effects, seed.of((self.current.number, self.current.epoch)));

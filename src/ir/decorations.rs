@@ -89,7 +89,7 @@ impl Module {
     }
 
     /// Takes the decorating instruction `inst` off `id`, which must be its target. [`Module::tidy`] sweeps it up.
-    pub(super) fn undecorate(&mut self, id: Id, inst: Id) {
+    pub fn undecorate(&mut self, id: Id, inst: Id) {
         if let Some(entries) = self.decorations.get_mut(&id) {
             entries.retain(|entry| entry.0 != inst);
             self.nodes[id].is_decorated = !entries.is_empty();

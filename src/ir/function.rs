@@ -1,5 +1,8 @@
 //! Functions and their blocks.
 
+use rustc_hash::FxHashMap;
+
+use super::views::{BranchConditional, Switch};
 use super::{Module, Type};
 use crate::base::{Handle, Id, Table, handle};
 use crate::listing::Operands;
@@ -64,6 +67,12 @@ impl Function {
         self.blocks.values().flat_map(|block| block.body.iter().copied())
     }
 
+    /// The block of each phi and instruction that `is_wanted`.
+    pub fn defining_blocks(&self, is_wanted: impl Fn(BlockRef, Id) -> bool) -> FxHashMap<Id, BlockRef> {
+        let insts = self.blocks.iter().flat_map(|(at, block)| block.insts().map(move |id| (id, at)));
+        insts.filter(|&(id, at)| is_wanted(at, id)).collect()
+    }
+
     pub fn variables(&self, module: &Module) -> impl Iterator<Item = Id> {
         let body = self.blocks.get(BlockRef::entry()).into_iter().flat_map(|entry| entry.body.iter().copied());
         body.take_while(|&id| module.op(id).is_variable() || module.is_debug(id))
@@ -115,10 +124,22 @@ impl Module {
         self.operands(phi).as_chunks().0.iter().filter_map(|[value, parent]| Some((value.id()?, parent.id()?)))
     }
 
+    /// The value that `phi` takes from the block `parent`.
+    pub fn incoming_from(&self, phi: Id, parent: Id) -> Option<Id> {
+        self.incoming(phi).find(|entry| entry.1 == parent).map(|entry| entry.0)
+    }
+
     /// The (literal, label) pairs of an `OpSwitch`, without its default.
     pub fn cases(&self, switch: Id) -> impl Iterator<Item = (u64, Id)> {
         let cases = self.operands(switch)[2..].split_inclusive(|operand| operand.id().is_some());
         cases.filter_map(|case| Some((case.number(), case.last()?.id()?)))
+    }
+
+    /// What a conditional branch or a switch decides by.
+    #[inline]
+    pub fn selector(&self, branch: Id) -> Option<Id> {
+        let condition = self.view(branch).map(|BranchConditional { condition, .. }| condition);
+        condition.or_else(|| self.view(branch).map(|Switch { selector, .. }| selector))
     }
 
     /// Where a conditional branch or a switch goes when its first operand has these bits.

@@ -4,21 +4,20 @@
 //! ordered lists of ids; an instruction is removed by leaving it out of its list. There are no use lists.
 //!
 //! Between passes:
-//! - every id that an instruction mentions is in some list, and none is forwarded (see [`Module::replace`]);
+//! - every id that an instruction mentions is in some list, and none is forwarded (see [`Module::forward`]);
 //! - branches, merges and phis mention only labels of their own function;
 //! - `OpLine`, `DebugLine`, `DebugScope` and their opposites are in no list, but part of each [`Origin`].
 
 pub mod builder;
 mod constants;
 mod decorations;
-pub mod edit;
-mod effects;
+mod forwarding;
 mod function;
 mod intern;
 mod location;
 mod lower;
+mod pointers;
 mod raise;
-mod replace;
 mod types;
 pub mod views;
 
@@ -27,7 +26,8 @@ use rustc_hash::FxHashMap;
 pub use decorations::Decorated;
 pub use function::{Block, BlockRef, Function, Merge};
 pub use location::{Location, Origin};
-pub use types::Type;
+pub use pointers::UnknownStep;
+pub use types::{Lanes, Type};
 
 use crate::base::{Id, Place, Table};
 use crate::listing::{Comments, Header, Label, Labels, Operand, OperandRange, Operands};
@@ -56,7 +56,7 @@ pub struct Module {
     pool: Vec<Operand>,
     origins: Table<Id, Origin>,
     locations: location::Locations,
-    forwarding: replace::Forwarding,
+    forwarding: forwarding::Forwarding,
     decorations: decorations::Index,
     /// Built when it is first needed.
     interned: Option<intern::Index>,
@@ -76,7 +76,7 @@ impl Module {
             pool: Vec::new(),
             origins: Table::default(),
             locations: location::Locations::default(),
-            forwarding: replace::Forwarding::default(),
+            forwarding: forwarding::Forwarding::default(),
             decorations: decorations::Index::default(),
             interned: None,
             imports: FxHashMap::default(),
@@ -197,6 +197,11 @@ impl Module {
         } else {
             OperandRange::append(&mut self.pool, operands.iter().copied())
         };
+    }
+
+    /// Makes `value` operand `index` of `id`, where the index was found by a search.
+    pub fn set_arg(&mut self, id: Id, index: usize, value: Id) {
+        self.operands_mut(id)[index] = value.into();
     }
 
     pub fn set_type(&mut self, id: Id, ty: Id) {

@@ -9,8 +9,8 @@ use super::Module;
 use crate::base::Id;
 use crate::listing::{Operand, Operands};
 use crate::spec::{
-    DebugOp, Decoration, ExecutionMode, ExecutionModel, FunctionControl, LoopControl, Op, SelectionControl,
-    StorageClass,
+    AddressingModel, DebugOp, Decoration, ExecutionMode, ExecutionModel, FunctionControl, Glsl, LoopControl, Op,
+    SelectionControl, StorageClass,
 };
 
 pub trait View: Copy {
@@ -57,10 +57,12 @@ macro_rules! literal_fields {
 
 literal_fields! {
     u32: Some,
+    AddressingModel: AddressingModel::from_word,
     DebugOp: DebugOp::from_word,
     Decoration: Decoration::from_word,
     ExecutionMode: ExecutionMode::from_word,
     ExecutionModel: ExecutionModel::from_word,
+    Op: Op::from_word,
     StorageClass: StorageClass::from_word,
     FunctionControl: |word| Some(FunctionControl(word)),
     LoopControl: |word| Some(LoopControl(word)),
@@ -98,6 +100,7 @@ macro_rules! views {
 pub(crate) use views;
 
 views! {
+    MemoryModel: MemoryModel { addressing: AddressingModel }
     /// The rest is its name and its interface.
     EntryPoint: EntryPoint { model: ExecutionModel, function: Id }
     /// The rest is the mode's operands.
@@ -113,6 +116,8 @@ views! {
         target: Id, member: u32, kind: Decoration
     }
     ForwardPointer: TypeForwardPointer { pointer: Id, class: StorageClass }
+    /// The rest is the operands of `op`.
+    SpecConstantOp: SpecConstantOp { op: Op }
     FunctionHeader: Function { control: FunctionControl, signature: Id }
 
     /// See also [`Module::initializer`].
@@ -140,6 +145,7 @@ views! {
     Call: FunctionCall { callee: Id }
     /// The rest is the instruction's own operands.
     ExtInst: ExtInst | ExtInstWithForwardRefsKHR { set: Id, number: u32 }
+    Interpolate: ExtInst if is_interpolation { set: Id, number: u32, interpolant: Id }
 
     Branch: Branch { target: Id }
     /// The rest is the weights.
@@ -155,6 +161,13 @@ views! {
     DebugLine: ExtInst if is_debug_line { set: Id, op: DebugOp, source: Id, line: Id }
     /// A `DebugDeclare`, whose `value` is a pointer, or a `DebugValue`. The rest is an expression and indexes.
     DebugVariable: ExtInst if is_debug_variable { set: Id, op: DebugOp, variable: Id, value: Id }
+}
+
+fn is_interpolation(module: &Module, id: Id) -> bool {
+    matches!(
+        module.glsl_op(id),
+        Some(Glsl::InterpolateAtCentroid | Glsl::InterpolateAtSample | Glsl::InterpolateAtOffset)
+    )
 }
 
 fn is_debug_line(module: &Module, id: Id) -> bool {
@@ -175,6 +188,11 @@ impl Module {
     #[inline]
     pub fn rest<V: View>(&self, id: Id) -> &[Operand] {
         &self.operands(id)[V::LEN..]
+    }
+
+    pub fn set_rest<V: View>(&mut self, id: Id, rest: &[Operand]) {
+        let operands: SmallVec<[Operand; 8]> = self.operands(id)[..V::LEN].iter().chain(rest).copied().collect();
+        self.set_operands(id, &operands);
     }
 
     /// Lets `change` set the fields of `id`, if it has that view.

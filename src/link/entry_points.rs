@@ -4,9 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Files, LinkOptions};
 use crate::base::{Diagnostic, Id};
+use crate::edit;
 use crate::ir::Module;
+use crate::ir::views::EntryPoint;
 use crate::listing::Operands;
-use crate::passes::edits::{self, entry_points, execution_model};
 use crate::spec::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, Section};
 
 /// A program needs an entry point, and no two of one stage may have the same name.
@@ -16,7 +17,7 @@ pub fn check(module: &Module, files: &Files, options: LinkOptions) -> Result<(),
         return Err(error.with_help("--create-library links them into a library"));
     }
     let mut seen = FxHashMap::default();
-    for entry in entry_points(module) {
+    for entry in module.entry_points() {
         let name = module.operands(entry)[2..].split_string().0;
         if let Some(first) = seen.insert((module.word(entry, 0), name.clone()), entry) {
             let (name, [one, another]) =
@@ -48,7 +49,7 @@ pub fn confine_workgroup_sizes(module: &mut Module, files: &Files) -> Result<(),
         }
         confined.insert(constant);
     }
-    edits::remove_decorations(module, |_, id, kind| kind == Decoration::BuiltIn && confined.contains(&id));
+    edit::remove_decorations(module, |_, id, kind| kind == Decoration::BuiltIn && confined.contains(&id));
     Ok(())
 }
 
@@ -60,9 +61,11 @@ fn local_sizes(module: &Module, files: &Files) -> FxHashMap<usize, Vec<Option<Ve
         modes.filter(|&id| module.op(id) == Op::ExecutionMode && module.word(id, 1) == ExecutionMode::LocalSize.word());
     let sizes: FxHashMap<Id, Id> = sizes.map(|mode| (module.arg(mode, 0), mode)).collect();
     let mut by_file: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for entry in entry_points(module) {
-        if matches!(execution_model(module, entry), Some(GLCompute | Kernel | MeshEXT | MeshNV | TaskEXT | TaskNV)) {
-            let size = sizes.get(&module.arg(entry, 1)).map(|&mode| module.operands(mode)[2..].words().collect());
+    for entry in module.entry_points() {
+        if let Some(EntryPoint { model: GLCompute | Kernel | MeshEXT | MeshNV | TaskEXT | TaskNV, function }) =
+            module.view(entry)
+        {
+            let size = sizes.get(&function).map(|&mode| module.operands(mode)[2..].words().collect());
             by_file.entry(files.file_of(module, entry)).or_default().push(size);
         }
     }

@@ -12,9 +12,10 @@ pub use files::Files;
 
 use crate::base::{Diagnostic, Id};
 use crate::check::{CheckOptions, KeptRules};
+use crate::edit::{complete_interfaces, order_globals};
 use crate::ir::Module;
 use crate::listing::Listing;
-use crate::passes::edits::{self, Merged};
+use crate::passes::{Merged, drop_repeats, remove_duplicates};
 use crate::spec::{Op, Section, Version};
 
 /// What linking allows, and what it keeps.
@@ -48,13 +49,13 @@ pub fn link(
     let mut module = Module::lower(join::join(modules.to_vec(), files, version))?;
     merge_memory_models(&mut module, files).map_err(|error| vec![error])?;
     entry_points::confine_workgroup_sizes(&mut module, files).map_err(|error| vec![error])?;
-    edits::remove_duplicates(&mut module, Merged::All);
+    remove_duplicates(&mut module, Merged::All);
     module.tidy();
     symbols::resolve(&mut module, files, options)?;
     entry_points::check(&module, files, options).map_err(|error| vec![error])?;
     merge_sources(&mut module);
-    edits::order_globals(&mut module);
-    edits::complete_interfaces(&mut module);
+    order_globals(&mut module);
+    complete_interfaces(&mut module);
     let misfit =
         |error: Diagnostic| Diagnostic { message: format!("the linked module is invalid: {}", error.message), ..error };
     let checked = KeptRules::new(rules, || modules.to_vec()).enforce(module);
@@ -74,7 +75,7 @@ fn common_version(modules: &[Listing], files: &Files, options: LinkOptions) -> R
 }
 
 fn merge_memory_models(module: &mut Module, files: &Files) -> Result<(), Diagnostic> {
-    edits::drop_repeats(module, Section::MemoryModel, |_| true);
+    drop_repeats(module, Section::MemoryModel, |_| true);
     let mut models = module.section(Section::MemoryModel).iter().filter(|&&id| module.op(id) == Op::MemoryModel);
     let (Some(&first), Some(&other)) = (models.next(), models.next()) else { return Ok(()) };
     let [one, another] = [first, other].map(|id| files.name_of(module, id));
@@ -83,11 +84,11 @@ fn merge_memory_models(module: &mut Module, files: &Files) -> Result<(), Diagnos
 }
 
 fn merge_sources(module: &mut Module) {
-    edits::drop_repeats(module, Section::Sources, |op| op == Op::String);
+    drop_repeats(module, Section::Sources, |op| op == Op::String);
     // Sources are the same only once their strings are.
     module.tidy();
     let is_continued = module.section(Section::Sources).iter().any(|&id: &Id| module.op(id) == Op::SourceContinued);
-    edits::drop_repeats(module, Section::Sources, |op| op == Op::SourceExtension || op == Op::Source && !is_continued);
-    edits::drop_repeats(module, Section::Processes, |_| true);
+    drop_repeats(module, Section::Sources, |op| op == Op::SourceExtension || op == Op::Source && !is_continued);
+    drop_repeats(module, Section::Processes, |_| true);
     module.tidy();
 }

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Files, LinkOptions};
 use crate::base::{Diagnostic, Id, limits};
+use crate::edit;
 use crate::ir::{Function, Module};
 use crate::listing::{Operand, Operands};
-use crate::passes::edits;
 use crate::spec::{Capability, Decoration, LinkageType, Op, Section};
 
 struct Symbol {
@@ -106,11 +106,11 @@ fn remove_replaced(module: &mut Module) {
 }
 
 fn remove_exports(module: &mut Module) {
-    edits::remove_decorations(module, |module, id, kind| {
+    edit::remove_decorations(module, |module, id, kind| {
         kind == Decoration::LinkageAttributes
             && Symbol::of(module, id).is_some_and(|symbol| symbol.linkage != LinkageType::Import)
     });
-    edits::remove_extension(module, "SPV_KHR_linkonce_odr");
+    edit::remove_extension(module, "SPV_KHR_linkonce_odr");
     let mut has_imports = false;
     module.for_each_inst(|id| has_imports |= module.has_decoration(id, Decoration::LinkageAttributes));
     if !has_imports {

@@ -2,7 +2,6 @@
 
 use crate::base::Id;
 use crate::ir::{Block, Module};
-use crate::spec::Op;
 
 /// Where a block can go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,9 +14,8 @@ pub enum Exit {
 impl Exit {
     /// Of a block that is reached, given the bits of the values that `bits_of` knows.
     pub fn of(module: &Module, block: &Block, bits_of: impl FnOnce(Id) -> Option<u64>) -> Self {
-        let is_conditional = matches!(module.op(block.terminator), Op::BranchConditional | Op::Switch);
-        let selector = is_conditional.then(|| bits_of(module.arg(block.terminator, 0))).flatten();
-        selector.map_or(Self::Any, |bits| Self::Only(module.target_for(block.terminator, bits)))
+        let bits = module.selector(block.terminator).and_then(bits_of);
+        bits.map_or(Self::Any, |bits| Self::Only(module.target_for(block.terminator, bits)))
     }
 
     pub fn leads_to(self, label: Id) -> bool {

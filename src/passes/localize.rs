@@ -2,11 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Facts;
+use super::facts::Facts;
 use crate::analysis::Region;
 use crate::base::Id;
-use crate::ir::{Function, Module, Origin, Type};
-use crate::listing::{Operand, Operands};
+use crate::edit::descriptions::blank_debug_references;
+use crate::ir::views::{AccessChain, Call, EntryPoint, Store, Variable};
+use crate::ir::{Function, Module, Origin};
+use crate::listing::Operands;
+use crate::meaning::{Meaning, holds_of_contents};
 use crate::spec::{Decoration, ExecutionModel, Op, Section, StorageClass};
 
 /// Which globals become local.
@@ -25,12 +28,19 @@ struct Usage {
     accesses: usize,
 }
 
+/// How the code uses the candidates.
+struct Study {
+    usages: FxHashMap<Id, Usage>,
+    /// The functions that run once in an invocation, each with whether its outputs are that invocation's alone.
+    entries: FxHashMap<Id, bool>,
+}
+
 pub fn run(module: &mut Module, localize: Localize, facts: &Facts) -> bool {
     let is_candidate = |&id: &Id| {
         module.op(id) == Op::Variable
             && facts.memory.region(module, id) == Region::Exposed(id)
             && match module.storage_class(id) {
-                Some(StorageClass::Private) => !module.has_decoration(id, Decoration::LinkageAttributes),
+                Some(StorageClass::Private) => facts.meaning.observables.is_internal(module, id),
                 Some(StorageClass::Output) => {
                     localize == Localize::PrivateAndOutputs && is_plain_output(module, facts, id)
                 }
@@ -41,7 +51,7 @@ pub fn run(module: &mut Module, localize: Localize, facts: &Facts) -> bool {
     if candidates.is_empty() {
         return false;
     }
-    let (usages, entries) = study(module, &candidates);
+    let Study { usages, entries } = study(module, &facts.meaning, &candidates);
     let mut by_function: FxHashMap<Id, Vec<(Id, usize)>> = FxHashMap::default();
     for &variable in &candidates {
         if let Usage { function: Some(function), is_refused: false, accesses } = usages[&variable] {
@@ -67,26 +77,25 @@ pub fn run(module: &mut Module, localize: Localize, facts: &Facts) -> bool {
 
 /// A number or a vector that the invocation alone writes, and that nothing reads before it ends.
 fn is_plain_output(module: &Module, facts: &Facts, variable: Id) -> bool {
-    let is_plain = |ty| matches!(module.decode_type(module.lanes_of(ty).0), Type::Int { .. } | Type::Float { .. });
-    module.pointee(variable).is_some_and(|ty| is_plain(ty) && facts.legality.allows_computing(module, ty))
+    module
+        .pointee(variable)
+        .is_some_and(|ty| module.lanes(ty).is_some() && facts.meaning.legality.allows_computing(module, ty))
+        && !module.has_decoration(variable, Decoration::LinkageAttributes)
         && !module.has_decoration(variable, Decoration::BuiltIn)
 }
 
-/// How each candidate is used, and the functions that run once in an invocation, with whether outputs are theirs alone.
-fn study(module: &Module, candidates: &[Id]) -> (FxHashMap<Id, Usage>, FxHashMap<Id, bool>) {
+fn study(module: &Module, meaning: &Meaning, candidates: &[Id]) -> Study {
     let mut usages: FxHashMap<_, _> = candidates.iter().map(|&id| (id, Usage::default())).collect();
     let mut entries = FxHashMap::default();
-    for entry in module.entry_points() {
+    for EntryPoint { model, function } in module.entry_points().filter_map(|id| module.view(id)) {
         use ExecutionModel::{Fragment, TessellationEvaluation, Vertex};
-        let model = ExecutionModel::from_word(module.word(entry, 0));
-        *entries.entry(module.arg(entry, 1)).or_insert(true) &=
-            matches!(model, Some(Vertex | TessellationEvaluation | Fragment));
+        *entries.entry(function).or_insert(true) &= matches!(model, Vertex | TessellationEvaluation | Fragment);
     }
     for function in &module.functions {
         for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
             let op = module.op(id);
-            if op == Op::FunctionCall {
-                entries.remove(&module.arg(id, 0));
+            if let Some(Call { callee }) = module.view(id) {
+                entries.remove(&callee);
             }
             for (position, arg) in module.operands(id).ids().enumerate() {
                 let Some(class @ (StorageClass::Private | StorageClass::Output)) = module.storage_class(arg) else {
@@ -94,7 +103,9 @@ fn study(module: &Module, candidates: &[Id]) -> (FxHashMap<Id, Usage>, FxHashMap
                 };
                 let Some(usage) = usages.get_mut(&module.base_of(arg)) else { continue };
                 let is_access = match op {
-                    Op::Load | Op::Store => !module.is_ordered_access(id),
+                    // A value with a rounding mode, for one, may go nowhere but into a store to memory that others see.
+                    _ if module.view(id).is_some_and(|Store { value, .. }| !module.is_transparent(value)) => false,
+                    Op::Load | Op::Store => meaning.accesses.plain_pointer(module, id).is_some(),
                     _ => op.is_access_chain() && (class == StorageClass::Private || module.has_constant_path(id)),
                 };
                 usage.is_refused |=
@@ -106,7 +117,7 @@ fn study(module: &Module, candidates: &[Id]) -> (FxHashMap<Id, Usage>, FxHashMap
     for id in module.globals().iter().filter(|&&id| !module.is_debug(id)).flat_map(|&id| module.operands(id).ids()) {
         usages.entry(id).and_modify(|usage| usage.is_refused = true);
     }
-    (usages, entries)
+    Study { usages, entries }
 }
 
 fn make_local(module: &mut Module, function: &mut Function, globals: &[Id]) {
@@ -116,11 +127,11 @@ fn make_local(module: &mut Module, function: &mut Function, globals: &[Id]) {
         let Some(ty) = module.pointee(global) else { continue };
         if module.storage_class(global) == Some(StorageClass::Output) {
             let local = module.new_local(ty, module.initializer(global));
-            module.copy_decorations(global, local, |kind| kind == Decoration::RelaxedPrecision);
+            module.pass_decorations(global, local, holds_of_contents);
             outputs.push((global, local, ty));
             locals.insert(global, local);
         } else {
-            module.operands_mut(global)[0] = Operand::Word(StorageClass::Function.word());
+            module.update(global, |variable: &mut Variable| variable.class = StorageClass::Function);
             module.set_origin(global, Origin { location: None, ..module.origin(global) });
             retype(module, global);
             locals.insert(global, global);
@@ -131,11 +142,13 @@ fn make_local(module: &mut Module, function: &mut Function, globals: &[Id]) {
     }
     for block in function.blocks.values_mut() {
         for &id in &block.body {
-            let Some(pointer) = module.operands(id).first().and_then(|operand| operand.id()) else { continue };
-            if let Some(&local) = locals.get(&pointer) {
-                module.operands_mut(id)[0] = local.into();
+            if !module.is_debug(id) {
+                module.map_args(id, |arg| locals.get(&arg).copied().unwrap_or(arg));
             }
-            if module.op(id).is_access_chain() && module.storage_class(module.arg(id, 0)) != module.storage_class(id) {
+            if module
+                .view(id)
+                .is_some_and(|AccessChain { base }| module.storage_class(base) != module.storage_class(id))
+            {
                 retype(module, id);
             }
         }
@@ -167,5 +180,5 @@ fn forget_globals(module: &mut Module, moved: &FxHashSet<Id>) {
         let kept = module.operands(entry).iter().filter(|operand| operand.id().is_none_or(|id| !moved.contains(&id)));
         module.set_operands(entry, &kept.copied().collect::<Vec<_>>());
     }
-    super::prune::blank_debug_references(module, |id| moved.contains(&id));
+    blank_debug_references(module, |id| moved.contains(&id));
 }

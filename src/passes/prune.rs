@@ -2,11 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Settings;
+use super::facts::{Facts, Settings};
 use crate::base::{Id, Table};
-use crate::ir::{Module, Origin};
-use crate::listing::{Operand, Operands};
-use crate::spec::{BuiltIn, Capability, DebugOp, Decoration, ExecutionMode, LinkageType, Op, Section, StorageClass};
+use crate::edit::descriptions::blank_debug_references;
+use crate::ir::Module;
+use crate::ir::views::{ForwardPointer, Mode};
+use crate::listing::Operands;
+use crate::spec::{BuiltIn, Capability, Decoration, ExecutionMode, Op, Presence, Section};
 
 /// What may go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +35,8 @@ struct Liveness {
     pending: Vec<Id>,
 }
 
-pub fn run(module: &mut Module, prune: Prune, settings: Settings) -> bool {
-    let is_live = find_live(module, prune, settings);
+pub fn run(module: &mut Module, prune: Prune, facts: &Facts) -> bool {
+    let is_live = find_live(module, prune, facts);
     let count = module.functions.len();
     let mut orphans = Vec::new();
     module.functions.retain_mut(|function| {
@@ -47,8 +49,7 @@ pub fn run(module: &mut Module, prune: Prune, settings: Settings) -> bool {
         Some(last) => last.trailing.append(&mut orphans),
         None => orphans.into_iter().for_each(|id| module.append(id)),
     }
-    let stays =
-        |module: &Module, id| is_live[if module.op(id) == Op::TypeForwardPointer { module.arg(id, 0) } else { id }];
+    let stays = |module: &Module, id| is_live[module.view(id).map_or(id, |ForwardPointer { pointer, .. }| pointer)];
     let changed = (module.functions.len() < count)
         | module.retain(Section::Imports, stays)
         | module.retain(Section::Globals, stays);
@@ -58,26 +59,28 @@ pub fn run(module: &mut Module, prune: Prune, settings: Settings) -> bool {
     changed
 }
 
-fn find_live(module: &Module, prune: Prune, settings: Settings) -> Table<Id, bool> {
+fn find_live(module: &Module, prune: Prune, facts: &Facts) -> Table<Id, bool> {
+    let settings = facts.settings;
     let mut live = Liveness { is_live: Table::filled(module.id_count(), false), pending: Vec::new() };
     let functions: FxHashMap<_, _> = module.functions.iter().map(|function| (function.id, function)).collect();
     for &entry in module.section(Section::EntryPoints) {
-        // The next stage may declare an output, so that stays whether or not it is written.
-        let is_droppable = |id| {
-            module.storage_class(id).is_some_and(|class| class != StorageClass::Output)
-                && !module.enables_sample_shading(id)
-        };
         let keeps_all = settings.preserve_interface || prune != Prune::All || module.op(entry) != Op::EntryPoint;
-        module.operands(entry).ids().filter(|&id| keeps_all || !is_droppable(id)).for_each(|id| live.mark(id));
+        module
+            .operands(entry)
+            .ids()
+            .filter(|&id| keeps_all || !module.op(id).is_variable())
+            .for_each(|id| live.mark(id));
     }
     let settled = [Section::Capabilities, Section::Extensions, Section::ExecutionModes, Section::Sources];
     settled.into_iter().flat_map(|section| module.section(section)).for_each(|&id| live.mark(id));
     let declarations = module.section(Section::Imports).iter().chain(module.globals()).copied();
     let mut previous = None;
     for id in declarations.chain(module.functions.iter().map(|function| function.id)) {
-        if !prune.covers(module.op(id))
-            || is_root(module, id, settings) && !(prune == Prune::Constants && repeats_local_size(module, id))
-        {
+        let is_observable = || {
+            facts.meaning.observables.presence(module, id) != Presence::Inert
+                && !(prune == Prune::Constants && repeats_local_size(module, id))
+        };
+        if !prune.covers(module.op(id)) || is_observable() || is_preserved(module, id, settings) {
             live.mark(id);
         }
         // An instruction without a result may continue the one before it.
@@ -102,26 +105,22 @@ fn find_live(module: &Module, prune: Prune, settings: Settings) -> Table<Id, boo
     live.is_live
 }
 
-fn is_root(module: &Module, id: Id, settings: Settings) -> bool {
-    module.decorations(id).filter(|found| found.member.is_none()).any(|found| match found.kind {
-        Decoration::LinkageAttributes => found.operands.last() != Some(&Operand::Word(LinkageType::Import.word())),
-        // `WorkgroupSize` overrides the execution mode, used or not.
-        Decoration::BuiltIn => module.op(id).is_constant(),
-        Decoration::Binding | Decoration::DescriptorSet => settings.preserve_bindings,
-        Decoration::SpecId => settings.preserve_spec_constants,
-        _ => false,
-    })
+/// Whether the user has asked for `id` to stay.
+fn is_preserved(module: &Module, id: Id, settings: Settings) -> bool {
+    let has = |kind| module.has_decoration(id, kind);
+    settings.preserve_bindings && (has(Decoration::Binding) || has(Decoration::DescriptorSet))
+        || settings.preserve_spec_constants && has(Decoration::SpecId)
 }
 
 /// Whether `id` is a `WorkgroupSize` that overrides nothing: a constant that each entry point's `LocalSize` equals.
 fn repeats_local_size(module: &Module, id: Id) -> bool {
     let Some(size) = module.constant_value(id) else { return false };
-    let says_size = |&&mode: &&Id| {
-        module.word(mode, 1) == ExecutionMode::LocalSize.word()
-            && module.operands(mode)[2..].words().map(u64::from).eq(size.lanes.iter().copied())
+    let says_size = |&id: &Id| {
+        let Mode { function, mode } = module.view(id)?;
+        let is_equal = module.rest::<Mode>(id).words().map(u64::from).eq(size.lanes.iter().copied());
+        (mode == ExecutionMode::LocalSize && is_equal).then_some(function)
     };
-    let sized: FxHashSet<Id> =
-        module.section(Section::ExecutionModes).iter().filter(says_size).map(|&mode| module.arg(mode, 0)).collect();
+    let sized: FxHashSet<Id> = module.section(Section::ExecutionModes).iter().filter_map(says_size).collect();
     module.decoration_word(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.word())
         && !module.has_capability(Capability::Linkage)
         && module.entry_functions().all(|function| sized.contains(&function))
@@ -143,30 +142,4 @@ impl Liveness {
         module.decorations(id).flat_map(|found| found.operands.ids()).for_each(|arg| self.mark(arg));
         module.markers(id).for_each(|marker| self.mark(marker));
     }
-}
-
-/// Puts `DebugInfoNone`, which says "optimized away", where the description of the source mentions what `is_gone`.
-pub fn blank_debug_references(module: &mut Module, is_gone: impl Fn(Id) -> bool) {
-    if !module.has_debug_info() {
-        return;
-    }
-    module.edit_section(Section::Globals, |module, globals| {
-        let mut blanks: Vec<Id> = Vec::new();
-        for id in std::mem::take(globals) {
-            if module.debug_op(id) == Some(DebugOp::DebugInfoNone) {
-                blanks.push(id);
-            } else if module.is_debug(id) && module.operands(id).ids().any(&is_gone) {
-                let set = module.arg(id, 0);
-                let blank = blanks.iter().copied().find(|&blank| module.arg(blank, 0) == set).unwrap_or_else(|| {
-                    let operands = [set.into(), Operand::Word(DebugOp::DebugInfoNone.word())];
-                    let blank = module.add(Op::ExtInst, module.result_type(id), &operands, Origin::default());
-                    globals.push(blank);
-                    blanks.push(blank);
-                    blank
-                });
-                module.map_args(id, |arg| if is_gone(arg) { blank } else { arg });
-            }
-            globals.push(id);
-        }
-    });
 }

@@ -1,7 +1,19 @@
 //! The order in which `-O`, `-Os` and `--legalize-hlsl` run the engines.
 
-use super::edits::Edit;
-use super::{Dead, Inline, Localize, Pass, Phis, Prune, Rewrites, Sccp, Simplify, Split, Unroll, legalize};
+use super::cfg::Rewrites;
+use super::dce::Dead;
+use super::inline::Inline;
+use super::legalize;
+use super::localize::Localize;
+use super::memory::NestedStructs;
+use super::pass::Pass;
+use super::promote::Phis;
+use super::prune::Prune;
+use super::sccp::Sccp;
+use super::simplify::Simplify;
+use super::split::Split;
+use super::transform::Transform;
+use super::unroll::Unroll;
 use crate::base::Diagnostic;
 use crate::ir::Module;
 
@@ -20,8 +32,8 @@ type Step<'a, E> = &'a mut dyn FnMut(&Pass, &mut Module) -> Result<bool, E>;
 
 impl Recipe {
     pub fn run<E: From<Diagnostic>>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
-        step(&Pass::Edit(Edit::FoldSpecConstants), module)?;
-        step(&Pass::Edit(Edit::UnifyConstants), module)?;
+        step(&Pass::Transform(Transform::FoldSpecConstants), module)?;
+        step(&Pass::Transform(Transform::UnifyConstants), module)?;
         // What inlining costs in bytes shows only once the callees are clean.
         if self == Self::Size {
             self.settle(module, step)?;
@@ -34,7 +46,9 @@ impl Recipe {
             self.settle(module, step)?;
         }
         step(&Pass::Prune(Prune::All), module)?;
-        if self == Self::Size && step(&Pass::Edit(Edit::EliminateDeadMembers), module)? {
+        if self == Self::Size
+            && step(&Pass::Transform(Transform::EliminateDeadMembers(NestedStructs::StayWhole)), module)?
+        {
             self.settle(module, step)?;
             step(&Pass::Prune(Prune::All), module)?;
         }
@@ -72,7 +86,7 @@ impl Recipe {
             Pass::Dce(Dead::Code),
             Pass::Cfg(Rewrites::All),
             Pass::Unroll(if self == Self::Size { Unroll::Smaller } else { Unroll::Marked }),
-            Pass::Edit(Edit::CopyPropagateArrays),
+            Pass::Transform(Transform::CopyPropagateArrays),
         ];
         let passes = &passes[usize::from(self != Self::Legalize)..];
         let mut idle = 0;

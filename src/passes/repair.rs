@@ -2,80 +2,44 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Cfg, Dominators, Legality};
+use crate::analysis::{Cfg, Dominators};
 use crate::base::Id;
 use crate::ir::{BlockRef, Function, Module, Origin, Type};
 use crate::listing::Operands;
-use crate::spec::{Effects, Op, StorageClass};
+use crate::meaning::{Meaning, Motion, is_handle};
+use crate::spec::Op;
 
 /// An image, a sampler or their combination is made in the block that uses it.
-pub fn localize_handles(module: &mut Module, function: &mut Function) {
+pub fn localize_handles(module: &mut Module, meaning: &Meaning, function: &mut Function) {
     if function.blocks.len() > 1 {
-        let homes = homes(function, |_, id| is_handle(module, id) && can_recompute(module, id));
-        Repair::new(homes, None).run(module, function);
+        let blocks = function.defining_blocks(|_, id| is_handle(module, id) && is_recomputed(module, meaning, id));
+        Repair::new(meaning, blocks, None).run(module, function);
     }
 }
 
 /// Makes the pointers and handles of the blocks that `is_picked` again in each other block that uses them.
-pub fn localize(module: &mut Module, function: &mut Function, is_picked: impl Fn(BlockRef) -> bool) {
-    let homes = homes(function, |at, id| is_picked(at) && can_recompute(module, id));
-    Repair::new(homes, None).run(module, function);
+pub fn localize(module: &mut Module, meaning: &Meaning, function: &mut Function, is_picked: impl Fn(BlockRef) -> bool) {
+    let blocks = function.defining_blocks(|at, id| is_picked(at) && is_recomputed(module, meaning, id));
+    Repair::new(meaning, blocks, None).run(module, function);
 }
 
 /// After new edges: a value that no longer dominates its uses reaches them through a variable, or is computed again.
-pub fn restore_dominance(module: &mut Module, function: &mut Function) {
+pub fn restore_dominance(module: &mut Module, meaning: &Meaning, function: &mut Function) {
     let cfg = Cfg::new(module, function);
-    let homes = homes(function, |_, id| module.result_type(id).is_some());
-    Repair::new(homes, Some((Dominators::new(&cfg), cfg))).run(module, function);
+    let blocks = function.defining_blocks(|_, id| module.result_type(id).is_some());
+    Repair::new(meaning, blocks, Some((Dominators::new(&cfg), cfg))).run(module, function);
 }
 
-/// A constant index must not be negative, although a computed one may be. The largest one is as far out of bounds.
-///
-/// Through a physical pointer a negative index is allowed, and means what it says.
-pub fn clamp_negative_indexes(module: &mut Module, legality: &Legality) {
-    module.edit_functions(|module, function| {
-        for chain in function.body() {
-            if !module.op(chain).is_access_chain() || legality.allows_computing(module, module.type_of(chain)) {
-                continue;
-            }
-            for at in 1..module.operands(chain).len() {
-                let index = module.arg(chain, at);
-                if let (Some(bits), Type::Int { width, signed }) = (module.scalar_bits(index), module.value_type(index))
-                    && (signed || width >= 32)
-                    && bits >> (width - 1) != 0
-                {
-                    module.operands_mut(chain)[at] = module.uint_constant(i32::MAX as u32).into();
-                }
-            }
-        }
-        false
-    });
-}
-
-pub fn is_handle(module: &Module, value: Id) -> bool {
-    module
-        .result_type(value)
-        .is_some_and(|ty| matches!(module.op(ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage))
-}
-
-/// Whether `id` makes a pointer or a handle, and would make the same one later.
-pub fn can_recompute(module: &Module, id: Id) -> bool {
+/// Whether `id` is made again where it is out of reach. Only pointers and handles are, which no variable may carry.
+pub fn is_recomputed(module: &Module, meaning: &Meaning, id: Id) -> bool {
     let is_opaque = is_handle(module, id) || module.value_type(id) == Type::Other(Op::TypeAccelerationStructureKHR);
-    match module.op(id) {
-        Op::Load => is_opaque && module.storage_class(module.arg(id, 0)) == Some(StorageClass::UniformConstant),
-        Op::Phi | Op::Variable => false,
-        _ => (is_opaque || module.storage_class(id).is_some()) && !module.effects(id).intersects(Effects::READS),
-    }
+    (is_opaque || module.storage_class(id).is_some()) && meaning.may_move(module, id, Motion::Recompute)
 }
 
-fn homes(function: &Function, is_wanted: impl Fn(BlockRef, Id) -> bool) -> FxHashMap<Id, BlockRef> {
-    let insts = function.blocks.iter().flat_map(|(at, block)| block.insts().map(move |id| (id, at)));
-    insts.filter(|&(id, at)| is_wanted(at, id)).collect()
-}
-
-struct Repair {
+struct Repair<'a> {
+    meaning: &'a Meaning,
     /// The block of each value that may be out of a use's reach.
-    homes: FxHashMap<Id, BlockRef>,
+    defined_in: FxHashMap<Id, BlockRef>,
     /// Without it, a value reaches its own block only.
     flow: Option<(Dominators, Cfg)>,
     /// What stands for a value in a block.
@@ -85,13 +49,20 @@ struct Repair {
     variables: Vec<Id>,
 }
 
-impl Repair {
-    fn new(homes: FxHashMap<Id, BlockRef>, flow: Option<(Dominators, Cfg)>) -> Self {
-        Self { homes, flow, copies: FxHashMap::default(), carriers: FxHashMap::default(), variables: Vec::new() }
+impl<'a> Repair<'a> {
+    fn new(meaning: &'a Meaning, defined_in: FxHashMap<Id, BlockRef>, flow: Option<(Dominators, Cfg)>) -> Self {
+        Self {
+            meaning,
+            defined_in,
+            flow,
+            copies: FxHashMap::default(),
+            carriers: FxHashMap::default(),
+            variables: Vec::new(),
+        }
     }
 
     fn run(mut self, module: &mut Module, function: &mut Function) {
-        if self.homes.is_empty() {
+        if self.defined_in.is_empty() {
             return;
         }
         for at in function.blocks.keys() {
@@ -102,8 +73,10 @@ impl Repair {
                 if is_out_of_reach && module.is_debug(id) {
                     continue;
                 }
-                for position in (0..module.operands(id).len()).filter(|_| is_out_of_reach) {
-                    self.mend(module, id, position, at, &mut body);
+                if is_out_of_reach {
+                    for position in 0..module.operands(id).len() {
+                        self.mend(module, id, position, at, &mut body);
+                    }
                 }
                 body.push(id);
             }
@@ -126,9 +99,9 @@ impl Repair {
     }
 
     fn is_missing(&self, value: Id, at: BlockRef) -> bool {
-        self.homes.get(&value).is_some_and(|&home| match &self.flow {
-            Some((dominators, _)) => dominators.is_reachable(at) && !dominators.dominates(home, at),
-            None => home != at,
+        self.defined_in.get(&value).is_some_and(|&block| match &self.flow {
+            Some((dominators, _)) => dominators.is_reachable(at) && !dominators.dominates(block, at),
+            None => block != at,
         })
     }
 
@@ -144,12 +117,12 @@ impl Repair {
                 pending.pop();
                 continue;
             }
-            let copy = if can_recompute(module, next) {
+            let copy = if is_recomputed(module, self.meaning, next) {
                 if let Some(operand) = module.operands(next).ids().find(|&arg| lacks_copy(arg) && arg != next) {
                     pending.push(operand);
                     continue;
                 }
-                let copy = module.duplicate(next);
+                let copy = module.recompute(next);
                 module.map_args(copy, |arg| self.copies.get(&(arg, at)).copied().unwrap_or(arg));
                 copy
             } else {
@@ -160,10 +133,10 @@ impl Repair {
             };
             module.set_origin(copy, module.origin(user).helper());
             body.push(copy);
-            self.homes.insert(copy, at);
+            self.defined_in.insert(copy, at);
             self.copies.insert((next, at), copy);
         }
-        module.operands_mut(user)[position] = self.copies[&(value, at)].into();
+        module.set_arg(user, position, self.copies[&(value, at)]);
     }
 
     fn carrier(&mut self, module: &mut Module, value: Id) -> Id {

@@ -3,9 +3,11 @@
 //! That finds the constants that go round a loop or hang on a branch, which folding one instruction at a time cannot.
 
 use super::exits::Exit;
-use super::{Facts, fold};
+use super::facts::Facts;
+use super::fold::Folder;
 use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch, Table};
+use crate::ir::views::CopyObject;
 use crate::ir::{Block, BlockRef, Function, Module};
 use crate::listing::Operands;
 use crate::spec::Op;
@@ -50,6 +52,7 @@ impl Solver<'_> {
     fn solve(&mut self, module: &Module, function: &Function) -> bool {
         let cfg = Cfg::new(module, function);
         let dominators = Dominators::new(&cfg);
+        let folder = self.facts.folder(function);
         self.known.clear();
         self.exits = Table::filled(cfg.len(), Exit::NotReached);
         (0..SWEEPS).any(|_| {
@@ -59,7 +62,7 @@ impl Solver<'_> {
                 if at == BlockRef::entry()
                     || cfg.predecessors[at].iter().any(|&from| self.exits[from].leads_to(block.label))
                 {
-                    changed |= self.visit(module, &cfg, at, block);
+                    changed |= self.visit(module, folder, &cfg, at, block);
                 }
             }
             !changed
@@ -74,7 +77,7 @@ impl Solver<'_> {
         }
     }
 
-    fn visit(&mut self, module: &Module, cfg: &Cfg, at: BlockRef, block: &Block) -> bool {
+    fn visit(&mut self, module: &Module, folder: Folder, cfg: &Cfg, at: BlockRef, block: &Block) -> bool {
         let mut changed = false;
         for &id in block.phis.iter().chain(&block.body) {
             let old = self.known.get(id);
@@ -82,13 +85,14 @@ impl Solver<'_> {
                 continue;
             }
             let bits = match module.op(id) {
+                _ if module.is_pinned(id) => None,
                 Op::Phi => {
                     let taken =
                         module.incoming(id).filter(|&(_, parent)| self.exits[cfg.block(parent)].leads_to(block.label));
                     taken.map(|(value, _)| self.bits(module, value)).reduce(|a, b| a.filter(|_| a == b)).flatten()
                 }
-                Op::CopyObject => self.bits(module, module.arg(id, 0)),
-                _ => fold::scalar(module, self.facts, id, |arg| self.bits(module, arg)),
+                _ if let Some(CopyObject { value }) = module.view(id) => self.bits(module, value),
+                _ => folder.scalar(module, id, |arg| self.bits(module, arg)),
             };
             let new = bits.map(Known::Bits).filter(|&new| old.is_none_or(|old| old == new)).unwrap_or(Known::Varies);
             changed |= self.known.insert(id, new) != Some(new);

@@ -5,12 +5,16 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Budget, Facts};
-use crate::analysis::{Content, Region};
+use super::budget::Budget;
+use super::facts::Facts;
+use crate::analysis::Region;
 use crate::base::{Id, limits};
+use crate::edit::rewrite_bodies;
+use crate::ir::views::{AccessChain, CopyMemory, DebugVariable, Store, View};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
-use crate::spec::{DebugOp, Decoration, Op, StorageClass};
+use crate::meaning::{Content, Meaning, Ordering};
+use crate::spec::{DebugOp, Decoration, OnSplit, Op, StorageClass};
 
 /// Which variables to split.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +39,7 @@ type Candidates = FxHashMap<Id, Candidate>;
 
 pub fn run(module: &mut Module, split: Split, facts: &mut Facts, budget: &mut Budget) -> bool {
     module.edit_functions(|module, function| {
-        let mut changed = expand_copies(module, function);
+        let mut changed = expand_copies(module, &facts.meaning, function);
         let mut variables: Vec<Id> = function.variables(module).collect();
         // One level of nesting a round.
         loop {
@@ -56,28 +60,27 @@ pub fn run(module: &mut Module, split: Split, facts: &mut Facts, budget: &mut Bu
 }
 
 /// An `OpCopyMemory` to or from a local or private variable becomes a load and a store, which the engines understand.
-fn expand_copies(module: &mut Module, function: &mut Function) -> bool {
-    let is_local_copy = |module: &Module, id| {
-        let is_local =
-            |pointer| matches!(module.storage_class(pointer), Some(StorageClass::Function | StorageClass::Private));
-        let &[Operand::Id(target), Operand::Id(source)] = module.operands(id) else { return false };
-        module.op(id) == Op::CopyMemory
-            && (is_local(target) || is_local(source))
-            && module.pointee(source).is_some_and(|ty| module.pointee(target) == Some(ty))
+fn expand_copies(module: &mut Module, meaning: &Meaning, function: &mut Function) -> bool {
+    let is_local = |module: &Module, pointer| {
+        matches!(module.storage_class(pointer), Some(StorageClass::Function | StorageClass::Private))
     };
-    if !function.body().any(|id| module.op(id) == Op::CopyMemory && is_local_copy(module, id)) {
+    let as_local_copy = |module: &Module, id| {
+        let copy @ CopyMemory { target, source } = module.view(id)?;
+        let ty = module.pointee(source).filter(|&ty| module.pointee(target) == Some(ty))?;
+        let is_plain = module.rest::<CopyMemory>(id).is_empty()
+            && meaning.accesses.of(module, id).is_some_and(|access| access.ordering == Ordering::Plain);
+        (is_plain && (is_local(module, target) || is_local(module, source))).then_some((copy, ty))
+    };
+    if function.body().all(|id| as_local_copy(module, id).is_none()) {
         return false;
     }
-    for block in function.blocks.values_mut() {
-        for id in std::mem::take(&mut block.body) {
-            if let Some(ty) = is_local_copy(module, id).then(|| module.pointee(module.arg(id, 1))).flatten() {
-                let load = module.new_load(ty, module.arg(id, 1), module.origin(id).helper());
-                module.rewrite(id, Op::Store, &[module.arg(id, 0).into(), load.into()]);
-                block.body.push(load);
-            }
-            block.body.push(id);
+    rewrite_bodies(module, function, |module, id, before| {
+        if let Some((CopyMemory { target, source }, ty)) = as_local_copy(module, id) {
+            let value = module.new_load(ty, source, module.origin(id).helper());
+            module.rewrite(id, Op::Store, &Store { pointer: target, value }.operands());
+            before.push(value);
         }
-    }
+    });
     true
 }
 
@@ -96,24 +99,27 @@ fn find_candidates(
             matches!(module.op(value), Op::ConstantComposite | Op::SpecConstantComposite | Op::ConstantNull | Op::Undef)
         };
         let can_split = module.initializer(variable).is_none_or(is_known)
-            && facts.legality.content(module, ty) != Content::Storage
-            && !facts.memory.is_volatile_variable(module, variable);
+            && facts.meaning.legality.content(module, ty) != Content::Storage
+            && !facts.meaning.accesses.is_ordered_memory(module, variable)
+            && module
+                .decorations(variable)
+                .all(|found| matches!(found.kind.row().on_split, OnSplit::Copied | OnSplit::Dropped));
         can_split.then(|| (variable, Candidate { len, ..Candidate::default() }))
     };
     let mut candidates: Candidates = variables.iter().filter_map(part_count).collect();
     if candidates.is_empty() {
         return candidates;
     }
-    if !facts.legality.has_logical_pointers {
+    if !facts.meaning.legality.has_logical_pointers {
         // A physical pointer to one element can be moved on to the next.
-        facts.memory.enter(module, function);
+        facts.memory.enter(module, &facts.meaning, function);
         candidates.retain(|&variable, _| facts.memory.region(module, variable) == Region::Local(variable));
     }
     for id in function.blocks.values().flat_map(|block| block.insts()) {
         for (position, arg) in module.operands(id).ids().enumerate().filter(|&(_, arg)| module.op(arg) == Op::Variable)
         {
             if let Some(candidate) = candidates.get_mut(&arg) {
-                candidate.is_refused |= !note_use(module, id, position, candidate);
+                candidate.is_refused |= !note_use(module, &facts.meaning, id, position, candidate);
             }
         }
     }
@@ -121,22 +127,20 @@ fn find_candidates(
 }
 
 /// Says whether `user`, which has the variable as its operand `position`, can be split.
-fn note_use(module: &Module, user: Id, position: usize, candidate: &mut Candidate) -> bool {
+fn note_use(module: &Module, meaning: &Meaning, user: Id, position: usize, candidate: &mut Candidate) -> bool {
     match (module.op(user), position) {
         (Op::Load, 0) => candidate.whole_loads += 1,
-        (Op::Store, 0) if module.result_type(module.arg(user, 1)) == module.pointee(module.arg(user, 0)) => {
+        (Op::Store, 0) if module.stores_exact_type(user) => {
             candidate.whole_stores += 1;
         }
         (op, 0) if op.is_access_chain() => {
-            let index = module.operands(user).ids().nth(1).and_then(|index| module.index_value(index));
-            return index
-                .filter(|&index| index < candidate.len)
-                .map(|index| candidate.parts.insert(index, None))
-                .is_some();
+            let Some(index) = module.first_index(user).filter(|&index| index < candidate.len) else { return false };
+            candidate.parts.insert(index, None);
+            return true;
         }
         _ => return module.is_debug(user),
     }
-    !module.is_ordered_access(user)
+    meaning.accesses.plain_pointer(module, user).is_some()
 }
 
 fn accept(candidate: &Candidate, split: Split, budget: &mut Budget) -> bool {
@@ -164,9 +168,7 @@ fn make_parts(module: &mut Module, variable: Id, candidate: &mut Candidate) {
         });
         let new = module.new_local(ty, initializer);
         module.set_origin(new, module.origin(variable));
-        module.copy_decorations(variable, new, |kind| {
-            matches!(kind, Decoration::RelaxedPrecision | Decoration::NonUniform)
-        });
+        module.pass_decorations(variable, new, |kind| kind.row().on_split == OnSplit::Copied);
         if relaxed_members.contains(&index) {
             module.decorate(new, Decoration::RelaxedPrecision, &[]);
         }
@@ -206,32 +208,32 @@ fn rewrite_use(module: &mut Module, user: Id, candidate: &Candidate, body: &mut 
             module.rewrite(user, Op::CompositeConstruct, &loads);
             body.push(user);
         }
-        Op::Store => {
+        _ if let Some(Store { value: whole, .. }) = module.view(user) => {
             for (index, part) in parts {
                 let Some(ty) = module.pointee(part) else { continue };
-                let value = module.new_part_access(ty, None, module.arg(user, 1), &[index], origin);
+                let value = module.new_part_access(ty, None, whole, &[index], origin);
                 body.extend([value, module.new_store(part, value, origin)]);
             }
         }
         op if op.is_access_chain() => {
-            let Some(part) = module.index_value(module.arg(user, 1)).and_then(|index| candidate.parts[&index]) else {
+            let Some(part) = module.first_index(user).and_then(|index| candidate.parts[&index]) else {
                 return;
             };
-            let is_whole_part = module.operands(user).len() == 2 && module.type_of(user) == module.type_of(part);
+            let further = SmallVec::<[Operand; 6]>::from_slice(&module.rest::<AccessChain>(user)[1..]);
+            let is_whole_part = further.is_empty() && module.type_of(user) == module.type_of(part);
             if !(is_whole_part && module.replace(user, part)) {
-                let operands: SmallVec<[_; 6]> =
-                    [part.into()].into_iter().chain(module.operands(user)[2..].iter().copied()).collect();
-                module.set_operands(user, &operands);
+                module.update(user, |chain: &mut AccessChain| chain.base = part);
+                module.set_rest::<AccessChain>(user, &further);
                 body.push(user);
             }
         }
         // Only the non-semantic set can declare a part of a source variable; other remarks on the whole go with it.
-        _ if module.debug_op(user) == Some(DebugOp::DebugDeclare)
+        _ if let Some(declaration @ DebugVariable { op: DebugOp::DebugDeclare, .. }) = module.view(user)
             && module.ext_inst(user).is_some_and(|(set, _)| set.is_non_semantic) =>
         {
             for (index, part) in parts {
-                let mut operands = module.operands(user).to_vec();
-                operands[3] = part.into();
+                let mut operands = DebugVariable { value: part, ..declaration }.operands();
+                operands.extend_from_slice(module.rest::<DebugVariable>(user));
                 operands.push(module.uint_constant(index).into());
                 body.push(module.add(Op::ExtInst, module.result_type(user), &operands, origin));
             }

@@ -14,8 +14,7 @@ use crate::base::Diagnostic;
 use crate::check::{self, KeptRules};
 use crate::ir::Module;
 use crate::listing::Listing;
-use crate::passes::edits::Edit;
-use crate::passes::{Context, Pass, Recipe};
+use crate::passes::{Context, Pass, Recipe, Transform};
 
 #[derive(Debug)]
 pub struct Optimized {
@@ -155,8 +154,8 @@ impl Run<'_> {
 
     fn pass(&mut self, pass: &Pass, module: &mut Module) -> Result<bool, Stop> {
         match pass {
-            Pass::Edit(edit) if edit.makes_constants_plain() => {
-                self.specialize(pass, !matches!(edit, Edit::FoldSpecConstants), module)
+            Pass::Transform(transform) if transform.makes_constants_plain() => {
+                self.specialize(pass, !matches!(transform, Transform::FoldSpecConstants), module)
             }
             _ => self.plain_pass(pass, module),
         }

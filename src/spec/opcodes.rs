@@ -97,6 +97,16 @@ impl Op {
         matches!(self, Op::AccessChain | Op::InBoundsAccessChain)
     }
 
+    /// Whether it holds further operands of the instruction before it.
+    pub(crate) fn is_continuation(self) -> bool {
+        matches!(
+            self,
+            Op::TypeStructContinuedINTEL
+                | Op::ConstantCompositeContinuedINTEL
+                | Op::SpecConstantCompositeContinuedINTEL
+        )
+    }
+
     pub(crate) fn is_ext_inst(self) -> bool {
         matches!(self, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
     }

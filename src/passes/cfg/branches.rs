@@ -2,10 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::{Facts, Flow, remove_unreachable};
+use super::structure::{Flow, arrange, has_continues};
+use super::unreachable::remove_unreachable;
 use crate::base::Id;
+use crate::ir::views::{BranchConditional, LoopMerge, Switch};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::Operand;
+use crate::passes::facts::Facts;
 use crate::spec::Op;
 
 pub(super) fn fold(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
@@ -33,18 +36,16 @@ pub(super) fn fold(module: &mut Module, function: &mut Function, flow: &Flow, _:
     }
     // With fewer edges a block has more dominators, and the author may have put one of those after it.
     if has_new_blocks || changed && !was_in_order {
-        super::arrange(module, function);
+        arrange(module, function);
     }
     changed
 }
 
 /// The one label that a conditional branch or a switch can go to.
 fn taken_target(module: &Module, branch: Id) -> Option<Id> {
-    let selector = module.operands(branch).first()?.id()?;
-    match module.op(branch) {
-        Op::BranchConditional if module.arg(branch, 1) == module.arg(branch, 2) => Some(module.arg(branch, 1)),
-        Op::BranchConditional | Op::Switch => Some(module.target_for(branch, module.scalar_bits(selector)?)),
-        _ => None,
+    match module.view(branch) {
+        Some(BranchConditional { yes, no, .. }) if yes == no => Some(yes),
+        _ => Some(module.target_for(branch, module.scalar_bits(module.selector(branch)?)?)),
     }
 }
 
@@ -81,19 +82,21 @@ fn fold_switch(module: &mut Module, function: &mut Function, flow: &Flow, at: Bl
     let cases = flow.cfg.successors[at].iter().filter(|&&case| function.blocks[case].label != merge.block);
     let mut fallthroughs = cases.flat_map(|&case| &flow.cfg.predecessors[case]).filter(|&&from| from != at);
     let is_plain = |from: BlockRef| module.op(function.blocks[from].terminator) == Op::Branch;
-    if module.operands(block.terminator).len() == 2 || !fallthroughs.all(|&from| is_plain(from)) {
+    if module.rest::<Switch>(block.terminator).is_empty() || !fallthroughs.all(|&from| is_plain(from)) {
         return false;
     }
-    module.set_operands(block.terminator, &[module.arg(block.terminator, 0).into(), taken.into()]);
+    module.update(block.terminator, |switch: &mut Switch| switch.default = taken);
+    module.set_rest::<Switch>(block.terminator, &[]);
     true
 }
 
 fn drop_default_cases(module: &mut Module, switch: Id) -> bool {
-    let (head, cases) = module.operands(switch).split_at(2);
-    let kept = cases.split_inclusive(|operand| operand.id().is_some()).filter(|case| case.last() != Some(&head[1]));
-    let operands: SmallVec<[Operand; 8]> = head.iter().chain(kept.flatten()).copied().collect();
-    let changed = operands.len() < module.operands(switch).len();
-    module.set_operands(switch, &operands);
+    let Some(Switch { default, .. }) = module.view(switch) else { return false };
+    let cases = module.rest::<Switch>(switch).split_inclusive(|operand| operand.id().is_some());
+    let kept: SmallVec<[Operand; 8]> =
+        cases.filter(|case| case.last() != Some(&default.into())).flatten().copied().collect();
+    let changed = kept.len() < module.rest::<Switch>(switch).len();
+    module.set_rest::<Switch>(switch, &kept);
     changed
 }
 
@@ -108,11 +111,11 @@ fn cut_back_edge(
     exit: Id,
 ) -> bool {
     let (label, Some(merge)) = (function.blocks[header].label, function.blocks[header].merge) else { return false };
-    if super::has_continues(module, function, flow, header) {
+    if has_continues(module, function, flow, header) {
         return false;
     }
     let stub = module.new_block(Op::Branch, &[label.into()]);
-    module.operands_mut(merge)[1] = stub.label.into();
+    module.update(merge, |repeat: &mut LoopMerge| repeat.continue_target = stub.label);
     function.blocks[latch].branch_to(module, exit);
     function.blocks.push(stub);
     true

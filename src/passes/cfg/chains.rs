@@ -2,12 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Facts, Flow};
+use super::structure::{Flow, arrange};
 use crate::base::{Id, Table};
+use crate::ir::views::Branch;
 use crate::ir::{Block, BlockRef, Function, Module};
-use crate::spec::{Effects, Op};
+use crate::meaning::Motion;
+use crate::passes::facts::Facts;
+use crate::spec::Op;
 
-pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
+pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, facts: &Facts) -> bool {
     let mut is_absorbed = Table::filled(function.blocks.len(), false);
     let (mut renamed, mut has_new_roles) = (FxHashMap::default(), false);
     for &at in flow.constructs.dominators.preorder() {
@@ -22,8 +25,12 @@ pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, _
         while let Some(next) = only_successor(module, function, flow, at) {
             let next_nest = flow.constructs.around(next);
             let header = next_nest.merge_of.or(next_nest.continue_of);
-            if !can_join(module, function, flow, at, next, has_role) {
-                break;
+            let may_move =
+                |motion| function.blocks[at].body.iter().all(|&id| facts.meaning.may_move(module, id, motion));
+            match joining(module, function, flow, at, next, has_role) {
+                Joining::Free => {}
+                Joining::Moves(motion) if may_move(motion) => {}
+                Joining::Moves(_) | Joining::Invalid => break,
             }
             let (label, next_label) = (function.blocks[at].label, function.blocks[next].label);
             if let Some(merge) = header.and_then(|header| find_merge(function, flow, &renamed, header)) {
@@ -45,7 +52,7 @@ pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, _
     module.resolve_function(function);
     // A block that has become a merge block or a continue target may stand before the rest of its construct.
     if has_new_roles {
-        super::arrange(module, function);
+        arrange(module, function);
     }
     true
 }
@@ -57,46 +64,51 @@ fn find_merge(function: &Function, flow: &Flow, renamed: &FxHashMap<Id, Id>, hea
 }
 
 fn only_successor(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> Option<BlockRef> {
-    let terminator = function.blocks[at].terminator;
-    let next = (module.op(terminator) == Op::Branch).then(|| flow.cfg.block(module.arg(terminator, 0)))?;
+    let next = flow.cfg.block(module.view::<Branch>(function.blocks[at].terminator)?.target);
     (next != at && flow.cfg.predecessors[next].len() == 1).then_some(next)
 }
 
-fn can_join(module: &Module, function: &Function, flow: &Flow, at: BlockRef, next: BlockRef, has_role: bool) -> bool {
+/// What joining a block to its successor means for the block's code.
+enum Joining {
+    Free,
+    /// It moves to where the invocations meet again.
+    Moves(Motion),
+    Invalid,
+}
+
+fn joining(module: &Module, function: &Function, flow: &Flow, at: BlockRef, next: BlockRef, has_role: bool) -> Joining {
     let (block, successor) = (&function.blocks[at], &function.blocks[next]);
     let (nest, next_nest) = (flow.constructs.around(at), flow.constructs.around(next));
     if block.merge.is_some() {
         // A loop header must still end in a branch, and can be its own continue target only as the whole loop.
         let is_latch = successor.targets(module).any(|target| target == block.label);
-        return successor.merge.is_none()
+        let is_valid = successor.merge.is_none()
             && matches!(module.op(successor.terminator), Op::Branch | Op::BranchConditional)
             && next_nest.merge_of.is_none()
             && (next_nest.continue_of.is_none() || is_latch && !has_role);
+        return if is_valid { Joining::Free } else { Joining::Invalid };
     }
     if next_nest.merge_of.is_none() && next_nest.continue_of.is_none() {
-        return true;
+        return Joining::Free;
     }
     if has_role || flow.cfg.predecessors[at].is_empty() {
-        return false;
+        return Joining::Invalid;
     }
-    // The block's code moves to where the invocations meet again.
+    let has_cases = |header: BlockRef| {
+        module.op(function.blocks[header].terminator) == Op::Switch && flow.cfg.successors[header].len() > 1
+    };
     match next_nest.merge_of {
         // From the top level of a loop's body to its continue target, the same ones arrive either way.
-        None if nest.header == next_nest.continue_of => true,
-        // Those that left on different trips meet here, and an index that was uniform on each trip is so no longer.
-        Some(header) if flow.constructs.is_loop(header) => block.body.iter().all(|&id| ignores_neighbours(module, id)),
-        _ => !block.body.iter().any(|&id| module.effects(id).intersects(Effects::CONVERGENT)),
+        None if nest.header == next_nest.continue_of => Joining::Free,
+        Some(header) if flow.constructs.is_loop(header) || has_cases(header) => Joining::Moves(Motion::LeaveLoop),
+        _ => Joining::Moves(Motion::CrossMerge),
     }
-}
-
-fn ignores_neighbours(module: &Module, id: Id) -> bool {
-    module.effects(id).is_harmless()
-        || matches!(module.op(id), Op::Load | Op::Store) && module.op(module.arg(id, 0)) == Op::Variable
 }
 
 fn absorb(module: &mut Module, block: &mut Block, mut next: Block) {
     for phi in next.phis {
-        if !module.replace_or_copy(phi, module.arg(phi, 0)) {
+        let only = module.incoming(phi).next();
+        if only.is_some_and(|(value, _)| !module.replace_or_copy(phi, value)) {
             block.body.push(phi);
         }
     }

@@ -4,14 +4,15 @@ mod branches;
 mod chains;
 mod flatten;
 mod shortcuts;
+mod structure;
 mod unreachable;
 mod unwrap;
 
+pub use structure::{Flow, arrange, give_own_merge, has_continues};
 pub use unreachable::remove_unreachable;
 
-use super::Facts;
-use crate::analysis::{Cfg, Constructs, Dominators};
-use crate::ir::{BlockRef, Function, Merge, Module};
+use super::facts::Facts;
+use crate::ir::{BlockRef, Function, Module};
 
 /// Which rewrites to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,19 +26,6 @@ pub enum Rewrites {
     /// Turn small selections into `OpSelect`.
     IfConversion,
     All,
-}
-
-/// The analyses of a function's control flow, which hold until a step changes something.
-pub struct Flow {
-    pub cfg: Cfg,
-    pub constructs: Constructs,
-}
-
-impl Flow {
-    pub fn new(module: &Module, function: &Function) -> Self {
-        let cfg = Cfg::new(module, function);
-        Self { constructs: Constructs::beside(module, function, &cfg), cfg }
-    }
 }
 
 type Step = fn(&mut Module, &mut Function, &Flow, &Facts) -> bool;
@@ -56,7 +44,9 @@ pub fn simplify(module: &mut Module, function: &mut Function, rewrites: Rewrites
     let steps: &[Step] = match rewrites {
         Rewrites::Unreachable => &[],
         // A kernel's merge instructions are unchecked, so nothing may be concluded from them.
-        _ if !facts.legality.is_structured && function.blocks.values().any(|block| block.merge.is_some()) => &[],
+        _ if !facts.meaning.legality.is_structured && function.blocks.values().any(|block| block.merge.is_some()) => {
+            &[]
+        }
         Rewrites::DeadBranches => &[branches::fold, unwrap::run],
         Rewrites::MergeBlocks => &[chains::merge],
         Rewrites::IfConversion => &[flatten::run, flatten::select_early_values],
@@ -87,43 +77,4 @@ pub fn simplify(module: &mut Module, function: &mut Function, rewrites: Rewrites
         }
     }
     changed
-}
-
-/// Gives the construct of `header` a new, empty merge block before the one that it has.
-pub fn give_own_merge(
-    module: &mut Module,
-    function: &mut Function,
-    constructs: &Constructs,
-    header: BlockRef,
-) -> BlockRef {
-    let merge = function.blocks[header].merge.expect("a header has a merge instruction");
-    let old = constructs.cfg.block(module.arg(merge, 0));
-    let leaves = |&from: &BlockRef| {
-        let is_edge = function.blocks[from].targets(module).any(|target| target == module.arg(merge, 0));
-        is_edge && !constructs.dominators.dominates(old, from)
-    };
-    let sources: Vec<BlockRef> = constructs.cfg.predecessors[old].iter().copied().filter(leaves).collect();
-    let new = function.funnel(module, &sources, old);
-    module.operands_mut(merge)[0] = function.blocks[new].label.into();
-    new
-}
-
-/// Whether the loop of `header` gets to its continue target other than by running off the end of its body.
-pub fn has_continues(module: &Module, function: &Function, Flow { cfg, constructs }: &Flow, header: BlockRef) -> bool {
-    let Some(Merge { block: merge, continue_target: Some(target) }) = function.blocks[header].merge_targets(module)
-    else {
-        return false;
-    };
-    let is_end = |from: BlockRef| {
-        let block = &function.blocks[from];
-        (from == header || constructs.around(from).header == Some(header) && block.merge.is_none())
-            && block.targets(module).all(|next| next == target || next == merge)
-    };
-    cfg.block(target) != header && !matches!(cfg.predecessors[cfg.block(target)], [only] if is_end(only))
-}
-
-/// Puts each block after its dominators, and each construct in one run.
-pub fn arrange(module: &Module, function: &mut Function) {
-    let cfg = Cfg::structural(module, function);
-    function.reorder_blocks(Dominators::new(&cfg).preorder());
 }

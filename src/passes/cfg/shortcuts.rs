@@ -2,10 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Facts, Flow};
+use super::structure::Flow;
 use crate::base::{Id, Table};
+use crate::ir::views::{Branch, DebugVariable, SelectionMerge};
 use crate::ir::{Block, BlockRef, Function, Module};
-use crate::spec::{DebugOp, Op};
+use crate::passes::facts::Facts;
+use crate::spec::{Op, SelectionControl};
 
 /// Points a conditional branch or a switch past a block that only branches on.
 pub(super) fn skip_empty_blocks(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
@@ -43,14 +45,16 @@ pub(super) fn skip_empty_blocks(module: &mut Module, function: &mut Function, fl
 fn passes_on_to(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> Option<Id> {
     let has_role = |at| flow.constructs.around(at).merge_of.or(flow.constructs.around(at).continue_of).is_some();
     let block = &function.blocks[at];
-    let is_passage = module.op(block.terminator) == Op::Branch && flow.cfg.predecessors[at].len() == 1 && !has_role(at);
-    let target = (is_passage && is_empty(module, block)).then(|| module.arg(block.terminator, 0))?;
+    let Branch { target } = module.view(block.terminator)?;
+    if flow.cfg.predecessors[at].len() != 1 || has_role(at) || !is_empty(module, block) {
+        return None;
+    }
     let is_back_edge = flow.constructs.dominators.dominates(flow.cfg.block(target), at);
     (has_role(flow.cfg.block(target)) && !is_back_edge).then_some(target)
 }
 
 fn is_empty(module: &Module, block: &Block) -> bool {
-    let is_remark = |&id: &Id| matches!(module.debug_op(id), Some(DebugOp::DebugValue | DebugOp::DebugDeclare));
+    let is_remark = |&id: &Id| module.view::<DebugVariable>(id).is_some();
     block.phis.is_empty() && block.merge.is_none() && block.body.iter().all(is_remark)
 }
 
@@ -59,13 +63,15 @@ pub(super) fn drop_merges(module: &mut Module, function: &mut Function, flow: &F
     let mut changed = false;
     for at in function.blocks.keys() {
         let block = &function.blocks[at];
-        let Some(merge) = block.merge.filter(|&merge| module.op(merge) == Op::SelectionMerge) else { continue };
+        let Some(SelectionMerge { merge, control }) = block.merge.and_then(|merge| module.view(merge)) else {
+            continue;
+        };
         let &[exit, next] = &flow.cfg.successors[at] else { continue };
         let (nest, exit_nest) = (flow.constructs.around(at), flow.constructs.around(exit));
         let leaves = |header: Option<BlockRef>| header.is_some() && [nest.in_loop, nest.breakable].contains(&header);
         if module.op(block.terminator) == Op::BranchConditional
-            && module.word(merge, 1) == 0
-            && function.blocks[next].label == module.arg(merge, 0)
+            && control == SelectionControl::NONE
+            && function.blocks[next].label == merge
             && flow.cfg.predecessors[next].len() == 1
             && leaves(exit_nest.merge_of.or(exit_nest.continue_of))
         {

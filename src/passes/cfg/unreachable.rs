@@ -4,10 +4,11 @@ use crate::analysis::{Cfg, Constructs};
 use crate::base::{Id, Table};
 use crate::ir::{Block, BlockRef, Function, Module, Origin};
 use crate::listing::Operand;
+use crate::meaning::sample_input_read_by;
 use crate::spec::Op;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum Outcome {
     Removed,
     Kept,
     /// A header names it as its merge block, so an empty one stays.
@@ -19,40 +20,40 @@ enum Fate {
 /// Also mends the phis, so a caller may cut edges and leave the rest to this.
 pub fn remove_unreachable(module: &mut Module, function: &mut Function) -> bool {
     let cfg = Cfg::new(module, function);
-    let mut fates = Table::filled(cfg.len(), Fate::Removed);
-    keep_from(&cfg, &mut fates, BlockRef::entry());
-    if fates.values().all(|&fate| fate == Fate::Kept) {
+    let mut outcomes = Table::filled(cfg.len(), Outcome::Removed);
+    keep_from(&cfg, &mut outcomes, BlockRef::entry());
+    if outcomes.values().all(|&outcome| outcome == Outcome::Kept) {
         return false;
     }
-    let keeps_dead_code = keep_continue_constructs_whole(module, function, &cfg, &mut fates);
+    let keeps_dead_code = keep_continue_constructs_whole(module, function, &cfg, &mut outcomes);
     for (at, block) in function.blocks.iter() {
-        let Some(merge) = block.merge_targets(module).filter(|_| fates[at] == Fate::Kept) else { continue };
-        let continue_stub = merge.continue_target.map(|target| (target, Fate::ContinueStub(block.label)));
-        for (label, stub) in [(merge.block, Fate::MergeStub)].into_iter().chain(continue_stub) {
-            if fates[cfg.block(label)] == Fate::Removed {
-                fates[cfg.block(label)] = stub;
+        let Some(merge) = block.merge_targets(module).filter(|_| outcomes[at] == Outcome::Kept) else { continue };
+        let continue_stub = merge.continue_target.map(|target| (target, Outcome::ContinueStub(block.label)));
+        for (label, stub) in [(merge.block, Outcome::MergeStub)].into_iter().chain(continue_stub) {
+            if outcomes[cfg.block(label)] == Outcome::Removed {
+                outcomes[cfg.block(label)] = stub;
             }
         }
     }
     let mut changed = false;
-    for at in fates.keys().filter(|&at| fates[at] != Fate::Kept) {
+    for at in outcomes.keys().filter(|&at| outcomes[at] != Outcome::Kept) {
         keep_sample_shading(module, function, at);
         if keeps_dead_code {
             replace_with_undef(module, &function.blocks[at]);
         }
-        changed |= match fates[at] {
-            Fate::MergeStub => make_stub(module, &mut function.blocks[at], Op::Unreachable, &[]),
-            Fate::ContinueStub(header) => make_stub(module, &mut function.blocks[at], Op::Branch, &[header.into()]),
+        changed |= match outcomes[at] {
+            Outcome::MergeStub => make_stub(module, &mut function.blocks[at], Op::Unreachable, &[]),
+            Outcome::ContinueStub(header) => make_stub(module, &mut function.blocks[at], Op::Branch, &[header.into()]),
             _ => true,
         };
     }
     if changed {
-        for (at, &fate) in fates.iter() {
-            if let Fate::ContinueStub(header) = fate {
+        for (at, &outcome) in outcomes.iter() {
+            if let Outcome::ContinueStub(header) = outcome {
                 forget_back_edge(module, &function.blocks[cfg.block(header)], function.blocks[at].label);
             }
         }
-        function.retain_blocks(|at| fates[at] != Fate::Removed);
+        function.retain_blocks(|at| outcomes[at] != Outcome::Removed);
         function.match_phis(module);
         // Only a block that stays without a predecessor can have a phi without an entry.
         for &phi in function.blocks.values().flat_map(|block| &block.phis) {
@@ -65,10 +66,10 @@ pub fn remove_unreachable(module: &mut Module, function: &mut Function) -> bool 
     changed
 }
 
-fn keep_from(cfg: &Cfg, fates: &mut Table<BlockRef, Fate>, start: BlockRef) {
+fn keep_from(cfg: &Cfg, outcomes: &mut Table<BlockRef, Outcome>, start: BlockRef) {
     let mut pending = vec![start];
     while let Some(block) = pending.pop() {
-        if std::mem::replace(&mut fates[block], Fate::Kept) != Fate::Kept {
+        if std::mem::replace(&mut outcomes[block], Outcome::Kept) != Outcome::Kept {
             pending.extend(&cfg.successors[block]);
         }
     }
@@ -79,22 +80,24 @@ fn keep_continue_constructs_whole(
     module: &Module,
     function: &Function,
     cfg: &Cfg,
-    fates: &mut Table<BlockRef, Fate>,
+    outcomes: &mut Table<BlockRef, Outcome>,
 ) -> bool {
     let merge_of = |at: BlockRef| Some(cfg.block(function.blocks[at].merge_targets(module)?.block));
-    let is_cut_short =
-        |fates: &Table<_, _>, at| fates[at] == Fate::Kept && merge_of(at).is_some_and(|m| fates[m] != Fate::Kept);
+    let is_cut_short = |outcomes: &Table<_, _>, at| {
+        outcomes[at] == Outcome::Kept && merge_of(at).is_some_and(|m| outcomes[m] != Outcome::Kept)
+    };
     let has_loop = function.blocks.values().any(|block| block.is_loop_header(module));
-    if !has_loop || !fates.keys().any(|at| is_cut_short(fates, at)) {
+    if !has_loop || !outcomes.keys().any(|at| is_cut_short(outcomes, at)) {
         return false;
     }
     let constructs = Constructs::beside(module, function, cfg);
     let mut kept_any = false;
     for &at in constructs.dominators.preorder() {
-        let Some(merge) = merge_of(at).filter(|_| constructs.around(at).in_continue && is_cut_short(fates, at)) else {
+        let Some(merge) = merge_of(at).filter(|_| constructs.around(at).in_continue && is_cut_short(outcomes, at))
+        else {
             continue;
         };
-        keep_from(cfg, fates, merge);
+        keep_from(cfg, outcomes, merge);
         kept_any = true;
     }
     kept_any
@@ -102,7 +105,7 @@ fn keep_continue_constructs_whole(
 
 /// An input switches sample shading on by being mentioned, even in the block `at`, which never runs.
 fn keep_sample_shading(module: &mut Module, function: &mut Function, at: BlockRef) {
-    let inputs: Vec<Id> = function.blocks[at].body.iter().filter_map(|&id| module.sample_input_read_by(id)).collect();
+    let inputs: Vec<Id> = function.blocks[at].body.iter().filter_map(|&id| sample_input_read_by(module, id)).collect();
     for input in inputs {
         if let Some(ty) = module.pointee(input).filter(|&ty| module.shape(ty).is_some()) {
             function.blocks[BlockRef::entry()].body.push(module.new_load(ty, input, Origin::default()));

@@ -1,13 +1,18 @@
 //! Dissolves a wrapper: a switch with one target, or a loop that never repeats, which exists only to be broken out of.
 //!
 //! `wrap { if (c) { a; break; } b; }` becomes `if (c) { a; } else { b; }`. The code after a selection moves into the
-//! one arm that reaches it, so the same invocations run it together as before.
+//! one arm that reaches it, so the same invocations reach it; but it no longer follows a merge block, and must not
+//! depend on that.
 
 use rustc_hash::FxHashSet;
 
-use super::{Facts, Flow, arrange, remove_unreachable};
-use crate::base::limits;
+use super::structure::{Flow, arrange};
+use super::unreachable::remove_unreachable;
+use crate::base::{Table, limits};
+use crate::ir::views::Switch;
 use crate::ir::{BlockRef, Function, Module};
+use crate::meaning::{Meaning, Motion};
+use crate::passes::facts::Facts;
 use crate::spec::Op;
 
 /// Each join costs a block and its phis, so with more of them the wrapper is the smaller form.
@@ -28,11 +33,16 @@ struct Plan {
     joins: Vec<Join>,
 }
 
-pub(super) fn run(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
+pub(super) fn run(module: &mut Module, function: &mut Function, flow: &Flow, facts: &Facts) -> bool {
     let wrappers = function.blocks.keys().filter(|&at| is_wrapper(module, function, flow, at));
     let mut plans: Vec<Plan> = wrappers.filter_map(|wrapper| plan(module, function, flow, wrapper)).collect();
     if !plans.is_empty() && flow.constructs.depth() * MAX_JOINS as u32 > limits::CONSTRUCT_DEPTH {
         plans.retain(|plan| plan.joins.len() <= 1);
+    }
+    let passed_merge = |join: &Join| Some(flow.cfg.block(function.blocks[join.header].merge_targets(module)?.block));
+    if plans.iter().flat_map(|plan| &plan.joins).any(|join| passed_merge(join).is_some()) {
+        let is_pinned = pinned_subtrees(module, &facts.meaning, function, flow);
+        plans.retain(|plan| !plan.joins.iter().filter_map(passed_merge).any(|merge| is_pinned[merge]));
     }
     if plans.is_empty() {
         return false;
@@ -41,6 +51,19 @@ pub(super) fn run(module: &mut Module, function: &mut Function, flow: &Flow, _: 
     remove_unreachable(module, function);
     arrange(module, function);
     true
+}
+
+/// For each block, whether it or one that it dominates has code that may not cross a merge block.
+fn pinned_subtrees(module: &Module, meaning: &Meaning, function: &Function, flow: &Flow) -> Table<BlockRef, bool> {
+    let dominators = &flow.constructs.dominators;
+    let mut is_pinned = Table::filled(function.blocks.len(), false);
+    for &at in dominators.preorder().iter().rev() {
+        is_pinned[at] |= !function.blocks[at].body.iter().all(|&id| meaning.may_move(module, id, Motion::CrossMerge));
+        if let Some(parent) = dominators.parent(at) {
+            is_pinned[parent] |= is_pinned[at];
+        }
+    }
+    is_pinned
 }
 
 fn is_wrapper(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> bool {
@@ -57,8 +80,11 @@ fn plan(module: &Module, function: &Function, flow: &Flow, wrapper: BlockRef) ->
     let breaks = &flow.cfg.predecessors[exit];
     let mut holds_break = FxHashSet::default();
     for &source in breaks {
-        let around = std::iter::successors(Some(source), |&at| flow.constructs.around(at).header);
-        around.take_while(|&at| at != wrapper && holds_break.insert(at)).for_each(drop);
+        for at in std::iter::successors(Some(source), |&at| flow.constructs.around(at).header) {
+            if at == wrapper || !holds_break.insert(at) {
+                break;
+            }
+        }
     }
     let is_inside = |at| at != exit && flow.constructs.dominators.dominates(wrapper, at);
     let mut joins: Vec<Join> = Vec::new();
@@ -111,8 +137,8 @@ fn can_break_out(flow: &Flow, switch: BlockRef, breaks: &[BlockRef]) -> bool {
 fn apply(module: &mut Module, function: &mut Function, Plan { wrapper, exit, mut joins }: Plan) {
     let header = &mut function.blocks[wrapper];
     header.merge = None;
-    if module.op(header.terminator) == Op::Switch {
-        header.branch_to(module, module.arg(header.terminator, 1));
+    if let Some(Switch { default, .. }) = module.view(header.terminator) {
+        header.branch_to(module, default);
     }
     while let Some(join) = joins.pop() {
         let merge = function.funnel(module, &join.sources, exit);

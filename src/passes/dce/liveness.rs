@@ -3,14 +3,23 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Dead;
 use super::parts::{self, Parts};
-use crate::analysis::{Adjacency, Constructs};
+use crate::analysis::{Adjacency, Constructs, Termination};
 use crate::base::{Id, Scratch};
 use crate::ir::{BlockRef, Function, Module};
+use crate::meaning::{Meaning, sample_input_read_by};
+use crate::spec::{Effects, Op};
 
-use crate::passes::Facts;
-use crate::spec::Op;
+/// What may go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dead {
+    /// Instructions, stores to variables that nothing reads, and constructs.
+    Code,
+    /// Those, and then the functions and globals that are left unused.
+    Everything,
+    /// Only what makes the components of a composite that nothing reads.
+    Components,
+}
 
 #[derive(Clone, Copy)]
 struct State {
@@ -42,6 +51,7 @@ impl Liveness {
     pub fn new(unread: Vec<Id>) -> Self {
         Self { unread, ..Self::default() }
     }
+
     pub fn is_live(&self, id: Id) -> bool {
         !self.needed(id).is_empty()
     }
@@ -59,51 +69,74 @@ impl Liveness {
         self.states.get(id).map_or(Parts::NONE, |state| state.needed)
     }
 
-    pub fn compute(&mut self, module: &Module, function: &Function, dead: Dead, facts: &Facts) {
+    pub fn compute(&mut self, module: &Module, function: &Function, dead: Dead, meaning: &Meaning) {
         self.states.clear();
         self.stores.clear();
         let has_constructs = dead != Dead::Components
-            && facts.legality.is_structured
+            && meaning.legality.is_structured
             && function.blocks.values().any(|block| block.merge.is_some());
         let structure = has_constructs.then(|| Structure::new(module, function));
         for (at, block) in function.blocks.iter() {
             for id in block.insts() {
                 self.states.insert(id, State { block: at, needed: Parts::NONE, is_partial: false });
             }
-            block.body.iter().for_each(|&id| self.seed(module, id, dead, facts));
+            block.body.iter().for_each(|&id| self.seed(module, id, dead, meaning));
             if structure.as_ref().is_none_or(|structure| structure.must_run(module, function, at)) {
                 self.mark(block.terminator, Parts::ALL);
             }
         }
+        self.propagate(module, function, structure.as_ref(), meaning);
+        if structure.is_some() {
+            self.keep_endless_loops(module, function, meaning);
+            self.propagate(module, function, structure.as_ref(), meaning);
+        }
+    }
+
+    /// The code after a loop may rest on its exit test, so one that nothing needs goes only if it is shown to end.
+    fn keep_endless_loops(&mut self, module: &Module, function: &Function, meaning: &Meaning) {
+        let is_dead_loop = |&at: &BlockRef| {
+            function.blocks[at].is_loop_header(module) && !self.is_live(function.blocks[at].terminator)
+        };
+        let mut loops: Vec<BlockRef> = function.blocks.keys().filter(is_dead_loop).collect();
+        if loops.is_empty() {
+            return;
+        }
+        let termination = Termination::new(module, meaning, function, |id| Some(self.states.get(id)?.block));
+        loops.retain(|&header| !termination.ends(header));
+        loops.into_iter().for_each(|header| self.mark(function.blocks[header].terminator, Parts::ALL));
+    }
+
+    fn propagate(&mut self, module: &Module, function: &Function, structure: Option<&Structure>, meaning: &Meaning) {
         while let Some(id) = self.pending.pop() {
             let Some(state) = self.states.get(id) else { continue };
             let is_partial =
-                parts::for_each_needed_operand(module, facts, id, state.needed, |arg, parts| self.mark(arg, parts));
+                parts::for_each_needed_operand(module, meaning, id, state.needed, |arg, parts| self.mark(arg, parts));
             self.states.insert(id, State { is_partial, needed: self.needed(id), ..state });
             if module.op(id) == Op::Variable {
                 self.stores.remove(&id).into_iter().flatten().for_each(|store| self.mark(store, Parts::ALL));
             }
-            if let Some(structure) = &structure {
+            if let Some(structure) = structure {
                 self.mark_control(module, function, structure, id, state.block);
             }
         }
     }
 
-    fn seed(&mut self, module: &Module, id: Id, dead: Dead, facts: &Facts) {
-        if module.op(id) == Op::Store && dead != Dead::Components && !module.is_ordered_access(id) {
-            let base = module.base_of(module.arg(id, 0));
+    fn seed(&mut self, module: &Module, id: Id, dead: Dead, meaning: &Meaning) {
+        if module.op(id) == Op::Store
+            && dead != Dead::Components
+            && let Some(pointer) = meaning.accesses.plain_pointer(module, id)
+        {
+            let base = module.base_of(pointer);
             if self.unread.binary_search(&base).is_ok() {
                 return;
             }
-            if module.op(base) == Op::Variable
-                && self.states.contains(base)
-                && !facts.memory.is_volatile_variable(module, base)
-            {
+            if module.op(base) == Op::Variable && self.states.contains(base) {
                 return self.stores.entry(base).or_default().push(id);
             }
         }
-        let is_root = facts.memory.has_side_effect(module, id) || module.sample_input_read_by(id).is_some();
-        if is_root || dead == Dead::Components && !parts::is_traced(module, id) && !module.is_debug(id) {
+        let is_root =
+            meaning.effects(module, id).intersects(Effects::WRITES) || sample_input_read_by(module, id).is_some();
+        if is_root || dead == Dead::Components && !parts::is_traced(module, meaning, id) && !module.is_debug(id) {
             self.mark(id, Parts::ALL);
         }
     }
@@ -111,7 +144,7 @@ impl Liveness {
     #[inline]
     fn mark(&mut self, id: Id, parts: Parts) {
         if let Some(state) = self.states.get(id).filter(|state| !state.needed.covers(parts)) {
-            self.states.insert(id, State { needed: state.needed.and(parts), ..state });
+            self.states.insert(id, State { needed: state.needed | parts, ..state });
             self.pending.push(id);
         }
     }

@@ -5,32 +5,25 @@ mod liveness;
 mod parts;
 mod unread;
 
+pub use liveness::Dead;
 use liveness::Liveness;
 
-use super::{Facts, Prune, cfg, prune};
+use super::cfg;
+use super::facts::Facts;
+use super::prune::{self, Prune};
 use crate::base::Id;
+use crate::ir::views::{DebugVariable, Insert};
 use crate::ir::{Function, Module};
 use crate::listing::Operands;
 use crate::spec::{DebugOp, Op};
 
-/// What may go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dead {
-    /// Instructions, stores to variables that nothing reads, and constructs.
-    Code,
-    /// Those, and then the functions and globals that are left unused.
-    Everything,
-    /// Only what makes the components of a composite that nothing reads.
-    Components,
-}
-
 pub fn run(module: &mut Module, dead: Dead, facts: &Facts) -> bool {
     let mut liveness = Liveness::new(if dead == Dead::Components { Vec::new() } else { unread::find(module, facts) });
     let changed = module.edit_functions(|module, function| {
-        liveness.compute(module, function, dead, facts);
+        liveness.compute(module, function, dead, &facts.meaning);
         sweep(module, function, &liveness, facts)
     });
-    changed | (dead == Dead::Everything && prune::run(module, Prune::All, facts.settings))
+    changed | (dead == Dead::Everything && prune::run(module, Prune::All, facts))
 }
 
 fn sweep(module: &mut Module, function: &mut Function, liveness: &Liveness, facts: &Facts) -> bool {
@@ -42,9 +35,7 @@ fn sweep(module: &mut Module, function: &mut Function, liveness: &Liveness, fact
             if module.is_debug(id) {
                 return keep_remark(module, id, liveness, facts);
             }
-            let is_bypassed = liveness.is_live(id)
-                && parts::is_bypassed(module, id, liveness)
-                && module.replace(id, module.arg(id, 1));
+            let is_bypassed = bypass(module, id, liveness).is_some_and(|composite| module.replace(id, composite));
             has_replaced |= is_bypassed;
             liveness.is_live(id) && !is_bypassed
         });
@@ -64,25 +55,40 @@ fn sweep(module: &mut Module, function: &mut Function, liveness: &Liveness, fact
     if changed {
         // A live composite may have been made from a dead value, for a component that nothing reads.
         for id in function.blocks.values().flat_map(|block| block.phis.iter().chain(&block.body)).copied() {
-            let may_lack =
-                liveness.is_partly_live(id) || matches!(module.op(id), Op::CompositeInsert | Op::VectorShuffle);
-            for at in (0..module.operands(id).len()).filter(|_| may_lack) {
-                if let Some(arg) = module.operands(id)[at].id().filter(|&arg| liveness.is_dead(arg)) {
-                    module.operands_mut(id)[at] = module.undef(module.type_of(arg)).into();
-                }
+            if liveness.is_partly_live(id) || matches!(module.op(id), Op::CompositeInsert | Op::VectorShuffle) {
+                forget_dead_operands(module, id, liveness);
             }
         }
     }
     changed | has_cut_edges
 }
 
+/// The composite that `id` inserts into, if nothing reads the part that it inserts.
+fn bypass(module: &Module, id: Id, liveness: &Liveness) -> Option<Id> {
+    let Insert { composite, .. } = module.view(id)?;
+    let index = module.rest::<Insert>(id).words().next()?;
+    (liveness.is_live(id) && liveness.is_partly_live(id) && !liveness.needed(id).has(index)).then_some(composite)
+}
+
+fn forget_dead_operands(module: &mut Module, id: Id, liveness: &Liveness) {
+    for at in 0..module.operands(id).len() {
+        if let Some(arg) = module.operands(id)[at].id().filter(|&arg| liveness.is_dead(arg)) {
+            let undef = module.undef(module.type_of(arg));
+            module.set_arg(id, at, undef);
+        }
+    }
+}
+
 /// A `DebugValue` of something that is not computed any more says so, or a debugger would show the value before it.
 fn keep_remark(module: &mut Module, id: Id, liveness: &Liveness, facts: &Facts) -> bool {
-    if module.debug_op(id) == Some(DebugOp::DebugValue) {
-        let value = module.arg(id, 3);
+    if let Some(DebugVariable { op: DebugOp::DebugValue, value, .. }) = module.view(id) {
         let is_lost = liveness.is_dead(value) || liveness.is_partly_live(value);
-        if is_lost && module.op(value) != Op::Undef && facts.legality.allows_computing(module, module.type_of(value)) {
-            module.operands_mut(id)[3] = module.undef(module.type_of(value)).into();
+        if is_lost
+            && module.op(value) != Op::Undef
+            && facts.meaning.legality.allows_computing(module, module.type_of(value))
+        {
+            let undef = module.undef(module.type_of(value));
+            module.update(id, |remark: &mut DebugVariable| remark.value = undef);
         }
     }
     !module.operands(id).ids().any(|arg| liveness.is_dead(arg) && !module.is_debug(arg))

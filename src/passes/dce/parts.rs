@@ -1,10 +1,11 @@
 //! Which parts of its operands an instruction needs, given the parts of its result that are needed.
 
-use super::liveness::Liveness;
 use crate::base::Id;
 use crate::ir::Module;
-use crate::listing::Operands;
-use crate::passes::{Facts, fold};
+use crate::ir::views::{Extract, Insert, Shuffle};
+use crate::listing::{Operand, Operands};
+use crate::meaning::{Flags, Meaning};
+use crate::passes::fold;
 use crate::spec::Op;
 
 /// A set of the components, columns, members or elements of a value. The last bit stands for all later ones too.
@@ -29,67 +30,77 @@ impl Parts {
     }
 
     pub fn covers(self, other: Self) -> bool {
-        self.and(other) == self
+        self | other == self
     }
 
-    pub fn and(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    fn has(self, index: u32) -> bool {
+    pub fn has(self, index: u32) -> bool {
         self.covers(Self::only(index))
     }
 }
 
-/// Whether `id` only moves parts of values around.
-pub(super) fn is_traced(module: &Module, id: Id) -> bool {
-    matches!(module.op(id), Op::CompositeExtract | Op::CompositeInsert | Op::CompositeConstruct | Op::VectorShuffle)
-        || is_lanewise(module, id)
+impl std::ops::BitOr for Parts {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 }
 
-/// Whether `id` is an insert into a part that nothing reads.
-pub(super) fn is_bypassed(module: &Module, id: Id, liveness: &Liveness) -> bool {
-    module.op(id) == Op::CompositeInsert && liveness.is_partly_live(id) && !liveness.needed(id).has(module.word(id, 2))
+/// Whether each part of `id` is known to come from certain parts of its operands.
+pub(super) fn is_traced(module: &Module, meaning: &Meaning, id: Id) -> bool {
+    match module.op(id) {
+        _ if !module.is_transparent(id) => false,
+        Op::CompositeExtract | Op::CompositeInsert => true,
+        // The components of a vector are numbered through its operands, so their lengths must be known.
+        Op::CompositeConstruct if module.op(module.type_of(id)) != Op::TypeVector => true,
+        Op::CompositeConstruct | Op::VectorShuffle => {
+            module.operands(id).ids().all(|arg| module.value_lanes(arg).is_some())
+        }
+        _ => is_lanewise(module, meaning, id),
+    }
 }
 
 /// Says whether the other parts of `id` may end up undefined.
 #[inline]
 pub(super) fn for_each_needed_operand(
     module: &Module,
-    facts: &Facts,
+    meaning: &Meaning,
     id: Id,
     needed: Parts,
     mut need: impl FnMut(Id, Parts),
 ) -> bool {
-    let op = module.op(id);
-    if op == Op::CompositeExtract {
-        need(module.arg(id, 0), Parts::only(module.word(id, 1)));
+    if let Some(Extract { composite }) = module.view(id) {
+        need(composite, module.rest::<Extract>(id).words().next().map_or(Parts::ALL, Parts::only));
         return false;
     }
+    let op = module.op(id);
     let may_be_partial = op == Op::CompositeInsert || needed != Parts::ALL || op == Op::VectorShuffle;
     let count = may_be_partial.then(|| module.part_count(module.result_type(id)?)).flatten();
-    let is_traced =
-        || (op == Op::Phi || is_traced(module, id)) && facts.legality.allows_computing(module, module.type_of(id));
+    let is_traced = || {
+        (op == Op::Phi || is_traced(module, meaning, id))
+            && meaning.legality.allows_computing(module, module.type_of(id))
+    };
     let Some(count) = count.filter(|_| is_traced()) else {
         module.operands(id).ids().for_each(|arg| need(arg, Parts::ALL));
         return false;
     };
     let needed = Parts(needed.0 & Parts::first(count).0);
-    let lanes = |value| module.lanes_of(module.type_of(value)).1;
+    let lanes = |value| module.value_lanes(value).map_or(0, |lanes| lanes.count);
     match op {
-        Op::CompositeInsert => {
-            let index = module.word(id, 2);
-            let is_overwritten = module.operands(id).len() == 3 && index < Parts::SHARED;
-            need(module.arg(id, 0), if needed.has(index) { Parts::ALL } else { Parts::NONE });
-            need(module.arg(id, 1), if is_overwritten { Parts(needed.0 & !Parts::only(index).0) } else { needed });
+        _ if let Some(Insert { object, composite }) = module.view(id)
+            && let [Operand::Word(index), ref further @ ..] = *module.rest::<Insert>(id) =>
+        {
+            let is_overwritten = further.is_empty() && index < Parts::SHARED;
+            need(object, if needed.has(index) { Parts::ALL } else { Parts::NONE });
+            need(composite, if is_overwritten { Parts(needed.0 & !Parts::only(index).0) } else { needed });
         }
-        Op::VectorShuffle => {
-            let split = lanes(module.arg(id, 0));
-            for (_, source) in
-                (0..).zip(module.operands(id).words()).filter(|&(lane, source)| needed.has(lane) && source != u32::MAX)
-            {
-                let (operand, lane) = if source < split { (0, source) } else { (1, source - split) };
-                need(module.arg(id, operand), Parts::only(lane));
+        _ if let Some(Shuffle { first, second }) = module.view(id) => {
+            let sources = (0..).zip(module.rest::<Shuffle>(id).words());
+            for (_, source) in sources.filter(|&(lane, source)| needed.has(lane) && source != u32::MAX) {
+                match source.checked_sub(lanes(first)) {
+                    None => need(first, Parts::only(source)),
+                    Some(lane) => need(second, Parts::only(lane)),
+                }
             }
         }
         Op::CompositeConstruct => {
@@ -103,18 +114,15 @@ pub(super) fn for_each_needed_operand(
             }
         }
         Op::Phi => module.incoming(id).for_each(|(value, _)| need(value, needed)),
-        _ => {
-            let is_vector = |arg| module.result_type(arg).is_some() && lanes(arg) == count;
-            module.operands(id).ids().for_each(|arg| need(arg, if is_vector(arg) { needed } else { Parts::ALL }));
-        }
+        _ => module.operands(id).ids().for_each(|arg| need(arg, if lanes(arg) == count { needed } else { Parts::ALL })),
     }
     needed != Parts::first(count)
 }
 
 /// Whether each component of the result depends on the same component of the operands alone, whatever they are.
-fn is_lanewise(module: &Module, id: Id) -> bool {
+fn is_lanewise(module: &Module, meaning: &Meaning, id: Id) -> bool {
     fold::operation(module, id).is_some_and(|(operation, _)| operation.is_lanewise())
         && module.result_type(id).is_some_and(|ty| module.op(ty) == Op::TypeVector)
-        && module.effects(id).is_harmless()
-        && !module.has_wrap_promise(id)
+        && meaning.effects(module, id).is_harmless()
+        && !module.flags(id).intersects(Flags::NO_OVERFLOW | Flags::UNIFORM)
 }

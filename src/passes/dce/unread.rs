@@ -6,17 +6,16 @@ use crate::analysis::Region;
 use crate::base::Id;
 use crate::ir::Module;
 use crate::listing::Operands;
-use crate::passes::Facts;
-use crate::spec::{Decoration, Op, StorageClass};
+use crate::passes::facts::Facts;
+use crate::spec::Op;
 
 /// The private and workgroup variables that the module only stores to, in order. Nothing outside it can read those.
 pub(super) fn find(module: &Module, facts: &Facts) -> Vec<Id> {
-    let is_internal = |id| matches!(module.storage_class(id), Some(StorageClass::Private | StorageClass::Workgroup));
+    let is_internal = |id| module.storage_class(id).is_some_and(|class| class.row().is_internal);
     let is_candidate = |&id: &Id| {
         module.op(id) == Op::Variable
-            && is_internal(id)
             && facts.memory.region(module, id) == Region::Exposed(id)
-            && !module.has_decoration(id, Decoration::LinkageAttributes)
+            && facts.meaning.observables.is_internal(module, id)
     };
     let mut unread: BTreeSet<Id> = module.globals().iter().copied().filter(is_candidate).collect();
     let code = module.functions.iter().flat_map(|function| function.insts());

@@ -1,14 +1,18 @@
 //! Rebuilds a function with its callees spliced in, in one forward pass.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::plan::Plan;
 use super::scopes::InlinedScopes;
 use crate::analysis::{CallGraph, FunctionRef};
 use crate::base::{Id, Scratch, Table};
+use crate::ir::views::{Call, ReturnValue};
 use crate::ir::{Block, BlockRef, Function, Module};
+use crate::listing::Operands;
+use crate::meaning::Meaning;
 use crate::passes::repair;
-use crate::spec::{DebugOp, Op};
+use crate::spec::DebugOp;
 
 /// A function whose code is being written out.
 struct Frame {
@@ -22,6 +26,7 @@ struct Frame {
 }
 
 pub(super) struct Expander<'a> {
+    meaning: &'a Meaning,
     graph: &'a CallGraph,
     plan: &'a Plan,
     /// What each id of the callee is at this call.
@@ -30,8 +35,8 @@ pub(super) struct Expander<'a> {
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(graph: &'a CallGraph, plan: &'a Plan) -> Self {
-        Self { graph, plan, copies: Scratch::default(), variables: Vec::new() }
+    pub fn new(meaning: &'a Meaning, graph: &'a CallGraph, plan: &'a Plan) -> Self {
+        Self { meaning, graph, plan, copies: Scratch::default(), variables: Vec::new() }
     }
 
     /// Moves the calls out of loop headers, which must keep their phis and their merge in one block.
@@ -46,7 +51,9 @@ impl<'a> Expander<'a> {
                 renamed.insert(block.label, body.label);
             }
             blocks.push(block);
-            body.map(|body| blocks.push(body));
+            if let Some(body) = body {
+                blocks.push(body);
+            }
         }
         function.blocks = blocks;
         function.rename_parents(module, &renamed);
@@ -60,14 +67,15 @@ impl<'a> Expander<'a> {
         while let Some(frame) = frames.last_mut() {
             if let Some(&id) = frame.block.body.get(frame.read) {
                 frame.read += 1;
-                match self.plan.inlines(id).then(|| self.graph.function(module.arg(id, 0))).flatten() {
+                let inlined = module.view::<Call>(id).filter(|_| self.plan.inlines(id));
+                match inlined.and_then(|call| self.graph.function(call.callee)) {
                     Some(callee) => frames
                         .extend(Frame::new(Some(id), self.instantiate(module, id, &mut functions[callee], callee))),
                     None => open.body.push(id),
                 }
             } else if let Some(call) = frame.call.filter(|_| frame.rest.is_empty()) {
                 // The callee's return: the caller goes on in the block that is open.
-                let result = module.operands(frame.block.terminator).first().and_then(|value| value.id());
+                let result = module.view(frame.block.terminator).map(|ReturnValue { value }| value);
                 open.body.extend(result.filter(|&result| !module.replace_or_copy(call, result)).map(|_| call));
                 frames.pop();
             } else {
@@ -86,14 +94,15 @@ impl<'a> Expander<'a> {
         function.declare_locals(module, self.variables.drain(..));
         function.rename_parents(module, &renamed);
         module.resolve_function(function);
-        repair::localize_handles(module, function);
+        repair::localize_handles(module, self.meaning, function);
     }
 
     /// The blocks of `function` as they are at `call`, the one that returns last.
     fn instantiate(&mut self, module: &mut Module, call: Id, function: &mut Function, at: FunctionRef) -> Vec<Block> {
         self.copies.clear();
-        for (position, &param) in function.params.iter().enumerate() {
-            let argument = module.resolve(module.arg(call, position + 1));
+        let arguments: SmallVec<[Id; 8]> =
+            module.rest::<Call>(call).ids().map(|argument| module.resolve(argument)).collect();
+        for (&param, argument) in function.params.iter().zip(arguments) {
             module.pass_restrictions(param, argument);
             self.copies.insert(param, argument);
         }
@@ -122,11 +131,9 @@ impl<'a> Expander<'a> {
             }
             let variable = *id;
             self.variables.push(variable);
-            let initializer_at = if module.op(variable) == Op::Variable { 1 } else { 2 };
-            let Some(value) = module.operands(variable).get(initializer_at).and_then(|value| value.id()) else {
-                return false;
-            };
-            let kept = module.operands(variable)[..initializer_at].to_vec();
+            let Some(value) = module.initializer(variable) else { return false };
+            let mut kept = module.operands(variable).to_vec();
+            kept.pop();
             module.set_operands(variable, &kept);
             *id = module.new_store(variable, value, module.origin(call).helper());
             true

@@ -8,24 +8,15 @@ mod plan;
 mod returns;
 mod scopes;
 
+pub use plan::Inline;
 pub use returns::merge_returns;
 
-use super::{Budget, Facts, prune};
+use super::budget::Budget;
+use super::facts::Facts;
 use crate::analysis::CallGraph;
 use crate::base::{Handle, Table};
+use crate::edit::descriptions::blank_debug_references;
 use crate::ir::Module;
-
-/// Which callees to inline. All but `Legalizing` respect `DontInline`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Inline {
-    All,
-    /// Those that take or return an image, a sampler or a struct of them.
-    Opaque,
-    /// Those whose inlining saves bytes.
-    Smaller,
-    /// All, and whatever it takes to get opaque types out of local variables.
-    Legalizing,
-}
 
 pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budget) -> bool {
     if module.functions.len() < 2 {
@@ -34,11 +25,11 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
     let (graph, old_ids) = (CallGraph::new(module), module.id_count());
     let Some(plan) = plan::Plan::new(module, &graph, inline, facts, budget) else { return false };
     let mut functions: Table<_, _> = std::mem::take(&mut module.functions).into();
-    let mut expander = expand::Expander::new(&graph, &plan);
+    let mut expander = expand::Expander::new(&facts.meaning, &graph, &plan);
     for &at in &plan.order {
         let callee = plan.callees[at];
         if callee.is_inlined {
-            returns::make_single_exit(module, &mut functions[at], callee.is_in_continue, &facts.legality);
+            returns::make_single_exit(module, &mut functions[at], callee.is_in_continue, &facts.meaning);
         }
         if graph.calls[at].iter().any(|&(call, _)| plan.inlines(call)) {
             expander.free_loop_headers(module, &mut functions[at]);
@@ -50,7 +41,7 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
     let is_moved = |at| plan.callees[Handle::new(at)].is_moved;
     module.functions =
         functions.into_vec().into_iter().enumerate().filter(|(at, _)| !is_moved(*at)).map(|entry| entry.1).collect();
-    prune::blank_debug_references(module, |id| graph.function(id).is_some_and(|at| plan.callees[at].is_moved));
+    blank_debug_references(module, |id| graph.function(id).is_some_and(|at| plan.callees[at].is_moved));
     returns::promote_laid_out(module, facts, old_ids);
     true
 }

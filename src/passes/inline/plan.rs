@@ -2,14 +2,28 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Inline;
 use super::returns::{can_wrap, needs_wrapper};
-use crate::analysis::{CallGraph, Constructs, Content, FunctionRef};
+use crate::analysis::{CallGraph, Constructs, FunctionRef};
 use crate::base::{Handle, Id, Scratch, Table, limits};
+use crate::ir::views::{FunctionHeader, Load};
 use crate::ir::{Function, Module};
 use crate::listing::{Operand, Operands};
-use crate::passes::{Budget, Facts};
-use crate::spec::{Decoration, FunctionControl, LinkageType, Op, Section, StorageClass};
+use crate::meaning::Content;
+use crate::passes::budget::Budget;
+use crate::passes::facts::Facts;
+use crate::spec::{Decoration, FunctionControl, LinkageType, Op, Presence, Section, StorageClass};
+
+/// Which callees to inline. All but `Legalizing` respect `DontInline`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inline {
+    All,
+    /// Those that take or return an image, a sampler or a struct of them.
+    Opaque,
+    /// Those whose inlining saves bytes.
+    Smaller,
+    /// All, and whatever it takes to get opaque types out of local variables.
+    Legalizing,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Callee {
@@ -64,7 +78,7 @@ impl Plan {
             let mut this = plan.callees[at];
             this.size = function.insts().filter(|&id| !module.is_debug(id)).count();
             this.aborts = function.blocks.values().any(|block| module.op(block.terminator).is_abort());
-            this.is_unique = !module.can_duplicate(function.body());
+            this.is_unique = !facts.meaning.can_duplicate(module, function.body());
             for &(call, callee) in &graph.calls[at] {
                 let (site, callee) = (sites.get(&call).copied().unwrap_or_default(), &mut plan.callees[callee]);
                 // A continue construct must reach its back edge, and both functions may get a wrapper.
@@ -148,24 +162,24 @@ fn survey(module: &Module, function: &Function, sites: &mut FxHashMap<Id, Site>)
 fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inline, facts: &Facts) -> bool {
     let holds_handle = |value| {
         let ty = module.pointee(value).unwrap_or(module.type_of(value));
-        facts.legality.content(module, ty) == Content::Handle
+        facts.meaning.legality.content(module, ty) == Content::Handle
     };
     let is_opaque = || holds_handle(function.id) || function.params.iter().any(|&param| holds_handle(param));
-    // Such a parameter is more than a name for its argument.
-    let is_special = |&param: &Id| {
-        let kinds = [Decoration::FuncParamAttr, Decoration::Volatile, Decoration::Coherent];
-        kinds.into_iter().any(|kind| module.has_decoration(param, kind))
-    };
+    // A parameter may be more than a name for its argument, and a function more than its code.
+    let is_transparent = function.params.iter().all(|&param| module.is_transparent(param))
+        && module.decorations(function.id).all(|found| found.kind.row().presence == Presence::Inert);
     let content = if inline == Inline::Legalizing { Content::Handle } else { Content::Sealed };
     let can_return = || {
-        !needs_wrapper(module, function, callee.is_in_continue) || can_wrap(module, function, &facts.legality, content)
+        !needs_wrapper(module, function, callee.is_in_continue) || can_wrap(module, function, &facts.meaning, content)
     };
-    let may_inline = !FunctionControl(module.word(function.id, 0)).intersects(FunctionControl::DONT_INLINE);
+    let may_inline = module
+        .view(function.id)
+        .is_some_and(|FunctionHeader { control, .. }| !control.intersects(FunctionControl::DONT_INLINE));
     // Linking may replace a weak definition.
     let linkage = module.decoration(function.id, Decoration::LinkageAttributes).and_then(<[_]>::last);
     function.has_body()
         && linkage != Some(&Operand::Word(LinkageType::WeakAMD.word()))
-        && !function.params.iter().any(is_special)
+        && is_transparent
         && match inline {
             Inline::All => may_inline,
             Inline::Opaque => may_inline && is_opaque(),
@@ -189,7 +203,7 @@ fn saves_words(module: &Module, function: &Function, callee: &Callee) -> bool {
     let nested = (callee.size - own().count()).saturating_mul(INSTRUCTION);
     let is_frame = |id| {
         matches!(module.op(id), Op::Function | Op::FunctionParameter | Op::FunctionEnd)
-            || module.op(id) == Op::Load && is_local_pointer(module.arg(id, 0))
+            || module.view(id).is_some_and(|Load { pointer }| is_local_pointer(pointer))
             || function.blocks.len() == 1 && (module.op(id) == Op::Label || module.op(id).is_return())
     };
     let copy = own().filter(|&id| !is_frame(id)).map(words).sum::<usize>().saturating_add(nested);

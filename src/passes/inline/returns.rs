@@ -5,13 +5,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Constructs, Content, Legality};
+use crate::analysis::Constructs;
 use crate::base::{Handle, Id, limits};
+use crate::ir::views::{Branch, BranchConditional, LoopMerge, ReturnValue, View};
 use crate::ir::{Block, BlockRef, Function, Module, Origin};
-use crate::listing::Operand::Word;
 use crate::listing::Operands;
-use crate::passes::{Facts, Phis, cfg, promote, repair};
-use crate::spec::{DebugOp, Decoration, Op};
+use crate::meaning::{Content, Meaning, holds_of_contents};
+use crate::passes::facts::Facts;
+use crate::passes::promote::{self, Phis};
+use crate::passes::{cfg, repair};
+use crate::spec::{DebugOp, LoopControl, Op};
 
 /// `--merge-return`.
 pub fn merge_returns(module: &mut Module, facts: &Facts) -> bool {
@@ -19,8 +22,8 @@ pub fn merge_returns(module: &mut Module, facts: &Facts) -> bool {
     let changed = module.edit_functions(|module, function| {
         function.blocks.values().any(|block| module.op(block.terminator).is_return())
             && needs_wrapper(module, function, false)
-            && can_wrap(module, function, &facts.legality, Content::Sealed)
-            && make_single_exit(module, function, false, &facts.legality)
+            && can_wrap(module, function, &facts.meaning, Content::Sealed)
+            && make_single_exit(module, function, false, &facts.meaning)
     });
     promote_laid_out(module, facts, old_ids);
     changed
@@ -28,8 +31,8 @@ pub fn merge_returns(module: &mut Module, facts: &Facts) -> bool {
 
 /// Whether all that must cross the new edges can: the result, and what a loop with a return in it computes for later.
 /// They go through variables, which may hold `content` at most.
-pub(super) fn can_wrap(module: &Module, function: &Function, legality: &Legality, content: Content) -> bool {
-    let fits = |ty| module.op(ty) == Op::TypeVoid || legality.content(module, ty) <= content;
+pub(super) fn can_wrap(module: &Module, function: &Function, meaning: &Meaning, content: Content) -> bool {
+    let fits = |ty| module.op(ty) == Op::TypeVoid || meaning.legality.content(module, ty) <= content;
     let constructs = Constructs::new(module, function);
     let is_in_loop = |at| constructs.around(at).in_loop.is_some() || function.blocks[at].is_loop_header(module);
     let leaves_loop = |at| is_in_loop(at) && !module.op(function.blocks[at].terminator).is_branch();
@@ -40,9 +43,9 @@ pub(super) fn can_wrap(module: &Module, function: &Function, legality: &Legality
             .iter()
             .filter(|&(at, _)| is_in_loop(at))
             .flat_map(|(at, block)| block.insts().map(move |id| (id, at)));
-        stuck.extend(
-            values.filter(|&(id, _)| !module.result_type(id).is_none_or(fits) && !repair::can_recompute(module, id)),
-        );
+        stuck.extend(values.filter(|&(id, _)| {
+            !module.result_type(id).is_none_or(fits) && !repair::is_recomputed(module, meaning, id)
+        }));
     }
     let stays_home = |(at, block): (BlockRef, &Block)| {
         block.insts().flat_map(|id| module.operands(id).ids()).all(|arg| stuck.get(&arg).is_none_or(|&home| home == at))
@@ -83,7 +86,7 @@ pub(super) fn make_single_exit(
     module: &mut Module,
     function: &mut Function,
     is_for_continue: bool,
-    legality: &Legality,
+    meaning: &Meaning,
 ) -> bool {
     let changed = function.blocks.len() > 1 && cfg::remove_unreachable(module, function);
     if !needs_wrapper(module, function, is_for_continue) {
@@ -93,7 +96,7 @@ pub(super) fn make_single_exit(
     let constructs = Constructs::new(module, function);
     let exits = exits(module, function, &constructs, is_for_continue);
     let mut leaving = Leaving::new(module, function);
-    let loop_around = |at| constructs.around(at).in_loop.filter(|_| legality.is_structured);
+    let loop_around = |at| constructs.around(at).in_loop.filter(|_| meaning.legality.is_structured);
 
     // Each loop that holds a return gets a merge block of its own, to test the flag in.
     let (mut loops, mut tests) = (Vec::new(), FxHashMap::default());
@@ -115,7 +118,7 @@ pub(super) fn make_single_exit(
         let test = way_out(function, header);
         leaving.test_flag(module, &mut function.blocks[tests[&header]], test);
     }
-    if legality.is_structured {
+    if meaning.legality.is_structured {
         let in_switch = |&at: &BlockRef| loop_around(at).is_none() && constructs.around(at).breakable.is_some();
         wrap(module, function, leaving.exit.label, exits.iter().chain(&loops).any(in_switch));
     }
@@ -124,7 +127,7 @@ pub(super) fn make_single_exit(
     cfg::arrange(module, function);
     if !loops.is_empty() {
         function.match_phis(module);
-        repair::restore_dominance(module, function);
+        repair::restore_dominance(module, meaning, function);
     }
     true
 }
@@ -143,14 +146,14 @@ fn split_entry(module: &mut Module, function: &mut Function) {
 /// A break out of a switch would end at that switch, so with a return in one the wrapper is a loop.
 fn wrap(module: &mut Module, function: &mut Function, exit: Id, as_loop: bool) {
     let entry = &mut function.blocks[BlockRef::entry()];
-    let body = module.arg(entry.terminator, 0);
+    let Some(Branch { target: body }) = module.view(entry.terminator) else { return };
     if !as_loop {
         return entry.open_wrapper(module, body, exit);
     }
     let mut header = module.new_block(Op::Branch, &[body.into()]);
     let back_edge = module.new_block(Op::Branch, &[header.label.into()]);
-    header.merge =
-        Some(module.add(Op::LoopMerge, None, &[exit.into(), back_edge.label.into(), Word(0)], Origin::default()));
+    let wrapper = LoopMerge { merge: exit, continue_target: back_edge.label, control: LoopControl::NONE };
+    header.merge = Some(module.add(Op::LoopMerge, None, &wrapper.operands(), Origin::default()));
     entry.branch_to(module, header.label);
     function.blocks.push(header);
     function.blocks.push(back_edge);
@@ -168,7 +171,7 @@ impl Leaving {
         let (mut exit, ty) = (module.new_block(Op::Return, &[]), module.type_of(function.id));
         let result = (module.op(ty) != Op::TypeVoid).then(|| module.new_local(ty, None));
         if let Some(result) = result {
-            module.copy_decorations(function.id, result, |kind| kind == Decoration::RelaxedPrecision);
+            module.pass_decorations(function.id, result, holds_of_contents);
             let value = module.new_load(ty, result, Origin::default());
             module.rewrite(exit.terminator, Op::ReturnValue, &[value.into()]);
             exit.body.push(value);
@@ -186,8 +189,8 @@ impl Leaving {
     /// Turns the return of `block` into a branch to `test`, or to the exit.
     fn break_from(&mut self, module: &mut Module, block: &mut Block, test: Option<Id>) {
         let origin = module.origin(block.terminator).helper();
-        if let Some(result) = self.result.filter(|_| module.op(block.terminator) == Op::ReturnValue) {
-            block.body.push(module.new_store(result, module.arg(block.terminator, 0), origin));
+        if let Some((result, ReturnValue { value })) = self.result.zip(module.view(block.terminator)) {
+            block.body.push(module.new_store(result, value, origin));
         }
         if test.is_some() {
             let (flag, yes) = (self.flag(module), module.bool_constant(true));
@@ -198,10 +201,11 @@ impl Leaving {
 
     /// Makes `block`, which follows a loop, go on to `test` or to the exit if the function has returned.
     fn test_flag(&mut self, module: &mut Module, block: &mut Block, test: Option<Id>) {
+        let Some(Branch { target: onward }) = module.view(block.terminator) else { return };
         let (flag, ty) = (self.flag(module), module.bool_type());
         let has_returned = module.new_load(ty, flag, Origin::default());
         block.body.push(has_returned);
-        let operands = [has_returned, test.unwrap_or(self.exit.label), module.arg(block.terminator, 0)];
-        module.rewrite(block.terminator, Op::BranchConditional, &operands.map(Into::into));
+        let branch = BranchConditional { condition: has_returned, yes: test.unwrap_or(self.exit.label), no: onward };
+        module.rewrite(block.terminator, Op::BranchConditional, &branch.operands());
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::Id;
+use crate::ir::views::{DebugLine, ExtInst, Line};
 use crate::ir::{Location, Module, Origin};
 use crate::listing::Operand::{self, Word};
 use crate::spec::{DebugOp, Op};
@@ -64,13 +65,13 @@ impl InlinedScopes {
 }
 
 fn inlined_at(module: &mut Module, scope: Id, location: Location) -> Id {
-    let line = module.line_at(location).and_then(|marker| match module.op(marker) {
-        Op::Line => Some(module.word(marker, 1)),
-        _ => module.index_value(module.arg(marker, 3)),
+    let line = module.line_at(location).and_then(|marker| match module.view(marker) {
+        Some(Line { line, .. }) => Some(line),
+        None => module.index_value(module.view::<DebugLine>(marker)?.line),
     });
     let takes_ids = module.ext_inst(scope).is_some_and(|(set, _)| set.is_non_semantic);
     let line = if takes_ids { Operand::Id(module.uint_constant(line.unwrap_or(0))) } else { Word(line.unwrap_or(0)) };
-    let (set, place) = (module.operands(scope)[0], &module.operands(scope)[2..]);
+    let (set, place) = (module.operands(scope)[0], module.rest::<ExtInst>(scope));
     let operands = [&[set, Word(DebugOp::DebugInlinedAt.word()), line], place].concat();
     module.declare(Op::ExtInst, module.result_type(scope), &operands)
 }

@@ -9,25 +9,24 @@ mod values;
 
 use part::Part;
 use smallvec::SmallVec;
-use values::{History, Values};
+use values::{History, Slot, Values};
 
-use super::{Facts, repair};
-use crate::analysis::{Adjacency, Cfg, Content, Dominators, Frontiers, Scoped};
-use crate::base::{Id, Scratch, Table, handle, limits};
+use super::facts::Facts;
+use super::repair;
+use crate::analysis::{Adjacency, Cfg, Dominators, Frontiers, Scoped};
+use crate::base::{Id, Scratch, Table, limits};
+use crate::edit::descriptions::debug_value;
+use crate::ir::views::{DebugVariable, Load, Store};
 use crate::ir::{BlockRef, Function, Module};
-use crate::listing::{Operand, Operands};
-use crate::spec::{DebugOp, Decoration, Op};
+use crate::listing::Operands;
+use crate::meaning::{Content, holds_of_contents};
+use crate::spec::{DebugOp, Op};
 
 /// Whether to promote the variables that need a phi.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phis {
     Allowed,
     Forbidden,
-}
-
-handle! {
-    /// A variable that may be promoted.
-    Slot
 }
 
 struct Variable {
@@ -87,9 +86,10 @@ impl Promoter<'_> {
         }
         self.rename(module, function, &cfg, &dominators, &joins);
         module.resolve_function(function);
-        let holds_handle = |variable: &Variable| self.facts.legality.content(module, variable.ty) == Content::Handle;
+        let holds_handle =
+            |variable: &Variable| self.facts.meaning.legality.content(module, variable.ty) == Content::Handle;
         if self.variables.values().any(|variable| variable.is_promotable && holds_handle(variable)) {
-            repair::localize_handles(module, function);
+            repair::localize_handles(module, &self.facts.meaning, function);
         }
         true
     }
@@ -103,8 +103,8 @@ impl Promoter<'_> {
         self.variables = Table::default();
         for id in variables.filter(|&id| module.op(id) == Op::Variable) {
             let Some(ty) = module.pointee(id) else { continue };
-            let content = self.facts.legality.content(module, ty);
-            if content == Content::Storage || self.facts.memory.is_volatile_variable(module, id) {
+            let content = self.facts.meaning.legality.content(module, ty);
+            if content == Content::Storage || self.facts.meaning.accesses.is_ordered_memory(module, id) {
                 continue;
             }
             let slot = self.variables.push(Variable {
@@ -139,28 +139,28 @@ impl Promoter<'_> {
     /// Says whether `user`, with `pointer` as its operand `position`, lets the variable be promoted.
     fn study_use(&mut self, module: &Module, at: BlockRef, user: Id, position: usize, pointer: Id, slot: Slot) -> bool {
         let variable = &mut self.variables[slot];
+        let is_plain = || self.facts.meaning.accesses.plain_pointer(module, user).is_some();
         let is_stored_here = variable.stored_in.last() == Some(&at);
         match (module.op(user), position) {
             (Op::Load, 0) => {
                 variable.crosses_blocks |= !is_stored_here;
-                !module.is_ordered_access(user)
+                is_plain()
             }
             (Op::Store, 0) => {
                 if !is_stored_here {
                     variable.crosses_blocks |= pointer != variable.id;
                     variable.stored_in.push(at);
                 }
-                !module.is_ordered_access(user) && module.result_type(module.arg(user, 1)) == module.pointee(pointer)
+                is_plain() && module.stores_exact_type(user)
             }
             (op, 0) if op.is_access_chain() => {
                 self.slots.insert(user, slot);
-                self.facts.legality.allows_computing(module, variable.ty)
-                    && module.first_unknown_step(user).is_none_or(|(_, ty)| is_vector(module, ty))
+                self.facts.meaning.legality.allows_computing(module, variable.ty)
+                    && module.first_unknown_step(user).is_none_or(|step| is_vector(module, step.composite))
             }
             _ if module.debug_op(user) == Some(DebugOp::DebugDeclare) && pointer == variable.id => {
                 variable.declarations.push(user);
                 variable.crosses_blocks = true;
-
                 true
             }
             _ => module.is_debug(user),
@@ -193,16 +193,17 @@ impl Promoter<'_> {
         joins: &Adjacency<BlockRef, Slot>,
     ) {
         let is_set = |variable: &Variable| {
-            module.initializer(variable.id).is_some() || self.facts.legality.allows_phi(module, variable.ty)
+            module.initializer(variable.id).is_some() || self.facts.meaning.legality.allows_phi(module, variable.ty)
         };
         let mut is_known = Scoped::new(self.variables.values().map(is_set).collect());
         for &at in dominators.preorder() {
             is_known.enter(dominators, at);
             joins[at].iter().for_each(|&slot| is_known.set(slot, false));
-            for &id in function.blocks[at].body.iter().filter(|&&id| matches!(module.op(id), Op::Load | Op::Store)) {
-                let Some(slot) = self.slots.get(module.arg(id, 0)) else { continue };
+            for &id in &function.blocks[at].body {
+                let Some(pointer) = accessed_pointer(module, id) else { continue };
+                let Some(slot) = self.slots.get(pointer) else { continue };
                 let variable = &mut self.variables[slot];
-                if module.op(id) == Op::Store && module.arg(id, 0) == variable.id {
+                if module.op(id) == Op::Store && pointer == variable.id {
                     is_known.set(slot, true);
                 } else {
                     variable.is_promotable &= variable.may_have_phis || is_known.get(slot);
@@ -262,14 +263,15 @@ impl Promoter<'_> {
     fn rename_in(&mut self, module: &mut Module, id: Id, values: &mut Values, body: &mut Vec<Id>) {
         let promoted = |pointer| self.slots.get(pointer).filter(|&slot| self.variables[slot].is_promotable);
         let op = module.op(id);
-        let Some(slot) = matches!(op, Op::Load | Op::Store).then(|| promoted(module.arg(id, 0))).flatten() else {
+        let Some((pointer, slot)) =
+            accessed_pointer(module, id).and_then(|pointer| Some((pointer, promoted(pointer)?)))
+        else {
             if promoted(id).is_none()
                 && !(op == Op::ExtInst && module.operands(id).ids().any(|arg| promoted(arg).is_some()))
             {
                 body.push(id);
-            } else if module.debug_op(id) == Some(DebugOp::DebugDeclare) {
+            } else if let Some(DebugVariable { op: DebugOp::DebugDeclare, value: variable, .. }) = module.view(id) {
                 // An initializer has no store that would announce it.
-                let variable = module.arg(id, 3);
                 let initial = promoted(variable)
                     .and_then(|slot| values.get(slot))
                     .filter(|&value| Some(value) == module.initializer(variable));
@@ -277,16 +279,16 @@ impl Promoter<'_> {
             }
             return;
         };
-        let part = Part::at(module, module.arg(id, 0));
-        if op == Op::Load {
+        let part = Part::at(module, pointer);
+        let Some(Store { value, .. }) = module.view(id) else {
             let whole = self.read(module, slot, values.get(slot));
             return part.load(module, id, whole, body);
-        }
-        let mut value = module.resolve(module.arg(id, 1));
+        };
+        let mut value = module.resolve(value);
         if !part.is_whole() {
             let whole = self.read(module, slot, values.get(slot));
             value = part.store(module, id, value, whole, body);
-            module.copy_decorations(self.variables[slot].id, value, carries_over);
+            module.pass_decorations(self.variables[slot].id, value, holds_of_contents);
         }
         values.set(slot, value);
         body.extend(
@@ -318,7 +320,7 @@ impl Promoter<'_> {
             for &(slot, phi) in &phis[at] {
                 let (variable, is_used) = (&self.variables[slot], !self.unread.contains(phi));
                 if is_used {
-                    module.copy_decorations(variable.id, phi, carries_over);
+                    module.pass_decorations(variable.id, phi, holds_of_contents);
                     function.blocks[at].phis.push(phi);
                 }
                 for &declaration in &variable.declarations {
@@ -331,19 +333,12 @@ impl Promoter<'_> {
     }
 }
 
-fn carries_over(kind: Decoration) -> bool {
-    matches!(kind, Decoration::RelaxedPrecision | Decoration::NonUniform)
+/// The pointer that `id` loads from or stores to.
+#[inline]
+fn accessed_pointer(module: &Module, id: Id) -> Option<Id> {
+    module.view(id).map(|Load { pointer }| pointer).or_else(|| module.view(id).map(|Store { pointer, .. }| pointer))
 }
 
 fn is_vector(module: &Module, ty: Option<Id>) -> bool {
     ty.is_some_and(|ty| module.op(ty) == Op::TypeVector)
-}
-
-/// Says that the source variable of a `DebugDeclare` now has `value`. The two take the same operands.
-fn debug_value(module: &mut Module, declaration: Id, value: Id) -> Id {
-    let remark = module.duplicate(declaration);
-    module.set_origin(remark, module.origin(declaration).helper());
-    let operands = module.operands_mut(remark);
-    (operands[1], operands[3]) = (Operand::Word(DebugOp::DebugValue.word()), value.into());
-    remark
 }

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::base::Id;
-use crate::ir::Module;
+use crate::ir::views::AccessChain;
+use crate::ir::{Module, UnknownStep};
 use crate::listing::{Operand, Operands};
 use crate::spec::Op;
 
@@ -17,14 +18,14 @@ pub(super) struct Part {
 impl Part {
     pub fn at(module: &Module, mut pointer: Id) -> Self {
         let mut part = Self { path: SmallVec::new(), lane: None };
-        while module.op(pointer).is_access_chain() {
-            let mut indexes = &module.operands(pointer)[1..];
-            if let Some((position, Some(vector))) = module.first_unknown_step(pointer) {
-                part.lane = Some((vector, module.resolve(module.arg(pointer, position))));
-                indexes = &indexes[..position - 1];
+        while let Some(AccessChain { base }) = module.view(pointer) {
+            let mut indexes = module.rest::<AccessChain>(pointer);
+            if let Some(UnknownStep { depth, index, composite: Some(vector) }) = module.first_unknown_step(pointer) {
+                part.lane = Some((vector, module.resolve(index)));
+                indexes = &indexes[..depth];
             }
             part.path.extend(indexes.ids().rev().filter_map(|index| module.index_value(index)));
-            pointer = module.arg(pointer, 0);
+            pointer = base;
         }
         part.path.reverse();
         part

@@ -3,10 +3,14 @@
 //! Most phis on a frontier are never read. Filling each as the walk passes its predecessors would cost variables times
 //! edges where many breaks meet, so the walk keeps a history, and only the phis that are read look theirs up.
 
-use super::Slot;
 use crate::analysis::{Adjacency, Dominators, Scoped};
-use crate::base::{Id, Table};
+use crate::base::{Id, Table, handle};
 use crate::ir::BlockRef;
+
+handle! {
+    /// A variable that may be promoted.
+    pub Slot
+}
 
 /// How many blocks the walk has entered.
 type Moment = u32;

@@ -26,7 +26,7 @@ fn opposite(op: Op) -> Option<Op> {
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     match cx.module.op(id) {
-        Op::LogicalNot => not(cx, cx.module.arg(id, 0)),
+        Op::LogicalNot => not(cx, cx.operand(id)),
         Op::LogicalAnd => connective(cx, id, 0),
         Op::LogicalOr => connective(cx, id, 1),
         op @ (Op::LogicalEqual | Op::LogicalNotEqual) => {
@@ -91,10 +91,12 @@ fn select(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     if let Some(outcome) = cx.known_condition(scalar_condition).or_else(|| Some(cx.splat(condition)? != 0)) {
         return Some(Rewrite::Value(if outcome { yes } else { no }));
     }
-    if yes == no || cx.module.op(no) == Op::Undef {
+    // An undefined side may take the value of the other, but not the poison that the select kept from it.
+    let can_fill = |undefined, value| cx.module.op(undefined) == Op::Undef && adds_no_poison(cx, value, condition);
+    if yes == no || can_fill(no, yes) {
         return Some(Rewrite::Value(yes));
     }
-    if cx.module.op(yes) == Op::Undef {
+    if can_fill(yes, no) {
         return Some(Rewrite::Value(no));
     }
     if let Some([opposite]) = cx.made_by(condition, Op::LogicalNot) {
@@ -117,8 +119,13 @@ fn select_boolean(cx: &Simplifier, condition: Id, yes: Id, no: Id) -> Option<Rew
     let negation = |arm| cx.made_by(arm, Op::LogicalNot) == Some([condition]);
     match (value(yes, 1).or(negation(yes).then_some(0)), value(no, 0).or(negation(no).then_some(1))) {
         (Some(0), Some(1)) => Some(Rewrite::of(Op::LogicalNot, [condition])),
-        (Some(1), _) => Some(Rewrite::of(Op::LogicalOr, [condition, no])),
-        (_, Some(0)) => Some(Rewrite::of(Op::LogicalAnd, [condition, yes])),
+        (Some(1), _) if adds_no_poison(cx, no, condition) => Some(Rewrite::of(Op::LogicalOr, [condition, no])),
+        (_, Some(0)) if adds_no_poison(cx, yes, condition) => Some(Rewrite::of(Op::LogicalAnd, [condition, yes])),
         _ => None,
     }
+}
+
+/// Whether a select on `condition` may come to depend on its side `value` where it did not take that side.
+fn adds_no_poison(cx: &Simplifier, value: Id, condition: Id) -> bool {
+    cx.facts.meaning.is_poison_only_with(cx.module, value, condition)
 }

@@ -20,7 +20,7 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
             // Widening and narrowing again loses nothing.
             let [inner] = cx.made_by(x, Op::UConvert).or_else(|| cx.made_by(x, Op::SConvert))?;
             let is_round_trip = shape(inner)? == shape(id)? && shape(x)?.scalar.width() > shape(id)?.scalar.width();
-            (is_round_trip && cx.facts.legality.allows_computing(cx.module, cx.module.type_of(id)))
+            (is_round_trip && cx.facts.meaning.legality.allows_computing(cx.module, cx.module.type_of(id)))
                 .then_some(Rewrite::Value(inner))
         }
         _ => None,

@@ -2,7 +2,9 @@
 
 use super::{Rewrite, Simplifier};
 use crate::base::Id;
+use crate::ir::views::{ExtInst, View};
 use crate::listing::Operand;
+use crate::meaning::{Flags, FloatRules};
 use crate::spec::{Decoration, Glsl, Op};
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
@@ -24,9 +26,8 @@ fn exact(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let &[Operand::Id(a), Operand::Id(b)] = cx.module.operands(id) else { return None };
     let [x, y] = if matches!(op, Op::FAdd | Op::FMul) { cx.constant_last([a, b]) } else { [a, b] };
     // Where denormals must be flushed, even `x * 1` does something.
-    let is_neutral = |number| !cx.facts.floats.flushes_denormals && is(cx, y, number);
+    let is_neutral = |number| !flushes_denormals(cx, id) && is(cx, y, number);
     let negated = |value| cx.made_by(value, Op::FNegate).map(|[inner]| inner);
-
     match (op, negated(x), negated(y)) {
         (Op::FAdd, ..) if is_neutral(-0.0) => Some(Rewrite::Value(x)),
         (Op::FSub, ..) if is_neutral(0.0) => Some(Rewrite::Value(x)),
@@ -48,13 +49,17 @@ fn exact(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 }
 
 fn negate(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
-    let x = cx.module.arg(id, 0);
+    let x = cx.operand(id);
     if let Some([inner]) = cx.made_by(x, Op::FNegate) {
-        return (!cx.facts.floats.flushes_denormals).then_some(Rewrite::Value(inner));
+        return (!flushes_denormals(cx, id)).then_some(Rewrite::Value(inner));
     }
     // The product takes the place of the negation, so nothing may have been said about either.
     let [factor, constant] = cx.constant_last(cx.made_by(x, Op::FMul)?);
-    if cx.module.is_decorated(x) || cx.module.is_decorated(id) || !cx.has_one_use(x) {
+    if rules_of(cx, id).contains(FloatRules::DIRECTED_ROUNDING)
+        || cx.module.is_decorated(x)
+        || cx.module.is_decorated(id)
+        || !cx.has_one_use(x)
+    {
         return None;
     }
     Some(Rewrite::of(Op::FMul, [factor, cx.fold(Op::FNegate, cx.module.type_of(constant), [constant])?]))
@@ -62,10 +67,19 @@ fn negate(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 
 /// Whether `id` may be computed as if floats were real numbers.
 fn is_loose(cx: &Simplifier, id: Id) -> bool {
-    let is_pinned = [Decoration::NoContraction, Decoration::FPFastMathMode]
-        .into_iter()
-        .any(|kind| cx.module.has_decoration(id, kind));
-    cx.facts.settings.fast_math && !cx.facts.floats.is_strict && !is_pinned
+    cx.facts.settings.fast_math
+        && !rules_of(cx, id).contains(FloatRules::STRICT)
+        && !cx.module.has_decoration(id, Decoration::NoContraction)
+        && !cx.module.flags(id).contains(Flags::FAST_MATH)
+}
+
+fn flushes_denormals(cx: &Simplifier, id: Id) -> bool {
+    rules_of(cx, id).contains(FloatRules::FLUSHES_DENORMALS)
+}
+
+fn rules_of(cx: &Simplifier, value: Id) -> FloatRules {
+    let shape = cx.module.result_type(value).and_then(|ty| cx.module.shape(ty));
+    cx.folder.floats.at(shape.map_or(0, |shape| shape.scalar.width()))
 }
 
 fn fast(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
@@ -91,20 +105,21 @@ fn fast(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 pub(super) fn simplify_glsl(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     use Glsl::*;
     let op = cx.module.glsl_op(id)?;
-    let arg = |at: usize| cx.module.arg(id, 2 + at);
+    let arg = |at: usize| cx.module.arg(id, ExtInst::LEN + at);
     let (x, is_loose) = (arg(0), is_loose(cx, id));
-    let with_operand =
-        |x: Id| Rewrite::Inst(Op::ExtInst, cx.module.operands(id)[..2].iter().copied().chain([x.into()]).collect());
+    let with_operand = |x: Id| {
+        Rewrite::Inst(Op::ExtInst, cx.module.operands(id)[..ExtInst::LEN].iter().copied().chain([x.into()]).collect())
+    };
     let is_whole = |value| matches!(cx.module.glsl_op(value), Some(Floor | Ceil | Trunc | Round | RoundEven));
     match op {
         SMin | SMax | UMin | UMax if x == arg(1) => Some(Rewrite::Value(x)),
-        FMin | FMax | NMin | NMax if x == arg(1) && !cx.facts.floats.flushes_denormals => Some(Rewrite::Value(x)),
+        FMin | FMax | NMin | NMax if x == arg(1) && !flushes_denormals(cx, id) => Some(Rewrite::Value(x)),
         FAbs | SAbs | FSign | SSign if cx.module.glsl_op(x) == Some(op) => Some(Rewrite::Value(x)),
         Floor | Ceil | Trunc | Round | RoundEven if is_whole(x) => Some(Rewrite::Value(x)),
         FAbs | Length => cx.made_by(x, Op::FNegate).map(|[inner]| with_operand(inner)),
         FClamp | NClamp | SClamp | UClamp => {
-            let is_repeated =
-                cx.module.glsl_op(x) == Some(op) && cx.module.operands(x)[3..] == cx.module.operands(id)[3..];
+            let is_repeated = cx.module.glsl_op(x) == Some(op)
+                && cx.module.rest::<ExtInst>(x)[1..] == cx.module.rest::<ExtInst>(id)[1..];
             is_repeated.then_some(Rewrite::Value(x))
         }
         FMix if is_loose && is(cx, arg(2), 0.0) => Some(Rewrite::Value(x)),

@@ -7,12 +7,12 @@ use crate::spec::Op;
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     match cx.module.op(id) {
-        op @ (Op::SNegate | Op::Not) => cx.made_by(cx.module.arg(id, 0), op).map(|[x]| Rewrite::Value(x)),
+        op @ (Op::SNegate | Op::Not) => cx.made_by(cx.operand(id), op).map(|[x]| Rewrite::Value(x)),
         Op::IAdd => add(cx, id).or_else(|| gather_offsets(cx, id)),
         Op::ISub => subtract(cx, id).or_else(|| gather_offsets(cx, id)),
         Op::IMul => multiply(cx, id).or_else(|| cx.gather_constants(id)),
-        Op::UDiv | Op::SDiv => (cx.splat(cx.module.arg(id, 1))? == 1).then(|| Rewrite::Value(cx.module.arg(id, 0))),
-        Op::UMod | Op::SMod | Op::SRem => (cx.splat(cx.module.arg(id, 1))? == 1).then_some(Rewrite::ZERO),
+        Op::UDiv | Op::SDiv => divided_by_one(cx, id).map(Rewrite::Value),
+        Op::UMod | Op::SMod | Op::SRem => divided_by_one(cx, id).map(|_| Rewrite::ZERO),
         Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => shift(cx, id),
         Op::BitwiseAnd => {
             let [shifted, mask] = cx.constant_last(cx.args(id));
@@ -21,6 +21,11 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         Op::BitwiseOr | Op::BitwiseXor => bitwise(cx, id).or_else(|| cx.gather_constants(id)),
         _ => None,
     }
+}
+
+fn divided_by_one(cx: &Simplifier, id: Id) -> Option<Id> {
+    let [dividend, divisor] = cx.args(id);
+    (cx.splat(divisor)? == 1).then_some(dividend)
 }
 
 fn scalar_of(cx: &Simplifier, value: Id) -> Option<Scalar> {

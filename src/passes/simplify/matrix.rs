@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::aggregate::{Path, trace};
+use super::trace::{Path, trace};
 use super::{Rewrite, Simplifier, vector};
 use crate::base::Id;
-use crate::ir::Type;
+use crate::ir::{Lanes, Type};
 use crate::listing::Operand::{self, Word};
 use crate::listing::Operands;
 use crate::spec::Op;
@@ -27,7 +27,7 @@ pub(super) fn product(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 
 fn transposed_type(cx: &mut Simplifier, matrix: Id) -> Option<Id> {
     let Type::Matrix { column, len } = cx.module.decode_type(matrix) else { return None };
-    let (element, rows) = cx.module.lanes_of(column);
+    let Lanes { component: element, count: rows } = cx.module.lanes(column)?;
     let row = (rows <= 4).then(|| cx.module.vector_type(element, len))?;
     Some(cx.module.intern(Op::TypeMatrix, None, &[row.into(), Word(rows)]))
 }
@@ -47,9 +47,9 @@ pub(super) fn find_transpose(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         let operands = [source.into(), source.into()].into_iter().chain(lanes.iter().map(|lane| Word(lane.1)));
         lanes.iter().all(|lane| lane.0 == source).then(|| operands.collect::<SmallVec<[Operand; 6]>>())
     };
-    let shuffles: SmallVec<[_; 4]> = (0..cx.module.lanes_of(column).1).map(row).collect::<Option<_>>()?;
+    let shuffles: SmallVec<[_; 4]> = (0..cx.module.lanes(column)?.count).map(row).collect::<Option<_>>()?;
     let ty = transposed_type(cx, cx.module.type_of(id))?;
-    let row_type = cx.module.arg(ty, 0);
+    let row_type = cx.module.part_type(ty, 0)?;
     let rows: SmallVec<[Operand; 4]> =
         shuffles.iter().map(|shuffle| cx.emit(id, Op::VectorShuffle, row_type, shuffle).into()).collect();
     Some(Rewrite::of(Op::Transpose, [cx.emit(id, Op::CompositeConstruct, ty, &rows)]))

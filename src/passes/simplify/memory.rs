@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Simplifier, Simplify};
 use crate::analysis::{Adjacency, Cfg, Dominators, Frontiers, Region, Scoped};
 use crate::base::{Handle, Id, Scratch, Table, handle};
+use crate::ir::views::Store;
 use crate::ir::{BlockRef, Function, Module};
-use crate::passes::Facts;
+use crate::passes::facts::Facts;
 use crate::spec::{Effects, Op};
 
 /// A moment of the walk. Later ones are greater.
@@ -56,7 +57,7 @@ impl Versions {
         self.slots.clear();
         let (mut writes, mut count) = (Vec::new(), 2);
         for (at, block) in function.blocks.iter() {
-            for &id in block.body.iter().filter(|&&id| module.effects(id).intersects(Effects::WRITES)) {
+            for &id in block.body.iter().filter(|&&id| facts.meaning.effects(module, id).intersects(Effects::WRITES)) {
                 let region = written_region(module, facts, id);
                 if let Region::Local(variable) | Region::Exposed(variable) = region
                     && !self.slots.contains(variable)
@@ -113,13 +114,12 @@ impl Versions {
         }
     }
 
-    fn of(&self, region: Region) -> Option<Version> {
+    fn of(&self, region: Region) -> Version {
         let own = self.own_slot(region).map_or(Version::ALWAYS, |slot| self.written.get(slot));
         match region {
-            Region::ReadOnly | Region::Local(_) => Some(own),
-            Region::Exposed(_) => Some(own.max(self.written.get(world()))),
-            Region::Unknown => Some(self.written.get(anything())),
-            Region::Volatile => None,
+            Region::ReadOnly | Region::Local(_) => own,
+            Region::Exposed(_) => own.max(self.written.get(world())),
+            Region::Unknown => self.written.get(anything()),
         }
     }
 
@@ -129,8 +129,7 @@ impl Versions {
     }
 
     fn note_read(&mut self, region: Region) {
-        let slot =
-            if matches!(region, Region::Unknown | Region::Volatile) { Some(world()) } else { self.own_slot(region) };
+        let slot = if region == Region::Unknown { Some(world()) } else { self.own_slot(region) };
         if let Some(slot) = slot {
             self.read[slot] = self.tick();
         }
@@ -148,17 +147,21 @@ impl Versions {
 
 /// What `id`, which writes, may write to.
 fn written_region(module: &Module, facts: &Facts, id: Id) -> Region {
-    let is_plain_store = module.op(id) == Op::Store && !module.is_ordered_access(id);
-    if is_plain_store { facts.memory.region(module, module.arg(id, 0)) } else { Region::Unknown }
+    let pointer = facts.meaning.accesses.plain_pointer(module, id).filter(|_| module.op(id) == Op::Store);
+    pointer.map_or(Region::Unknown, |pointer| facts.memory.region(module, pointer))
 }
 
 impl Simplifier<'_> {
     /// Says whether `id`, which reads or writes, is not needed.
     pub(super) fn access_memory(&mut self, id: Id, effects: Effects) -> bool {
-        let op = self.module.op(id);
-        if matches!(op, Op::Load | Op::Store) && !effects.intersects(Effects::WRITES_WORLD) {
-            let region = self.facts.memory.region(self.module, self.module.arg(id, 0));
-            return if op == Op::Load { self.load(id, region) } else { self.store(id, region) };
+        if !effects.contains(Effects::WRITES_WORLD)
+            && let Some(pointer) = self.facts.meaning.accesses.plain_pointer(self.module, id)
+        {
+            let region = self.facts.memory.region(self.module, pointer);
+            return match self.module.view(id) {
+                Some(operands) => self.store(id, operands, region),
+                None => self.load(id, region),
+            };
         }
         let versions = &mut self.tables.versions;
         versions.note_read(Region::Unknown);
@@ -170,27 +173,24 @@ impl Simplifier<'_> {
     }
 
     fn load(&mut self, load: Id, region: Region) -> bool {
-        let is_known = self.tables.versions.of(region).is_some_and(|version| self.number(load, version));
+        let is_known = self.number(load, self.tables.versions.of(region));
         if !is_known {
             self.tables.versions.note_read(region);
         }
         is_known
     }
 
-    fn store(&mut self, store: Id, region: Region) -> bool {
-        let [pointer, value] = self.args(store);
+    fn store(&mut self, store: Id, Store { pointer, value }: Store, region: Region) -> bool {
         let before = self.tables.versions.of(region);
-        let is_idle =
-            |version| self.module.op(value) == Op::Undef || self.known_contents(pointer, version) == Some(value);
-        if self.mode == Simplify::All && before.is_some_and(is_idle) {
+        let is_idle = || self.module.op(value) == Op::Undef || self.known_contents(pointer, before) == Some(value);
+        if self.mode == Simplify::All && is_idle() {
             self.changed = true;
             return true;
         }
         self.tables.versions.write(region);
         // A value with a rounding mode, for one, may go nowhere but into a store.
-        if let Some(version) = self.tables.versions.of(region).filter(|_| !self.module.has_meaningful_decoration(value))
-        {
-            self.remember_store(store, version);
+        if self.module.is_transparent(value) {
+            self.remember_store(store, self.tables.versions.of(region));
         }
         if self.mode == Simplify::All {
             self.tables.versions.note_store(pointer, region, self.body.len());

@@ -13,6 +13,7 @@ mod memory;
 mod numbering;
 mod phi;
 mod pointer;
+mod trace;
 mod vector;
 
 use std::collections::VecDeque;
@@ -20,12 +21,16 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use super::exits::Exit;
-use super::{Facts, fold, repair};
+use super::facts::Facts;
+use super::fold::Folder;
+use super::repair;
 use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch, Table};
 use crate::eval::{Operation, Value};
+use crate::ir::views::View;
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
+use crate::meaning::is_handle;
 use crate::spec::{Op, OpClass};
 
 /// What the walk does.
@@ -65,7 +70,7 @@ const REWRITES: usize = 8;
 #[derive(Default)]
 struct Tables {
     /// The block of each value seen so far.
-    homes: Scratch<BlockRef>,
+    defined_in: Scratch<BlockRef>,
     /// How often each value is used, roughly: it only tells whether a rewrite pays.
     uses: Scratch<u32>,
     /// For a condition: the latest block entered on one side of a branch on it, and which.
@@ -79,6 +84,7 @@ struct Tables {
 struct Simplifier<'a> {
     module: &'a mut Module,
     facts: &'a Facts,
+    folder: Folder<'a>,
     mode: Simplify,
     tables: &'a mut Tables,
     cfg: &'a Cfg,
@@ -96,21 +102,31 @@ pub fn run(module: &mut Module, mode: Simplify, facts: &mut Facts) -> bool {
     module.edit_functions(|module, function| {
         let cfg = Cfg::new(module, function);
         let dominators = Dominators::new(&cfg);
-        facts.memory.enter(module, function);
+        facts.memory.enter(module, &facts.meaning, function);
         tables.reset(module, function, facts, &cfg, &dominators);
-        let (tables, block, body, ahead) = (&mut tables, BlockRef::entry(), Vec::new(), VecDeque::new());
-        let (cfg, dominators, changed, has_moved_handles) = (&cfg, &dominators, false, false);
-        Simplifier { module, facts, mode, tables, cfg, dominators, block, body, ahead, changed, has_moved_handles }
-            .walk(function)
+        let simplifier = Simplifier {
+            module,
+            facts,
+            folder: facts.folder(function),
+            mode,
+            tables: &mut tables,
+            cfg: &cfg,
+            dominators: &dominators,
+            block: BlockRef::entry(),
+            body: Vec::new(),
+            ahead: VecDeque::new(),
+            changed: false,
+            has_moved_handles: false,
+        };
+        simplifier.walk(function)
     })
 }
 
 impl Tables {
     fn reset(&mut self, module: &Module, function: &Function, facts: &Facts, cfg: &Cfg, dominators: &Dominators) {
-        self.homes.clear();
+        self.defined_in.clear();
         self.conditions.clear();
         self.uses.clear();
-
         for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
             module.operands(id).ids().for_each(|arg| self.add_uses(arg, 1));
         }
@@ -143,7 +159,7 @@ impl Simplifier<'_> {
             }
             self.module.resolve_args(block.terminator);
             if self.applies_rules() && self.mode != Simplify::Folding {
-                self.changed |= self.simplify_branch(block.terminator);
+                self.changed |= self.simplify_branch(block);
             }
             self.tables.exits[at] = if is_reached {
                 Exit::of(self.module, block, |selector| self.module.scalar_bits(selector))
@@ -157,7 +173,7 @@ impl Simplifier<'_> {
             self.module.resolve_function(function);
         }
         if self.has_moved_handles {
-            repair::localize_handles(self.module, function);
+            repair::localize_handles(self.module, &self.facts.meaning, function);
         }
         self.changed
     }
@@ -183,17 +199,17 @@ impl Simplifier<'_> {
             }
         }
         if !(self.reuses_values() && self.reuse(id)) {
-            self.tables.homes.insert(id, self.block);
+            self.tables.defined_in.insert(id, self.block);
             self.body.push(id);
         }
     }
 
     fn find_rewrite(&mut self, id: Id) -> Option<Rewrite> {
         let op = self.module.op(id);
-        if self.module.has_meaningful_decoration(id) {
+        if !self.module.is_transparent(id) {
             return None;
         }
-        if let Some(constant) = fold::constant(self.module, self.facts, id) {
+        if let Some(constant) = self.folder.constant(self.module, id) {
             return Some(Rewrite::Value(constant));
         }
         if self.mode == Simplify::Folding
@@ -229,11 +245,10 @@ impl Simplifier<'_> {
             Rewrite::Splat(bits) => self.splat_constant(ty, bits).is_some_and(|constant| self.replace(id, constant)),
             Rewrite::Inst(op, operands) => {
                 let is_new = (op, &operands[..]) != (self.module.op(id), self.module.operands(id));
-                if !is_new || !self.module.forget_wrap_promises(id) {
+                if !is_new || !self.module.reformulate(id, op, &operands) {
                     return false;
                 }
-                self.has_moved_handles |= operands.ids().any(|arg| repair::is_handle(self.module, arg));
-                self.module.rewrite(id, op, &operands);
+                self.has_moved_handles |= operands.ids().any(|arg| is_handle(self.module, arg));
                 self.changed = true;
                 true
             }
@@ -249,7 +264,7 @@ impl Simplifier<'_> {
         if is_replaced {
             self.tables.add_uses(new, self.tables.uses.get(old).unwrap_or(0));
             self.has_moved_handles |=
-                repair::is_handle(self.module, new) && self.tables.homes.get(new) != Some(self.block);
+                is_handle(self.module, new) && self.tables.defined_in.get(new) != Some(self.block);
             self.changed = true;
         }
         is_replaced
@@ -271,10 +286,22 @@ impl Simplifier<'_> {
         std::array::from_fn(|at| self.module.arg(id, at))
     }
 
+    /// The one operand of `id`.
+    fn operand(&self, id: Id) -> Id {
+        let [operand] = self.args(id);
+        operand
+    }
+
     /// The operands of `value`, if a plain `op` computes it.
     #[inline]
     fn made_by<const N: usize>(&self, value: Id, op: Op) -> Option<[Id; N]> {
-        (self.module.op(value) == op && !self.module.has_meaningful_decoration(value)).then(|| self.args(value))
+        (self.module.op(value) == op && self.module.is_transparent(value)).then(|| self.args(value))
+    }
+
+    /// Like [`Self::made_by`], with names for the operands.
+    #[inline]
+    fn made_as<V: View>(&self, value: Id) -> Option<V> {
+        self.module.view(value).filter(|_| self.module.is_transparent(value))
     }
 
     fn has_one_use(&self, value: Id) -> bool {
@@ -282,7 +309,7 @@ impl Simplifier<'_> {
     }
 
     fn is_integer(&self, value: Id) -> bool {
-        self.module.result_type(value).is_some_and(|ty| self.module.op(self.module.lanes_of(ty).0) == Op::TypeInt)
+        self.module.value_lanes(value).is_some_and(|lanes| self.module.op(lanes.component) == Op::TypeInt)
     }
 
     /// The bits that a constant has in every lane.
@@ -296,7 +323,7 @@ impl Simplifier<'_> {
     }
 
     fn splat_constant(&mut self, ty: Id, bits: u64) -> Option<Id> {
-        let shape = self.module.shape(ty).filter(|_| self.facts.legality.allows_computing(self.module, ty))?;
+        let shape = self.module.shape(ty).filter(|_| self.facts.meaning.legality.allows_computing(self.module, ty))?;
         Some(self.module.constant(ty, &Value::new(shape, std::iter::repeat_n(bits, shape.lane_count()))))
     }
 
@@ -304,7 +331,7 @@ impl Simplifier<'_> {
     fn fold<const N: usize>(&mut self, op: Op, ty: Id, args: [Id; N]) -> Option<Id> {
         let args: SmallVec<[Value; 2]> =
             args.iter().map(|&arg| self.module.constant_value(arg)).collect::<Option<_>>()?;
-        let value = fold::compute(self.module, self.facts, Operation::Core(op), ty, &args)?;
+        let value = self.folder.compute(self.module, Operation::Core(op), ty, &args)?;
         Some(self.module.constant(ty, &value))
     }
 

@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 use super::memory::Version;
 use super::{Simplifier, Simplify};
 use crate::base::{Id, Scratch};
+use crate::ir::views::Store;
 use crate::ir::{BlockRef, Module};
 use crate::listing::{Operand, Operands};
-use crate::passes::repair;
+use crate::meaning::is_handle;
 use crate::spec::{Effects, Op};
 
 /// The instructions seen so far, by [`Key`]. An entry that does not dominate the block in hand never will again, and
@@ -69,7 +70,7 @@ impl Numbers {
 
 impl Entry {
     fn value(self, module: &Module) -> Id {
-        if module.op(self.inst) == Op::Store { module.arg(self.inst, 1) } else { self.inst }
+        module.view(self.inst).map_or(self.inst, |Store { value, .. }| value)
     }
 }
 
@@ -120,8 +121,8 @@ fn is_commutative(op: Op) -> bool {
 impl Simplifier<'_> {
     /// Says whether `id` is not needed: its value is known already, or it stores what is there.
     pub(super) fn reuse(&mut self, id: Id) -> bool {
-        let (op, effects) = (self.module.op(id), self.module.effects(id));
-        if effects.intersects(Effects::READS.union(Effects::WRITES)) {
+        let (op, effects) = (self.module.op(id), self.facts.meaning.effects(self.module, id));
+        if effects.intersects(Effects::MEMORY) {
             return self.access_memory(id, effects);
         }
         if matches!(op, Op::Variable | Op::Undef | Op::Nop) || self.module.is_debug(id) {
@@ -137,7 +138,7 @@ impl Simplifier<'_> {
         if let Some(known) = known {
             let value = known.value(self.module);
             // A handle is made again in each block that uses it.
-            let is_in_reach = known.block == self.block || !repair::is_handle(self.module, id);
+            let is_in_reach = known.block == self.block || !is_handle(self.module, id);
             let is_replaced = is_in_reach
                 && self.module.type_of(value) == self.module.type_of(id)
                 && if value == known.inst { self.module.unify(id, value) } else { self.module.replace(id, value) };

@@ -2,7 +2,8 @@
 
 use super::Simplifier;
 use crate::base::Id;
-use crate::ir::{BlockRef, Function};
+use crate::ir::views::BranchConditional;
+use crate::ir::{Block, BlockRef, Function};
 use crate::spec::Op;
 
 impl Simplifier<'_> {
@@ -19,7 +20,7 @@ impl Simplifier<'_> {
         let is_replaced = self.applies_rules()
             && label.and_then(|label| self.only_value(phi, label)).is_some_and(|value| self.replace(phi, value));
         if !(is_replaced || self.reuses_values() && self.reuse(phi)) {
-            self.tables.homes.insert(phi, self.block);
+            self.tables.defined_in.insert(phi, self.block);
         }
     }
 
@@ -37,8 +38,8 @@ impl Simplifier<'_> {
         }
         drop(values);
         let Some(only) = only else { return Some(self.module.undef(self.module.type_of(phi))) };
-        let is_there = match self.tables.homes.get(only) {
-            Some(home) => home != self.block && self.dominators.dominates(home, self.block),
+        let is_there = match self.tables.defined_in.get(only) {
+            Some(at) => at != self.block && self.dominators.dominates(at, self.block),
             None => {
                 self.module.op(only).is_constant()
                     || matches!(self.module.op(only), Op::FunctionParameter | Op::Variable)
@@ -50,7 +51,7 @@ impl Simplifier<'_> {
     /// A block that only one side of a branch leads to knows the condition.
     pub(super) fn learn_condition(&mut self, function: &Function) {
         let &[from] = &self.cfg.predecessors[self.block] else { return };
-        let Some([condition, yes, no]) = self.made_by(function.blocks[from].terminator, Op::BranchConditional) else {
+        let Some(BranchConditional { condition, yes, no }) = self.module.view(function.blocks[from].terminator) else {
             return;
         };
         if yes != no && self.module.op(condition) != Op::Undef && self.known_condition(condition).is_none() {
@@ -66,16 +67,15 @@ impl Simplifier<'_> {
             .map(|known| known.1)
     }
 
-    pub(super) fn simplify_branch(&mut self, branch: Id) -> bool {
-        let Some([condition]) = self.made_by(branch, Op::BranchConditional) else { return false };
-        if let Some([opposite]) = self.made_by(condition, Op::LogicalNot) {
-            let operands = self.module.operands_mut(branch);
-            operands[0] = opposite.into();
-            // The targets, and the weights if it has them.
-            operands[1..].chunks_mut(2).for_each(<[_]>::reverse);
+    pub(super) fn simplify_branch(&mut self, block: &Block) -> bool {
+        let Some(BranchConditional { condition, .. }) = self.module.view(block.terminator) else { return false };
+        if let Some([negation]) = self.made_by(condition, Op::LogicalNot) {
+            block.negate_branch(self.module, negation);
             return true;
         }
         let known = self.known_condition(condition).filter(|_| !self.module.is_plain_constant(condition));
-        known.map(|value| self.module.operands_mut(branch)[0] = self.module.bool_constant(value).into()).is_some()
+        let Some(outcome) = known.map(|outcome| self.module.bool_constant(outcome)) else { return false };
+        self.module.update(block.terminator, |branch: &mut BranchConditional| branch.condition = outcome);
+        true
     }
 }

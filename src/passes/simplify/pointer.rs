@@ -1,9 +1,10 @@
 //! Rules for access chains, loads and image handles.
 
-use super::aggregate::{LOOK_BACK, extraction};
+use super::trace::{LOOK_BACK, extraction};
 use super::{Rewrite, Simplifier, Simplify};
 use crate::analysis::Region;
 use crate::base::{Id, limits};
+use crate::ir::views::AccessChain;
 use crate::listing::Operand;
 use crate::spec::{Op, StorageClass};
 
@@ -11,17 +12,17 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     match cx.module.op(id) {
         Op::AccessChain | Op::InBoundsAccessChain => join_chains(cx, id),
         Op::Load if cx.mode == Simplify::All => load_whole_vector(cx, id),
-        Op::Image => cx.made_by(cx.module.arg(id, 0), Op::SampledImage).map(|[image]| Rewrite::Value(image)),
+        Op::Image => cx.made_by(cx.operand(id), Op::SampledImage).map(|[image]| Rewrite::Value(image)),
         _ => None,
     }
 }
 
 fn join_chains(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
-    let (base, indexes) = (cx.module.arg(id, 0), &cx.module.operands(id)[1..]);
+    let (AccessChain { base }, indexes) = (cx.module.view(id)?, cx.module.rest::<AccessChain>(id));
     if indexes.is_empty() {
         return Some(Rewrite::Value(base));
     }
-    let is_joinable = cx.module.op(base).is_access_chain() && !cx.module.has_meaningful_decoration(base);
+    let is_joinable = cx.made_as::<AccessChain>(base).is_some();
     if !is_joinable || cx.module.operands(base).len() + indexes.len() > limits::INDEXES {
         return None;
     }
@@ -45,9 +46,10 @@ fn load_whole_vector(cx: &mut Simplifier, load: Id) -> Option<Rewrite> {
     let vector = start[1..].iter().try_fold(cx.module.pointee(base)?, step)?;
     let class = cx.module.storage_class(chain).filter(|&class| class != StorageClass::UniformConstant)?;
     let is_candidate = cx.module.op(vector) == Op::TypeVector
-        && component < cx.module.lanes_of(vector).1
+        && component < cx.module.lanes(vector)?.count
+        && cx.facts.meaning.accesses.plain_pointer(cx.module, load).is_some()
         && cx.facts.memory.region(cx.module, chain) == Region::ReadOnly
-        && cx.facts.legality.allows_computing(cx.module, vector);
+        && cx.facts.meaning.legality.allows_computing(cx.module, vector);
     if !is_candidate || start.len() > 1 && !is_read_again(cx, chain, start) {
         return None;
     }

@@ -2,9 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::aggregate::{Path, as_extract, extraction, trace, type_at};
+use super::trace::{Path, as_extract, extraction, trace, type_at};
 use super::{Rewrite, Simplifier};
 use crate::base::Id;
+use crate::ir::views::Extract;
 use crate::listing::Operand::{self, Word};
 use crate::listing::Operands;
 use crate::spec::Op;
@@ -20,37 +21,31 @@ struct Lane {
 impl Simplifier<'_> {
     /// The scalar that a constructed vector has in every lane.
     pub(super) fn splatted(&self, vector: Id) -> Option<Id> {
-        let [first] = self.made_by(vector, Op::CompositeConstruct).filter(|_| self.len(vector) > 1)?;
-        (self.len(first) == 1 && self.module.operands(vector).ids().all(|part| part == first)).then_some(first)
+        let [first] = self.made_by(vector, Op::CompositeConstruct).filter(|_| self.is_vector(vector))?;
+        (self.module.value_lanes(first)?.count == 1 && self.module.operands(vector).ids().all(|part| part == first))
+            .then_some(first)
     }
 
+    fn is_vector(&self, value: Id) -> bool {
+        self.module.result_type(value).is_some_and(|ty| self.module.op(ty) == Op::TypeVector)
+    }
+
+    /// Of a scalar or a vector that a lane has been traced to.
     fn len(&self, value: Id) -> u32 {
-        self.module.lanes_of(self.module.type_of(value)).1
+        self.module.value_lanes(value).expect("lanes come from scalars and vectors").count
     }
-}
-
-/// Lane `index` of `parts` laid end to end: the part that has it, and the path there.
-pub(super) fn lane_among(cx: &Simplifier, parts: impl Iterator<Item = Id>, mut index: u32) -> Option<(Id, Path)> {
-    for part in parts {
-        match cx.len(part) {
-            1 if index == 0 => return Some((part, Path::new())),
-            len if index < len => return Some((part, Path::from_slice(&[index]))),
-            len => index -= len,
-        }
-    }
-    None
 }
 
 /// A dynamic extract or insert whose index has become a constant.
 pub(super) fn fix_index(cx: &Simplifier, id: Id) -> Option<Rewrite> {
-    let (vector, index) = (cx.module.arg(id, 0), cx.module.operands(id).last()?.id()?);
+    let ([vector, scalar], index) = (cx.args(id), cx.module.operands(id).last()?.id()?);
     let index = cx
         .module
         .index_value(index)
         .filter(|&index| cx.module.part_count(cx.module.type_of(vector)).is_some_and(|len| index < len))?;
     Some(match cx.module.op(id) {
         Op::VectorExtractDynamic => extraction(vector, &[index]),
-        _ => insertion(cx.module.arg(id, 1), vector, index),
+        _ => insertion(scalar, vector, index),
     })
 }
 
@@ -94,8 +89,8 @@ pub(super) fn rebuild(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 
 /// The vector and the lane that `scalar` is extracted from.
 pub(super) fn lane_of(cx: &Simplifier, scalar: Id) -> Option<(Id, u32)> {
-    let [vector] = cx.made_by(scalar, Op::CompositeExtract)?;
-    (cx.len(vector) > 1).then(|| (vector, cx.module.word(scalar, 1)))
+    let Extract { composite } = cx.made_as(scalar)?;
+    Some(composite).filter(|&vector| cx.is_vector(vector)).zip(cx.module.rest::<Extract>(scalar).words().next())
 }
 
 fn find_lane(cx: &mut Simplifier, vector: Id, index: u32) -> Option<Lane> {
@@ -104,7 +99,8 @@ fn find_lane(cx: &mut Simplifier, vector: Id, index: u32) -> Option<Lane> {
         _ if value == vector => return None,
         (Op::Undef, _) => (None, None),
         (_, []) => (Some(value), lane_of(cx, value)),
-        (Op::ConstantNull, _) => (Some(cx.module.null(cx.module.lanes_of(cx.module.type_of(value)).0)), None),
+        _ if !cx.is_vector(value) => return None,
+        (Op::ConstantNull, _) => (Some(cx.module.null(cx.module.value_lanes(value)?.component)), None),
         (_, &[lane, ..]) => (None, Some((value, lane))),
     };
     Some(Lane { scalar, source })

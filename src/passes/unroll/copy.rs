@@ -1,11 +1,12 @@
 //! Writes out the trips of a loop.
 
-use super::Loop;
+use super::shape::Loop;
 use crate::base::{Id, Scratch};
+use crate::ir::views::{LoopMerge, View};
 use crate::ir::{Block, BlockRef, Function, Module};
-use crate::listing::Operand::Word;
-use crate::passes::{Facts, fold};
-use crate::spec::Op;
+use crate::passes::facts::Facts;
+use crate::passes::fold::Folder;
+use crate::spec::{LoopControl, Op};
 
 /// Adds the copies to `function`, and leaves the header as their wrapper. Only the phis of `exit` use the loop's values.
 pub(super) fn unroll(
@@ -18,12 +19,13 @@ pub(super) fn unroll(
 ) {
     let header = function.blocks[found.header].clone();
     let (latch, Some(merge)) = (function.blocks[found.latch].label, header.merge) else { return };
+    let Some(LoopMerge { continue_target, .. }) = module.view(merge) else { return };
     let back_edge = module.new_block(Op::Branch, &[header.label.into()]);
     let first = module.new_label();
     let entering = |phi| module.incoming(phi).find(|entry| entry.1 != latch).map(|entry| entry.0);
     let mut values: Vec<Id> = header.phis.iter().filter_map(|&phi| entering(phi)).collect();
     let mut leaving = vec![Vec::new(); function.blocks[exit].phis.len()];
-    let mut trip = Trip { facts, copies, header: header.label, start: first, next: first };
+    let mut trip = Trip { folder: facts.folder(function), copies, header: header.label, start: first, next: first };
     for remaining in (0..found.trips).rev() {
         // The last copy's back edge is never taken, and goes to the wrapper's.
         (trip.start, trip.next) = (trip.next, if remaining == 0 { back_edge.label } else { module.new_label() });
@@ -32,21 +34,23 @@ pub(super) fn unroll(
             module.pass_restrictions(phi, value);
             trip.copies.insert(phi, value);
         }
-        trip.write(module, function, found, module.arg(merge, 1));
+        trip.write(module, function, found, continue_target);
         values = header.phis.iter().filter_map(|&phi| Some(trip.map(module.incoming_from(phi, latch)?))).collect();
         for (&phi, entries) in function.blocks[exit].phis.iter().zip(&mut leaving) {
             entries.extend(module.incoming(phi).map(|(value, parent)| (trip.map(value), trip.map(parent))));
         }
     }
     function.blocks[exit].phis.iter().zip(&leaving).for_each(|(&phi, entries)| module.set_incoming(phi, entries));
-    module.set_operands(merge, &[function.blocks[exit].label.into(), back_edge.label.into(), Word(0)]);
+    let wrapper =
+        LoopMerge { merge: function.blocks[exit].label, continue_target: back_edge.label, control: LoopControl::NONE };
+    module.set_operands(merge, &wrapper.operands());
     function.blocks[found.header] = Block { merge: Some(merge), ..Block::new(header.label, header.terminator) };
     function.blocks[found.header].branch_to(module, first);
     function.blocks.push(back_edge);
 }
 
 struct Trip<'a> {
-    facts: &'a Facts,
+    folder: Folder<'a>,
     /// What each value and label of the loop is on this trip.
     copies: &'a mut Scratch<Id>,
     header: Id,
@@ -88,7 +92,7 @@ impl Trip<'_> {
         }
         for &id in &block.body {
             let new = self.copy(module, id);
-            let constant = fold::constant(module, self.facts, new);
+            let constant = self.folder.constant(module, new);
             self.copies.insert(id, constant.unwrap_or(new));
             copy.body.extend(constant.is_none().then_some(new));
         }

@@ -4,17 +4,22 @@
 //! [`cfg`] then removes the exits that are not taken, and the wrapper with them.
 
 mod copy;
+mod shape;
 mod trips;
 
 use rustc_hash::FxHashMap;
+use shape::{Loop, describe};
 
+use super::budget::Budget;
 use super::cfg::{self, Flow};
-use super::{Budget, Facts, repair};
+use super::facts::Facts;
+use super::repair;
 use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch, Table, limits};
+use crate::ir::views::LoopMerge;
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::Operands;
-use crate::spec::{LoopControl, Op};
+use crate::spec::LoopControl;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unroll {
@@ -23,26 +28,12 @@ pub enum Unroll {
     Smaller,
 }
 
-struct Loop {
-    header: BlockRef,
-    /// The block with the back edge.
-    latch: BlockRef,
-    /// In dominator order, the header first.
-    blocks: Vec<BlockRef>,
-    /// How often the header runs, at most.
-    trips: usize,
-    /// How many edges lead to the merge block.
-    exits: usize,
-    /// Whether a `continue` skips part of the body, so that each copy needs a wrapper to break out of.
-    has_continues: bool,
-}
-
 /// Each round takes the outermost loops that can go, whose counters then give the inner ones their trip counts.
 const ROUNDS: usize = 16;
 
 pub fn run(module: &mut Module, unroll: Unroll, facts: &Facts, budget: &mut Budget) -> bool {
     let mut scratch = (Scratch::default(), Scratch::default());
-    facts.legality.is_structured
+    facts.meaning.legality.is_structured
         && module.edit_functions(|module, function| {
             (0..ROUNDS).take_while(|_| unroll_outermost(module, function, unroll, facts, budget, &mut scratch)).count()
                 > 0
@@ -50,9 +41,9 @@ pub fn run(module: &mut Module, unroll: Unroll, facts: &Facts, budget: &mut Budg
 }
 
 fn is_marked(module: &Module, merge: Option<Id>) -> bool {
-    merge.is_some_and(|id| {
-        module.op(id) == Op::LoopMerge && LoopControl(module.word(id, 2)).intersects(LoopControl::UNROLL)
-    })
+    merge
+        .and_then(|id| module.view(id))
+        .is_some_and(|LoopMerge { control, .. }| control.intersects(LoopControl::UNROLL))
 }
 
 fn unroll_outermost(
@@ -76,7 +67,7 @@ fn unroll_outermost(
         if has_room
             && owners[header].is_none()
             && is_marked(module, function.blocks[header].merge)
-            && let Some(mut found) = describe(module, function, &flow, header)
+            && let Some(mut found) = describe(module, &facts.meaning, function, &flow, header)
             && let Some(trips) = trips::count(
                 module,
                 function,
@@ -112,26 +103,6 @@ fn unroll_outermost(
     is_closed.contains(&true)
 }
 
-fn describe(module: &Module, function: &Function, flow: &Flow, header: BlockRef) -> Option<Loop> {
-    let merge = function.blocks[header].merge_targets(module)?;
-    let &[first, second] = &flow.cfg.predecessors[header] else { return None };
-    let latch = [first, second].into_iter().find(|&from| flow.constructs.dominators.dominates(header, from))?;
-    if flow.cfg.predecessors[latch].is_empty() {
-        return None;
-    }
-    let has_continues = cfg::has_continues(module, function, flow, header);
-    // From inside a switch, a break would not reach the end of the copy.
-    let continues = &flow.cfg.predecessors[flow.cfg.block(merge.continue_target?)];
-    let can_break = |&from: &BlockRef| from == header || flow.constructs.around(from).breakable == Some(header);
-    if function.blocks[header].forks_inside_loop(module) || has_continues && !continues.iter().all(can_break) {
-        return None;
-    }
-    let blocks: Vec<BlockRef> = flow.constructs.blocks_between(header, flow.cfg.block(merge.block)).collect();
-    let can_copy = module.can_duplicate(blocks.iter().flat_map(|&at| function.blocks[at].body.iter().copied()));
-    let exits = flow.cfg.predecessors[flow.cfg.block(merge.block)].len();
-    can_copy.then_some(Loop { header, latch, blocks, trips: 0, exits, has_continues })
-}
-
 fn pays(module: &Module, function: &Function, found: &Loop, trips: usize, unroll: Unroll, budget: &mut Budget) -> bool {
     /// What an unrolled loop saves: its counter, test, labels and branches.
     const CONTROL: usize = 10;
@@ -156,9 +127,9 @@ fn close_loops(
     facts: &Facts,
 ) -> Vec<bool> {
     let mut escapes = find_escapes(module, function, exits, owners);
-    let needs_no_phi = |module: &Module, value| !facts.legality.allows_phi(module, module.type_of(value));
+    let needs_no_phi = |module: &Module, value| !facts.meaning.legality.allows_phi(module, module.type_of(value));
     if escapes.iter().any(|escape| needs_no_phi(module, escape.value)) {
-        repair::localize(module, function, |at| owners[at].is_some());
+        repair::localize(module, &facts.meaning, function, |at| owners[at].is_some());
         escapes = find_escapes(module, function, exits, owners);
     }
     let mut is_closed = vec![true; loops.len()];
@@ -171,8 +142,9 @@ fn close_loops(
         let phi = *phis.entry(value).or_insert_with(|| {
             let exit = &function.blocks[exits[owner]];
             let leaves = |at: &&BlockRef| function.blocks[**at].targets(module).any(|target| target == exit.label);
-            let parents: Vec<Id> = cfg.predecessors[cfg.block(module.arg(exit.terminator, 0))]
-                .iter()
+            let parents: Vec<Id> = exit
+                .targets(module)
+                .flat_map(|old_merge| &cfg.predecessors[cfg.block(old_merge)])
                 .filter(leaves)
                 .map(|&at| function.blocks[at].label)
                 .collect();
@@ -199,9 +171,9 @@ fn find_escapes(
     exits: &[BlockRef],
     owners: &Table<BlockRef, Option<usize>>,
 ) -> Vec<Escape> {
-    let mut homes = FxHashMap::default();
+    let mut owner_of = FxHashMap::default();
     for (at, owner) in owners.iter().filter_map(|(at, &owner)| Some((at, owner?))) {
-        homes.extend(function.blocks[at].insts().map(|id| (id, owner)));
+        owner_of.extend(function.blocks[at].insts().map(|id| (id, owner)));
     }
     let mut escapes = Vec::new();
     for (at, block) in function.blocks.iter() {
@@ -209,7 +181,7 @@ fn find_escapes(
             let uses = module
                 .operands(user)
                 .ids()
-                .filter_map(|value| Some(Escape { user, value, owner: *homes.get(&value)? }));
+                .filter_map(|value| Some(Escape { user, value, owner: *owner_of.get(&value)? }));
             escapes.extend(uses.filter(|escape| owners[at] != Some(escape.owner) && at != exits[escape.owner]));
         }
     }

@@ -2,11 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Loop;
+use super::shape::Loop;
 use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch};
+use crate::ir::views::BranchConditional;
 use crate::ir::{BlockRef, Function, Module};
-use crate::passes::{Budget, Facts, fold};
+use crate::passes::budget::Budget;
+use crate::passes::facts::Facts;
+use crate::passes::fold;
 use crate::spec::Op;
 
 const MAX_TRIPS: usize = 1 << 14;
@@ -14,6 +17,7 @@ const MAX_TRIPS: usize = 1 << 14;
 /// A branch that runs on every trip, and the label on which it leaves the loop.
 pub(super) struct ExitTest {
     branch: Id,
+    condition: Id,
     exit: Id,
 }
 
@@ -39,15 +43,17 @@ pub(super) fn count(
     let phis = || header.phis.iter().copied().filter(|phi| needed.contains(phi));
     let initial = |phi| module.scalar_bits(module.incoming(phi).find(|entry| entry.1 != latch)?.0);
     let mut counters: Vec<Option<u64>> = phis().map(initial).collect();
+    let folder = facts.folder(function);
     for trip in 1..=MAX_TRIPS {
         bits.clear();
         phis().zip(&counters).for_each(|(phi, value)| _ = value.map(|value| bits.insert(phi, value)));
         for &id in &code {
-            fold::scalar(module, facts, id, |arg| bits.get(arg)).map(|value| bits.insert(id, value));
+            if let Some(value) = folder.scalar(module, id, |arg| bits.get(arg)) {
+                bits.insert(id, value);
+            }
         }
         let value_of = |id| bits.get(id).or_else(|| module.scalar_bits(id));
-        let leaves =
-            |test: &ExitTest| Some(module.target_for(test.branch, value_of(module.arg(test.branch, 0))?) == test.exit);
+        let leaves = |test: &ExitTest| Some(module.target_for(test.branch, value_of(test.condition)?) == test.exit);
         if tests.iter().filter_map(leaves).reduce(|a, b| a || b)? {
             return Some(trip);
         }
@@ -80,7 +86,8 @@ pub(super) fn exit_tests(
     let test_of = |at: BlockRef| {
         let block = &function.blocks[at];
         let exit = block.targets(module).find(|&target| !goes_on.contains(&cfg.block(target)))?;
-        (module.op(block.terminator) == Op::BranchConditional).then_some(ExitTest { branch: block.terminator, exit })
+        let BranchConditional { condition, .. } = module.view(block.terminator)?;
+        Some(ExitTest { branch: block.terminator, condition, exit })
     };
     std::iter::successors(Some(found.latch), up).filter_map(test_of).collect()
 }
@@ -91,7 +98,7 @@ fn needed_by(module: &Module, function: &Function, found: &Loop, tests: &[ExitTe
     let mut unvisited: FxHashSet<Id> =
         found.blocks.iter().flat_map(|&at| &function.blocks[at].body).chain(&header.phis).copied().collect();
     let mut needed = FxHashSet::default();
-    let mut pending: Vec<Id> = tests.iter().map(|test| module.arg(test.branch, 0)).collect();
+    let mut pending: Vec<Id> = tests.iter().map(|test| test.condition).collect();
     while let Some(id) = pending.pop() {
         if unvisited.remove(&id) && (module.op(id) == Op::Phi || fold::operation(module, id).is_some()) {
             needed.insert(id);

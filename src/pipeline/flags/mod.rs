@@ -1,11 +1,11 @@
 //! The flags of the optimizer. Parsing, help, completions and `docs/flags.md` all come from the one table.
 
-mod edits;
 mod engines;
 #[cfg(test)]
 mod manual;
 mod rows;
 mod table;
+mod transforms;
 
 pub use table::FLAGS;
 

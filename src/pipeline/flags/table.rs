@@ -1,8 +1,8 @@
 //! One row for each flag.
 
-use super::edits::EDITS;
 use super::engines::ENGINES;
 use super::rows::{number, refused, row, setting, switch};
+use super::transforms::TRANSFORMS;
 use super::{CONFIG_FLAG, Flag, Group, Kind};
 use crate::passes::Recipe;
 use crate::pipeline::Options;
@@ -15,7 +15,7 @@ pub static FLAGS: &[Group] = &[
     Group { title: "Safety", flags: SAFETY },
     Group { title: "Reports", flags: REPORTS },
     Group { title: "Optimizing passes", flags: ENGINES },
-    Group { title: "Other passes", flags: EDITS },
+    Group { title: "Other passes", flags: TRANSFORMS },
     Group { title: "Ids", flags: IDS },
     Group { title: "Options of spirv-val", flags: VALIDATOR },
     Group { title: "Refused", flags: REFUSED },

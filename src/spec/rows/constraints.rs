@@ -32,8 +32,10 @@ impl RayFlags {
 }
 
 impl MemorySemantics {
-    pub(crate) fn has_one_ordering_at_most(self) -> bool {
+    pub(crate) fn suits_kernels(self) -> bool {
+        let memories =
+            Self::SUBGROUP_MEMORY | Self::WORKGROUP_MEMORY | Self::CROSS_WORKGROUP_MEMORY | Self::IMAGE_MEMORY;
         let orderings = Self::ACQUIRE | Self::RELEASE | Self::ACQUIRE_RELEASE | Self::SEQUENTIALLY_CONSISTENT;
-        (self.0 & orderings.0).count_ones() <= 1
+        self.0 & !(orderings | memories).0 == 0 && (self.0 & orderings.0).count_ones() <= 1
     }
 }

@@ -40,7 +40,7 @@ pub struct DecorationRow {
     pub on_value: OnValue,
     pub on_split: OnSplit,
     pub presence: Presence,
-    /// Whether every access to the memory must happen as written.
+    /// Whether its target, and every access through it, must happen as written.
     pub orders_accesses: bool,
     /// Whether a struct that has it, or whose member has, must keep all its members.
     pub fixes_members: bool,
@@ -55,11 +55,12 @@ impl Decoration {
             on_value: OnValue::Semantic,
             on_split: OnSplit::Forbidden,
             presence: Presence::Active,
-            orders_accesses: false,
+            orders_accesses: true,
             fixes_members: true,
             excludes: None,
         };
-        const INERT: DecorationRow = DecorationRow { presence: Presence::Inert, fixes_members: false, ..OPAQUE };
+        const ACTIVE: DecorationRow = DecorationRow { orders_accesses: false, ..OPAQUE };
+        const INERT: DecorationRow = DecorationRow { presence: Presence::Inert, fixes_members: false, ..ACTIVE };
         const COPIED: DecorationRow = DecorationRow { on_split: OnSplit::Copied, ..INERT };
         const HINT: DecorationRow = DecorationRow { on_value: OnValue::Hint, ..COPIED };
         let value = |on_value| DecorationRow { on_value, ..COPIED };
@@ -85,9 +86,9 @@ impl Decoration {
             without(Self::AliasedPointer, HINT) => { RestrictPointer }
             without(Self::RestrictPointer, HINT) => { AliasedPointer }
             HINT => { Constant NonWritable NonReadable UserSemantic UserTypeGOOGLE }
-            DecorationRow { on_split: OnSplit::Dropped, ..HINT } => { MaxByteOffset MaxByteOffsetId }
-            // An access may count on it.
-            INERT => { Alignment AlignmentId }
+            DecorationRow { on_split: OnSplit::Dropped, ..HINT } => {
+                Alignment AlignmentId MaxByteOffset MaxByteOffsetId
+            }
 
             // Of layout. The last ones give a struct a layout that no `Offset` states.
             without(Self::BufferBlock, INERT) => { Block }
@@ -112,7 +113,7 @@ impl Decoration {
                 PerPrimitiveEXT PerViewNV Stream
             }
             // These act without being mentioned: they switch on sample shading, shape a buffer or forward an input.
-            OPAQUE => { Sample XfbBuffer XfbStride PassthroughNV }
+            ACTIVE => { Sample XfbBuffer XfbStride PassthroughNV }
 
             OPAQUE => {
                 OverrideCoverageNV ViewportRelativeNV SecondaryViewportRelativeNV PerTaskNV MemberOffsetNV BankNV

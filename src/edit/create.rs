@@ -1,0 +1,71 @@
+//! Making local variables, and the instructions that reach into memory and composites.
+
+use crate::base::Id;
+use crate::ir::{BlockRef, Function, Module, Origin, Type};
+use crate::listing::Operand;
+use crate::spec::{Decoration, Op, StorageClass};
+
+impl Module {
+    /// A variable that holds a `ty`, for [`Function::declare_locals`].
+    pub fn new_local(&mut self, ty: Id, initializer: Option<Id>) -> Id {
+        let pointer = self.pointer_type(StorageClass::Function, ty);
+        let operands = [Operand::Word(StorageClass::Function.word()), initializer.unwrap_or(ty).into()];
+        let variable = self.add(
+            Op::Variable,
+            Some(pointer),
+            &operands[..1 + usize::from(initializer.is_some())],
+            Origin::default(),
+        );
+        let element = self.innermost_element(ty);
+        if matches!(self.decode_type(element), Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. }) {
+            // Such a variable must say whether the pointer that it holds can alias.
+            self.decorate(variable, Decoration::AliasedPointer, &[]);
+        }
+        variable
+    }
+
+    pub fn new_load(&mut self, ty: Id, pointer: Id, origin: Origin) -> Id {
+        self.add(Op::Load, Some(ty), &[pointer.into()], origin)
+    }
+
+    pub fn new_store(&mut self, pointer: Id, value: Id, origin: Origin) -> Id {
+        self.add(Op::Store, None, &[pointer.into(), value.into()], origin)
+    }
+
+    /// An `OpCompositeExtract` of type `ty`, or with an `object` an `OpCompositeInsert`.
+    pub fn new_part_access(&mut self, ty: Id, object: Option<Id>, composite: Id, path: &[u32], origin: Origin) -> Id {
+        let ids = object.into_iter().chain([composite]).map(Operand::Id);
+        let operands: smallvec::SmallVec<[_; 6]> = ids.chain(path.iter().map(|&index| Operand::Word(index))).collect();
+        self.add(if object.is_some() { Op::CompositeInsert } else { Op::CompositeExtract }, Some(ty), &operands, origin)
+    }
+}
+
+impl Function {
+    /// Puts `variables` after those that the function has.
+    pub fn declare_locals(&mut self, module: &Module, variables: impl IntoIterator<Item = Id>) {
+        let body = &mut self.blocks[BlockRef::entry()].body;
+        let end = body.iter().take_while(|&&id| module.op(id).is_variable()).count();
+        body.splice(end..end, variables);
+    }
+}
+
+/// The constants that select in an access chain what `literals` select in an extract.
+pub fn index_constants(module: &mut Module, literals: &[Operand]) -> Vec<Operand> {
+    literals.iter().map(|&index| index.word().map_or(index, |word| module.uint_constant(word).into())).collect()
+}
+
+/// Turns `id` into a load from `indexes` below `base`. Returns the access chain, if that takes one, which must
+/// be put before it.
+pub fn load_through_chain(module: &mut Module, id: Id, base: Id, indexes: &[Operand]) -> Option<Id> {
+    if indexes.is_empty() {
+        module.rewrite(id, Op::Load, &[base.into()]);
+        return None;
+    }
+    let class = module.storage_class(base).unwrap_or(StorageClass::Function);
+    let ty = module.pointer_type(class, module.type_of(id));
+    let chain = module.add(Op::AccessChain, Some(ty), &[&[base.into()], indexes].concat(), module.origin(id).helper());
+    module.rewrite(id, Op::Load, &[chain.into()]);
+    module.pass_restrictions(base, chain);
+    module.pass_restrictions(id, chain);
+    Some(chain)
+}

@@ -1,0 +1,74 @@
+//! Which constants the operands of an instruction refuse, in a given module.
+
+use crate::base::Id;
+use crate::ir::views::Mode;
+use crate::ir::{Module, Type};
+use crate::listing::Operands;
+use crate::spec::{Capability, Constraint, ExecutionMode, MemorySemantics, RayFlags, Scope, Section, StorageClass};
+
+/// What the constraints on operands depend on.
+#[derive(Debug)]
+pub struct OperandLimits {
+    /// The least that any entry point allows.
+    mesh_vertices: Option<u32>,
+    mesh_primitives: Option<u32>,
+    has_logical_pointers: bool,
+    is_shader: bool,
+    has_opacity_micromaps: bool,
+}
+
+impl OperandLimits {
+    pub fn new(module: &Module) -> Self {
+        let least = |wanted| {
+            let modes = module.section(Section::ExecutionModes).iter().copied();
+            let found = modes.filter(|&id| module.view(id).is_some_and(|Mode { mode, .. }| mode == wanted));
+            found.filter_map(|id| module.rest::<Mode>(id).words().next()).min()
+        };
+        Self {
+            mesh_vertices: least(ExecutionMode::OutputVertices),
+            mesh_primitives: least(ExecutionMode::OutputPrimitivesEXT),
+            has_logical_pointers: module.has_logical_pointers(),
+            is_shader: module.has_capability(Capability::Shader),
+            has_opacity_micromaps: module.has_capability(Capability::RayTracingOpacityMicromapEXT),
+        }
+    }
+
+    /// The positions of the operands of `id` that are constants which it refuses.
+    #[inline]
+    pub fn violations(&self, module: &Module, id: Id) -> impl Iterator<Item = usize> {
+        module.op(id).constraints().iter().flat_map(move |(positions, constraint)| {
+            let operands = module.operands(id).iter().enumerate().take(positions.end).skip(positions.start);
+            let is_refused = move |arg| self.refuses(module, id, *constraint, arg);
+            operands.filter_map(move |(position, operand)| operand.id().is_some_and(is_refused).then_some(position))
+        })
+    }
+
+    fn refuses(&self, module: &Module, user: Id, constraint: Constraint, operand: Id) -> bool {
+        let (Some(bits), Type::Int { width, signed }) = (module.scalar_bits(operand), module.value_type(operand))
+        else {
+            return false;
+        };
+        let (has_sign_bit, word) = (bits >> (width - 1) != 0, bits as u32);
+        let exceeds = |limit: Option<u32>| limit.is_some_and(|limit| bits > limit.into());
+        match constraint {
+            // Through a physical pointer a negative index is allowed, and means what it says.
+            Constraint::Index => {
+                has_sign_bit
+                    && (signed || width >= 32)
+                    && self.has_logical_pointers
+                    && module.storage_class(user) != Some(StorageClass::PhysicalStorageBuffer)
+            }
+            Constraint::CopySize => bits == 0 || signed && has_sign_bit,
+            Constraint::MeshVertexCount => exceeds(self.mesh_vertices),
+            Constraint::MeshPrimitiveCount => exceeds(self.mesh_primitives),
+            Constraint::RayFlags => {
+                let forces_micromaps = RayFlags(word).intersects(RayFlags::FORCE_OPACITY_MICROMAP2_STATE_EXT);
+                !RayFlags(word).is_consistent() || forces_micromaps && !self.has_opacity_micromaps
+            }
+            // In a shader these are constants to begin with.
+            Constraint::Scope | Constraint::Semantics if self.is_shader => false,
+            Constraint::Scope => Scope::from_word(word).is_none_or(|scope| scope > Scope::Invocation),
+            Constraint::Semantics => !MemorySemantics(word).suits_kernels(),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Where an instruction may run other than where it stands.
+
+use super::facts::Meaning;
+use super::flags::Flags;
+use super::legality::Content;
+use super::observable::built_ins;
+use crate::base::Id;
+use crate::ir::Module;
+use crate::ir::views::{AccessChain, Load, Variable};
+use crate::listing::Operands;
+use crate::spec::{Decoration, Effects, Op, Sharing, StorageClass};
+
+/// A way in which code moves. The pass sees to it that the operands are there, and that the code passes no write to
+/// what it reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    /// Out of a branch, so that it also runs where it did not.
+    Speculate,
+    /// Into or out of a construct, past a block where invocations meet again. The same ones reach it.
+    CrossMerge,
+    /// To where invocations run it together that ran it apart: on different trips of a loop, or for different cases.
+    /// An index that was uniform is so no longer.
+    LeaveLoop,
+    /// It runs a second time, at any later point.
+    Recompute,
+    /// Of a load: parts of what it read are read at later points, each through a longer access chain.
+    Reindex,
+}
+
+impl Meaning {
+    pub fn may_move(&self, module: &Module, id: Id, motion: Motion) -> bool {
+        if module.is_debug(id) {
+            return true;
+        }
+        let (effects, flags) = (self.effects(module, id), module.flags(id));
+        match motion {
+            Motion::Recompute => match module.op(id) {
+                Op::Phi | Op::Variable => false,
+                Op::Load => self.reads_constant_memory(module, id),
+                _ => (effects - Effects::PARTIAL).is_harmless(),
+            },
+            // The promise holds among the invocations that run it here.
+            _ if flags.contains(Flags::UNIFORM) => false,
+            Motion::Speculate => !flags.contains(Flags::NO_OVERFLOW) && self.is_always_defined(module, id, effects),
+            Motion::CrossMerge => !effects.contains(Effects::CONVERGENT),
+            Motion::LeaveLoop => match self.accesses.plain_pointer(module, id) {
+                Some(pointer) => module.op(pointer) == Op::Variable && self.is_own_memory(module, pointer),
+                None => effects.is_harmless() && !self.is_cooperative(module, id),
+            },
+            Motion::Reindex => {
+                self.reads_constant_memory(module, id)
+                    && module.rest::<Load>(id).is_empty()
+                    && module.view(id).is_some_and(|Load { pointer }| !needs_uniformity(module, pointer))
+            }
+        }
+    }
+
+    fn reads_constant_memory(&self, module: &Module, id: Id) -> bool {
+        let is_constant = |pointer| {
+            module.storage_class(pointer) == Some(StorageClass::UniformConstant)
+                || self.sharing(module, pointer) == Sharing::ReadOnly
+        };
+        module.op(id) == Op::Load && self.accesses.plain_pointer(module, id).is_some_and(is_constant)
+    }
+
+    fn is_own_memory(&self, module: &Module, pointer: Id) -> bool {
+        matches!(self.sharing(module, pointer), Sharing::ReadOnly | Sharing::Invocation)
+    }
+
+    /// Arithmetic on a cooperative matrix is done by all its invocations at once.
+    fn is_cooperative(&self, module: &Module, id: Id) -> bool {
+        let mut types = module.operands(id).ids().chain([id]).filter_map(|value| module.result_type(value));
+        types.any(|ty| self.legality.content(module, ty) == Content::Sealed)
+    }
+
+    fn is_always_defined(&self, module: &Module, id: Id, effects: Effects) -> bool {
+        match module.op(id) {
+            Op::AccessChain | Op::InBoundsAccessChain => {
+                effects == Effects::PARTIAL && self.is_always_there(module, id)
+            }
+            Op::Load => self.accesses.plain_pointer(module, id).is_some_and(|from| self.is_always_there(module, from)),
+            Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod => {
+                let divisor = module.args(id).and_then(|[_, divisor]| module.constant_value(divisor));
+                effects == Effects::PARTIAL
+                    && divisor.is_some_and(|value| (0..value.lanes.len()).all(|lane| value.lane(lane).signed() > 0))
+            }
+            _ => {
+                effects.is_harmless()
+                    && module.result_type(id).is_some_and(|ty| self.legality.allows_computing(module, ty))
+                    && !self.is_cooperative(module, id)
+            }
+        }
+    }
+
+    /// Whether `pointer` leads to constant memory that may be read on every path.
+    fn is_always_there(&self, module: &Module, pointer: Id) -> bool {
+        let variable = module.view(pointer).map_or(pointer, |AccessChain { base }| base);
+        let Some(Variable { class }) = module.view(variable) else { return false };
+        // An input may be an array of more vertices than the primitive has.
+        let is_arrayed = module.pointee(variable).is_none_or(|ty| module.op(ty) == Op::TypeArray);
+        class.row().is_always_bound
+            && self.sharing(module, variable) == Sharing::ReadOnly
+            && module.has_constant_path(pointer)
+            && !is_arrayed
+            && !built_ins(module, variable).any(|built_in| built_in.row().is_conditional)
+    }
+}
+
+/// Whether `pointer` has an index that must be uniform where memory is accessed through it.
+fn needs_uniformity(module: &Module, pointer: Id) -> bool {
+    let is_dynamic = |index| !module.op(index).is_constant();
+    let chains = || module.chain_of(pointer).filter(|&link| module.op(link).is_access_chain());
+    if module.storage_class(pointer).is_none_or(|class| class.row().needs_uniform_indexes) {
+        return chains().any(|chain| module.rest::<AccessChain>(chain).ids().any(is_dynamic));
+    }
+    let variable = module.base_of(pointer);
+    let is_array = |ty| matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray);
+    let is_resource = !module.op(variable).is_variable() || module.has_decoration(variable, Decoration::Binding);
+    // Any index may be the one that picks the descriptor, in an array of arrays.
+    is_resource
+        && module.pointee(variable).is_none_or(is_array)
+        && !module.has_decoration(pointer, Decoration::NonUniform)
+        && chains().any(|chain| module.rest::<AccessChain>(chain).ids().any(is_dynamic))
+}

@@ -1,0 +1,56 @@
+//! The shape of a function's control flow, and the changes to it that several steps make.
+
+use crate::analysis::{Cfg, Constructs, Dominators};
+use crate::ir::{BlockRef, Function, Merge, Module};
+
+/// The analyses of a function's control flow, which hold until a step changes something.
+pub struct Flow {
+    pub cfg: Cfg,
+    pub constructs: Constructs,
+}
+
+impl Flow {
+    pub fn new(module: &Module, function: &Function) -> Self {
+        let cfg = Cfg::new(module, function);
+        Self { constructs: Constructs::beside(module, function, &cfg), cfg }
+    }
+}
+
+/// Gives the construct of `header` a new, empty merge block before the one that it has.
+pub fn give_own_merge(
+    module: &mut Module,
+    function: &mut Function,
+    constructs: &Constructs,
+    header: BlockRef,
+) -> BlockRef {
+    let label = function.blocks[header].merge_targets(module).expect("a header has a merge instruction").block;
+    let old = constructs.cfg.block(label);
+    let leaves = |&from: &BlockRef| {
+        let is_edge = function.blocks[from].targets(module).any(|target| target == label);
+        is_edge && !constructs.dominators.dominates(old, from)
+    };
+    let sources: Vec<BlockRef> = constructs.cfg.predecessors[old].iter().copied().filter(leaves).collect();
+    let new = function.funnel(module, &sources, old);
+    function.blocks[header].set_merge_block(module, function.blocks[new].label);
+    new
+}
+
+/// Whether the loop of `header` gets to its continue target other than by running off the end of its body.
+pub fn has_continues(module: &Module, function: &Function, Flow { cfg, constructs }: &Flow, header: BlockRef) -> bool {
+    let Some(Merge { block: merge, continue_target: Some(target) }) = function.blocks[header].merge_targets(module)
+    else {
+        return false;
+    };
+    let is_end = |from: BlockRef| {
+        let block = &function.blocks[from];
+        (from == header || constructs.around(from).header == Some(header) && block.merge.is_none())
+            && block.targets(module).all(|next| next == target || next == merge)
+    };
+    cfg.block(target) != header && !matches!(cfg.predecessors[cfg.block(target)], [only] if is_end(only))
+}
+
+/// Puts each block after its dominators, and each construct in one run.
+pub fn arrange(module: &Module, function: &mut Function) {
+    let cfg = Cfg::structural(module, function);
+    function.reorder_blocks(Dominators::new(&cfg).preorder());
+}

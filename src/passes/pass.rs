@@ -1,0 +1,115 @@
+//! The passes by name, and running one.
+
+use super::budget::Budget;
+use super::cfg::{self, Rewrites};
+use super::dce::{self, Dead};
+use super::facts::{Facts, Settings};
+use super::inline::{self, Inline};
+use super::legalize;
+use super::localize::{self, Localize};
+use super::promote::{self, Phis};
+use super::prune::{self, Prune};
+use super::sccp::{self, Sccp};
+use super::simplify::{self, Simplify};
+use super::split::{self, Split};
+use super::transform::Transform;
+use super::unroll::{self, Unroll};
+use crate::base::Diagnostic;
+use crate::edit::shield_constants;
+use crate::ir::Module;
+
+/// What the passes on one module share.
+#[derive(Debug)]
+pub struct Context {
+    pub settings: Settings,
+    pub warnings: Vec<Diagnostic>,
+    budget: Budget,
+    facts: Option<Facts>,
+}
+
+impl Context {
+    pub fn new(module: &Module, settings: Settings) -> Self {
+        Self {
+            settings,
+            warnings: Vec::new(),
+            budget: Budget::new(module.id_count(), settings.max_id_bound),
+            facts: None,
+        }
+    }
+}
+
+/// An engine and its settings.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pass {
+    Inline(Inline),
+    MergeReturns,
+    Localize(Localize),
+    Split(Split),
+    Promote(Phis),
+    Sccp(Sccp),
+    Simplify(Simplify),
+    Cfg(Rewrites),
+    Unroll(Unroll),
+    Dce(Dead),
+    Prune(Prune),
+    /// Mends what an HLSL compiler leaves for the optimizer to mend.
+    Legalize,
+    Transform(Transform),
+}
+
+impl Pass {
+    /// The name under which the pass is reported and skipped.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Inline(_) => "inline",
+            Self::MergeReturns => "merge-return",
+            Self::Localize(_) => "localize",
+            Self::Split(_) => "split",
+            Self::Promote(_) => "promote",
+            Self::Sccp(_) => "sccp",
+            Self::Simplify(_) => "simplify",
+            Self::Cfg(_) => "cfg",
+            Self::Unroll(_) => "unroll",
+            Self::Dce(_) => "dce",
+            Self::Prune(_) => "prune",
+            Self::Legalize => "legalize",
+            Self::Transform(transform) => transform.name(),
+        }
+    }
+
+    /// Says whether the module changed. An error is an obligation that cannot be met.
+    pub fn run(&self, module: &mut Module, context: &mut Context) -> Result<bool, Diagnostic> {
+        let (settings, budget) = (context.settings, &mut context.budget);
+        let facts = context.facts.get_or_insert_with(|| Facts::new(module, settings));
+        let changed = match *self {
+            Self::Inline(inline) => inline::run(module, inline, facts, budget),
+            Self::MergeReturns => inline::merge_returns(module, facts),
+            Self::Localize(localize) => localize::run(module, localize, facts),
+            Self::Split(split) => split::run(module, split, facts, budget),
+            Self::Promote(phis) => promote::run(module, phis, facts),
+            // The solver knows scalars only, and a recipe's simplifier folds the rest.
+            Self::Sccp(Sccp::All) => {
+                simplify::run(module, Simplify::Folding, facts) | sccp::run(module, Sccp::All, facts)
+            }
+            Self::Sccp(sccp) => sccp::run(module, sccp, facts),
+            Self::Simplify(mode) => simplify::run(module, mode, facts),
+            Self::Cfg(rewrites) => cfg::run(module, rewrites, facts),
+            Self::Unroll(unroll) => unroll::run(module, unroll, facts, budget),
+            Self::Dce(dead) => dce::run(module, dead, facts),
+            Self::Prune(prune) => prune::run(module, prune, facts),
+            Self::Legalize => legalize::run(module),
+            Self::Transform(ref transform) => {
+                let changed = transform.run(module, facts, &mut context.warnings)?;
+                context.facts.take_if(|_| changed);
+                changed
+            }
+        };
+        context.warnings.extend(context.budget.take_warning());
+        if changed {
+            module.tidy();
+            let facts = context.facts.get_or_insert_with(|| Facts::new(module, settings));
+            shield_constants(module, &facts.limits);
+        }
+        Ok(changed)
+    }
+}
