@@ -33,6 +33,8 @@ mod analysis;
 mod check;
 mod exec;
 
+mod equiv;
+
 mod passes;
 
 mod diff;

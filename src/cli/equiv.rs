@@ -8,15 +8,19 @@ use super::output::print;
 use super::run::read_runnable;
 use super::{Failure, Status};
 use crate::base::Diagnostic;
-use crate::exec::{Baseline, Difference, Effort, Verdict};
+use crate::equiv::{self, Difference, Doubt, Effort, Side, Verdict};
 use crate::source::{Color, Source};
+
+/// The most remarks on each module that are shown with their lines.
+const REMARKS_SHOWN: usize = 10;
 
 /// Test whether B computes what A does, on seeded inputs
 ///
 /// Runs each entry point of both modules, of any stage, and compares outputs, memory and the order of effects. Where
 /// A's result is undefined, B may give anything. It is a test, not a proof.
 ///
-/// Exits with 0 if no difference was found, 1 if one was, 2 if a module cannot be read, and 3 if undecided.
+/// Exits with 0 if the trials reached every store and effect and found no difference, 1 if they found one, 2 if a module
+/// cannot be read, and 3 if undecided.
 #[derive(clap::Args)]
 pub struct Args {
     /// The original, as text or binary; - is standard input
@@ -26,11 +30,11 @@ pub struct Args {
     b: PathBuf,
 
     /// How many workgroups a compute, task or mesh shader is run with
-    #[arg(long, value_name = "N", default_value_t = Effort::THOROUGH.groups, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Effort::DEFAULT.groups, value_parser = clap::value_parser!(u32).range(1..))]
     groups: u32,
 
     /// Another seed gives other inputs
-    #[arg(long, value_name = "N", default_value_t = Effort::THOROUGH.seed)]
+    #[arg(long, value_name = "N", default_value_t = Effort::DEFAULT.seed)]
     seed: u64,
 
     #[command(flatten)]
@@ -46,27 +50,21 @@ fn compare(args: &Args) -> Result<Status, Failure> {
         return Err(Failure::new("only one of A and B can be standard input"));
     }
     let ((source_a, a), (source_b, b)) = (read_runnable(&args.a, args.target)?, read_runnable(&args.b, args.target)?);
-    let mut effort = Effort::THOROUGH;
-    (effort.seed, effort.groups) = (args.seed, args.groups);
-    let undecided =
-        |why: &str, side, source, stop| (Status::Undecided, format!("undecided: {why}\n{}", cite(side, source, &stop)));
-    let (status, text) = match Baseline::new(&a, effort).compare(&b) {
-        Verdict::Same { trials, values } => (
+    let sources = [&source_a, &source_b];
+    let (status, text) = match equiv::compare(&a, &b, Effort { seed: args.seed, groups: args.groups }) {
+        Verdict::Tested { trials, values } => (
             Status::Success,
-            format!("no difference found (trials: {trials}, values compared: {values}); this is a test, not a proof\n"),
+            format!("tested: no difference found (trials: {trials}, values compared: {values}); this is not a proof\n"),
         ),
-        Verdict::Different(difference) => (Status::Failed, describe(&difference, [&source_a, &source_b])),
-        Verdict::NoBaseline(stop) => undecided("no input brought A to a defined end", "A", &source_a, stop),
-        Verdict::Unfinished(stop) => undecided("B runs far longer than A, and may never end", "B", &source_b, stop),
-        Verdict::Unable(stop) => undecided("B cannot be run", "B", &source_b, stop),
+        Verdict::Different(difference) => (Status::Failed, describe_difference(&difference, sources)),
+        Verdict::Undecided(doubt) => (Status::Undecided, describe_doubt(&doubt, sources)),
     };
     print(text).map(|()| status)
 }
 
-fn describe(difference: &Difference, sources: [&Source; 2]) -> String {
+fn describe_difference(difference: &Difference, sources: [&Source; 2]) -> String {
     let mut text = format!("different: {}\n", difference.summary);
-    text += &cite("A", sources[0], &difference.sides[0]);
-    text += &cite("B", sources[1], &difference.sides[1]);
+    text.extend(Side::BOTH.map(|side| cite(side, sources[side], &difference.sides[side])));
     if !difference.inputs.is_empty() {
         text.push_str("inputs:\n");
         difference.inputs.iter().for_each(|line| _ = writeln!(text, "  {line}"));
@@ -74,8 +72,20 @@ fn describe(difference: &Difference, sources: [&Source; 2]) -> String {
     text
 }
 
-/// A remark about the module `side`, with the line that it is about. It is part of the answer, and no error.
-fn cite(side: &str, source: &Source, remark: &Diagnostic) -> String {
+fn describe_doubt(doubt: &Doubt, sources: [&Source; 2]) -> String {
+    let mut text = format!("undecided: {}\n", doubt.summary(["A", "B"]));
+    for side in Side::BOTH {
+        let remarks = doubt.remarks(side);
+        text.extend(remarks.iter().take(REMARKS_SHOWN).map(|remark| cite(side, sources[side], remark)));
+        if remarks.len() > REMARKS_SHOWN {
+            _ = writeln!(text, "{side:?}: and {} more", remarks.len() - REMARKS_SHOWN);
+        }
+    }
+    text
+}
+
+/// A remark about one module, with the line that it is about. It is part of the answer, and no error.
+fn cite(side: Side, source: &Source, remark: &Diagnostic) -> String {
     let text = source.render(std::slice::from_ref(remark), Color::Plain);
-    format!("{side}: {}\n", text.trim_start_matches("error: ").trim_end())
+    format!("{side:?}: {}\n", text.trim_start_matches("error: ").trim_end())
 }

@@ -1,4 +1,4 @@
-//! Lanewise operations whose first operand is a float.
+//! Lanewise operations whose first operand is a float. The caller has tested the precondition.
 //!
 //! An `f64` has more than twice the precision of each narrower format, so a sum, product, quotient or square root
 //! computed in it and then narrowed is correctly rounded.
@@ -7,7 +7,10 @@ use std::cmp::Ordering;
 use std::f64::consts::PI;
 use std::num::FpCategory;
 
-use super::{FloatFormat, Lane, NoValue, Operation, Scalar, undefined_if};
+use super::format::FloatFormat;
+use super::operation::{NoValue, Operation};
+use super::rounding::Unrounded;
+use super::value::{Lane, Scalar};
 use crate::spec::{Glsl, Op};
 
 pub(super) fn lane(operation: Operation, result: Scalar, format: FloatFormat, args: &[Lane]) -> Result<u64, NoValue> {
@@ -17,7 +20,9 @@ pub(super) fn lane(operation: Operation, result: Scalar, format: FloatFormat, ar
         (Core(Op::FNegate), &[a]) => Ok(a.bits ^ format.sign_bit()),
         (Ext(Glsl::FAbs), &[a]) => Ok(a.bits & !format.sign_bit()),
         (Core(Op::FmaKHR) | Ext(Glsl::Fma), &[a, b, c]) => Ok(fused(format, number(a), number(b), number(c))),
-        (Ext(Glsl::Ldexp), &[a, exponent]) => scale(format, number(a), exponent.signed()),
+        (Ext(Glsl::Ldexp), &[a, exponent]) => {
+            Ok(format.encode(libm::ldexp(number(a), exponent.signed().clamp(-4096, 4096) as i32)))
+        }
         (Core(op), &[a]) => core_unary(op, result, format, a.bits),
         (Core(op), &[a, b]) if result == Scalar::Bool => compare(op, number(a), number(b)).map(u64::from),
         (Core(op), &[a, b]) => arithmetic(op, number(a), number(b)).map(|x| format.encode(x)),
@@ -32,15 +37,13 @@ pub(super) fn lane(operation: Operation, result: Scalar, format: FloatFormat, ar
 
 fn core_unary(op: Op, result: Scalar, format: FloatFormat, bits: u64) -> Result<u64, NoValue> {
     let x = format.decode(bits);
-    let range = i128::from(result.mask());
     Ok(match (op, result) {
         (Op::IsNan, _) => x.is_nan().into(),
         (Op::IsInf, _) => x.is_infinite().into(),
         (Op::IsFinite, _) => x.is_finite().into(),
         (Op::IsNormal, _) => (format.classify(bits) == FpCategory::Normal).into(),
         (Op::SignBitSet, _) => (bits & format.sign_bit() != 0).into(),
-        (Op::ConvertFToU, _) => truncate(x, 0, range)?,
-        (Op::ConvertFToS, _) => truncate(x, !(range >> 1), range >> 1)?,
+        (Op::ConvertFToU | Op::ConvertFToS, _) => x as i128 as u64,
         (Op::FConvert, Scalar::Float(target)) => target.encode(x),
         (Op::QuantizeToF16, _) => {
             let half = FloatFormat::Half.encode(x);
@@ -49,12 +52,6 @@ fn core_unary(op: Op, result: Scalar, format: FloatFormat, bits: u64) -> Result<
         }
         _ => return Err(NoValue::NotModelled),
     })
-}
-
-fn truncate(x: f64, min: i128, max: i128) -> Result<u64, NoValue> {
-    let whole = x as i128;
-    undefined_if(x.is_nan() || whole < min || whole > max)?;
-    Ok(whole as u64)
 }
 
 fn compare(op: Op, x: f64, y: f64) -> Result<bool, NoValue> {
@@ -84,15 +81,12 @@ fn arithmetic(op: Op, x: f64, y: f64) -> Result<f64, NoValue> {
         Op::FSub => x - y,
         Op::FMul | Op::VectorTimesScalar | Op::MatrixTimesScalar => x * y,
         Op::FDiv => x / y,
-        Op::FRem | Op::FMod => {
-            undefined_if(y == 0.0)?;
-            match libm::fmod(x, y) {
-                remainder if op == Op::FRem => remainder,
-                0.0 => 0f64.copysign(y),
-                remainder if (remainder < 0.0) != (y < 0.0) => remainder + y,
-                remainder => remainder,
-            }
-        }
+        Op::FRem | Op::FMod => match libm::fmod(x, y) {
+            remainder if op == Op::FRem => remainder,
+            0.0 => 0f64.copysign(y),
+            remainder if (remainder < 0.0) != (y < 0.0) => remainder + y,
+            remainder => remainder,
+        },
         _ => return Err(NoValue::NotModelled),
     })
 }
@@ -101,41 +95,19 @@ fn fused(format: FloatFormat, x: f64, y: f64, z: f64) -> u64 {
     if format == FloatFormat::Double {
         return format.encode(libm::fma(x, y, z));
     }
-    // The product is exact, and Knuth's two-sum recovers what the addition lost.
-    let product = x * y;
-    let sum = product + z;
-    let added = sum - product;
-    let lost = (product - (sum - added)) + (z - added);
-    format.encode_inexact(sum, lost.partial_cmp(&0.0).unwrap_or(Ordering::Equal))
-}
-
-fn scale(format: FloatFormat, x: f64, exponent: i64) -> Result<u64, NoValue> {
-    let largest = match format {
-        FloatFormat::Half => 16,
-        FloatFormat::BFloat | FloatFormat::Single => 128,
-        FloatFormat::Double => 1024,
-    };
-    let bits = format.encode(libm::ldexp(x, exponent.clamp(-4096, 4096) as i32));
-    undefined_if(exponent > largest || x.is_finite() && format.classify(bits) == FpCategory::Infinite)?;
-    Ok(bits)
+    // The product is exact.
+    let sum = Unrounded::sum(x * y, z);
+    format.encode_inexact(sum.nearest, sum.rest.partial_cmp(&0.0).unwrap_or(Ordering::Equal))
 }
 
 fn glsl_unary(function: Glsl, x: f64) -> Result<f64, NoValue> {
-    undefined_if(match function {
-        Glsl::Asin | Glsl::Acos => x.abs() > 1.0,
-        Glsl::Acosh => x < 1.0,
-        Glsl::Atanh => x.abs() >= 1.0,
-        Glsl::Log | Glsl::Log2 | Glsl::InverseSqrt => x <= 0.0,
-        Glsl::Sqrt => x < 0.0,
-        Glsl::FSign => x.is_nan(),
-        _ => false,
-    })?;
     Ok(match function {
         Glsl::Round | Glsl::RoundEven => libm::roundeven(x),
         Glsl::Trunc => libm::trunc(x),
         Glsl::Floor => libm::floor(x),
         Glsl::Ceil => libm::ceil(x),
         Glsl::Fract => x - libm::floor(x),
+        Glsl::FSign if x.is_nan() => return Err(NoValue::Undefined),
         Glsl::FSign if x == 0.0 => 0.0,
         Glsl::FSign => x.signum(),
         Glsl::Radians => x * (PI / 180.0),
@@ -163,15 +135,10 @@ fn glsl_unary(function: Glsl, x: f64) -> Result<f64, NoValue> {
 }
 
 fn glsl_binary(function: Glsl, x: f64, y: f64) -> Result<f64, NoValue> {
-    undefined_if(match function {
-        Glsl::Atan2 => x == 0.0 && y == 0.0,
-        Glsl::Pow => x < 0.0 || x == 0.0 && y <= 0.0,
-        Glsl::FMin | Glsl::FMax => x.is_nan() || y.is_nan(),
-        _ => false,
-    })?;
     Ok(match function {
         Glsl::Atan2 => libm::atan2(x, y),
         Glsl::Pow => libm::pow(x, y),
+        Glsl::FMin | Glsl::FMax if x.is_nan() || y.is_nan() => return Err(NoValue::Undefined),
         Glsl::FMin | Glsl::NMin => min(x, y),
         Glsl::FMax | Glsl::NMax => max(x, y),
         Glsl::Step if y < x => 0.0,
@@ -183,14 +150,12 @@ fn glsl_binary(function: Glsl, x: f64, y: f64) -> Result<f64, NoValue> {
 fn glsl_ternary(function: Glsl, x: f64, y: f64, z: f64) -> Result<f64, NoValue> {
     let has_nan = x.is_nan() || y.is_nan() || z.is_nan();
     Ok(match function {
-        Glsl::FClamp | Glsl::NClamp => {
-            undefined_if(y > z || has_nan && function == Glsl::FClamp)?;
-            min(max(x, y), z)
-        }
+        Glsl::FClamp if has_nan => return Err(NoValue::Undefined),
+        Glsl::FClamp | Glsl::NClamp => min(max(x, y), z),
         Glsl::FMix => x * (1.0 - z) + y * z,
         Glsl::SmoothStep => {
             let t = (z - x) / (y - x);
-            undefined_if(x >= y || t.is_nan())?;
+            NoValue::Undefined.when(t.is_nan())?;
             let t = min(max(t, 0.0), 1.0);
             t * t * (3.0 - 2.0 * t)
         }

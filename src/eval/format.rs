@@ -17,6 +17,8 @@ pub enum FloatFormat {
 }
 
 impl FloatFormat {
+    pub const ALL: [Self; 4] = [Self::Half, Self::BFloat, Self::Single, Self::Double];
+
     /// The format of an `OpTypeFloat` with these operands. The 8-bit formats are not modelled.
     pub fn new(width: u32, encoding: Option<u32>) -> Option<Self> {
         match (width, encoding.map(FPEncoding::from_word)) {

@@ -1,7 +1,7 @@
-//! Operations on integers and booleans. The caller cuts a lane's result to its width.
+//! Operations on integers and booleans. The caller has tested the precondition, and cuts a lane to its width.
 
-use super::value::low_bits;
-use super::{Lane, NoValue, Operation, Scalar, Shape, Value, require, undefined_if};
+use super::operation::{NoValue, Operation, require};
+use super::value::{Lane, Scalar, Shape, Value, low_bits};
 use crate::spec::{Glsl, Op};
 
 pub(super) fn lane(operation: Operation, result: Scalar, args: &[Lane]) -> Result<u64, NoValue> {
@@ -31,17 +31,16 @@ fn unary(op: Op, result: Scalar, a: Lane) -> Result<u64, NoValue> {
 
 fn binary(op: Op, a: Lane, b: Lane) -> Result<u64, NoValue> {
     let (x, y) = (a.bits, b.bits);
-    let shift = || undefined_if(y >= a.scalar.width().min(64).into()).map(|()| y);
     Ok(match op {
         Op::IAdd => x.wrapping_add(y),
         Op::ISub => x.wrapping_sub(y),
         Op::IMul => x.wrapping_mul(y),
-        Op::UDiv => x.checked_div(y).ok_or(NoValue::Undefined)?,
-        Op::UMod => x.checked_rem(y).ok_or(NoValue::Undefined)?,
-        Op::SDiv | Op::SRem | Op::SMod => signed_division(op, a, b)?.cast_unsigned(),
-        Op::ShiftLeftLogical => x << shift()?,
-        Op::ShiftRightLogical => x >> shift()?,
-        Op::ShiftRightArithmetic => (a.signed() >> shift()?).cast_unsigned(),
+        Op::UDiv => x / y,
+        Op::UMod => x % y,
+        Op::SDiv | Op::SRem | Op::SMod => signed_division(op, a.signed(), b.signed()).cast_unsigned(),
+        Op::ShiftLeftLogical => x << y,
+        Op::ShiftRightLogical => x >> y,
+        Op::ShiftRightArithmetic => (a.signed() >> y).cast_unsigned(),
         Op::BitwiseAnd | Op::LogicalAnd => x & y,
         Op::BitwiseOr | Op::LogicalOr => x | y,
         Op::BitwiseXor => x ^ y,
@@ -59,16 +58,13 @@ fn binary(op: Op, a: Lane, b: Lane) -> Result<u64, NoValue> {
     })
 }
 
-fn signed_division(op: Op, a: Lane, b: Lane) -> Result<i64, NoValue> {
-    let (x, y) = (a.signed(), b.signed());
-    let overflows = y == -1 && a.bits == (a.scalar.mask() >> 1) + 1;
-    undefined_if(y == 0 || overflows)?;
+fn signed_division(op: Op, x: i64, y: i64) -> i64 {
     let remainder = x % y;
-    Ok(match op {
+    match op {
         Op::SDiv => x / y,
         Op::SMod if remainder != 0 && (remainder < 0) != (y < 0) => remainder + y,
         _ => remainder,
-    })
+    }
 }
 
 fn bit_field(op: Op, args: &[Lane]) -> Result<u64, NoValue> {
@@ -77,7 +73,6 @@ fn bit_field(op: Op, args: &[Lane]) -> Result<u64, NoValue> {
         | (Op::BitFieldSExtract | Op::BitFieldUExtract, &[base, offset, count]) => (base, offset.bits, count.bits),
         _ => return Err(NoValue::NotModelled),
     };
-    undefined_if(offset.saturating_add(count) > base.scalar.width().min(64).into())?;
     let width = count as u32;
     let mask = low_bits(width);
     Ok(match op {
@@ -101,14 +96,8 @@ fn glsl(function: Glsl, args: &[Lane]) -> Result<u64, NoValue> {
         (Glsl::UMax, &[a, b]) => a.bits.max(b.bits),
         (Glsl::SMin, &[a, b]) => a.signed().min(b.signed()).cast_unsigned(),
         (Glsl::SMax, &[a, b]) => a.signed().max(b.signed()).cast_unsigned(),
-        (Glsl::UClamp, &[x, low, high]) => {
-            undefined_if(low.bits > high.bits)?;
-            x.bits.clamp(low.bits, high.bits)
-        }
-        (Glsl::SClamp, &[x, low, high]) => {
-            undefined_if(low.signed() > high.signed())?;
-            x.signed().clamp(low.signed(), high.signed()).cast_unsigned()
-        }
+        (Glsl::UClamp, &[x, low, high]) => x.bits.max(low.bits).min(high.bits),
+        (Glsl::SClamp, &[x, low, high]) => x.signed().max(low.signed()).min(high.signed()).cast_unsigned(),
         _ => return Err(NoValue::NotModelled),
     })
 }
@@ -137,14 +126,14 @@ pub(super) fn dot(operation: Operation, result: Shape, args: &[Value]) -> Result
         return Ok(Value::new(result, [factors.fold(0u64, |sum, (x, y)| sum.wrapping_add(x.wrapping_mul(y) as u64))]));
     }
 
-    // Only the last addition saturates. An overflow before it, in any order of summing, is undefined.
+    // Only the last addition saturates. An overflow before it, in any order of summing, gives poison.
     let mask = i128::from(result.scalar.mask());
     let (min, max) = if signed[0] { (!(mask >> 1), mask >> 1) } else { (0, mask) };
     let (mut below, mut above) = (0i128, 0i128);
     for product in factors.map(|(x, y)| x.saturating_mul(y)) {
         (below, above) = (below.saturating_add(product.min(0)), above.saturating_add(product.max(0)));
     }
-    undefined_if(below < min || above > max)?;
+    NoValue::Poison.when(below < min || above > max)?;
     Ok(Value::new(result, [(below + above + number(args[2].lane(0), signed[0])).clamp(min, max) as u64]))
 }
 

@@ -2,7 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{NoValue, Operation, Scalar, Shape, Value, require, undefined_if};
+use super::operation::{NoValue, Operation, require};
+use super::value::{Scalar, Shape, Value};
 use crate::spec::{Glsl, Op};
 
 /// The lanes of a vector, or of a matrix column by column.
@@ -103,6 +104,6 @@ fn cofactor(matrix: &[f64], size: usize, row: usize, column: usize) -> f64 {
 
 fn inverse(matrix: &[f64], size: usize) -> Result<Numbers, NoValue> {
     let determinant = determinant(matrix, size);
-    undefined_if(determinant == 0.0)?;
+    NoValue::Poison.when(determinant == 0.0)?;
     Ok((0..matrix.len()).map(|i| cofactor(matrix, size, i / size, i % size) / determinant).collect())
 }

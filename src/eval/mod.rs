@@ -4,15 +4,23 @@
 //! every host: basic float operations are rounded to nearest even, the others are computed by `libm` in `f64` and
 //! rounded once, denormals are kept, and arithmetic gives only one NaN.
 //!
+//! An operation is total but for its [precondition](Operation::precondition). An instruction's [`Modifiers`] change its
+//! rounding and add promises, and [`propagate`] says what becomes of operands that are undefined or poison.
+//!
 //! Operands are never trusted to be well typed: shapes that do not fit the operation are [`NoValue::NotModelled`].
 
 mod float;
 mod format;
 mod integer;
 mod linear;
+mod modifiers;
+mod operation;
 mod pack;
 mod pair;
+mod poison;
 mod precision;
+mod precondition;
+mod rounding;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -21,46 +29,74 @@ use smallvec::SmallVec;
 
 use crate::spec::{Glsl, Op};
 pub use format::FloatFormat;
+pub use modifiers::{Modifiers, Promises};
+use operation::require;
+pub use operation::{NoValue, Operation};
 pub use pair::evaluate_pair;
+pub use poison::{Indefinite, MaybeLane, propagate};
 pub use precision::Precision;
+pub use rounding::Rounding;
 pub use value::{Lane, Scalar, Shape, Value};
 
-/// An opcode, or an instruction of GLSL.std.450.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operation {
-    Core(Op),
-    Glsl(Glsl),
-}
-
-/// Why an operation gave no result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NoValue {
-    /// The specification leaves the result open for these operands.
-    Undefined,
-    /// The operation is not one of this module's, or not for these shapes.
-    NotModelled,
-}
-
-/// The result of `operation`, of the shape `result`. It is [`NoValue::Undefined`] if any lane is.
+/// The result of `operation` without modifiers, of the shape `result`. It has no value if any lane has none.
 ///
 /// `args` are the id operands alone. A scalar operand of an integer dot product is a packed vector of four bytes.
 pub fn evaluate(operation: Operation, result: Shape, args: &[Value]) -> Result<Value, NoValue> {
-    let value = match operation.whole_function() {
-        Some(function) => function(operation, result, args)?,
-        None => lane_by_lane(operation, result, args)?,
-    };
-    require(value.shape == result && value.lanes.len() == result.lane_count())?;
-    Ok(value)
+    Modifiers::default().evaluate(operation, result, args)
 }
 
-/// One lane of the result of an operation that [is lanewise](Operation::is_lanewise), from that lane of each operand.
-pub fn evaluate_lane(operation: Operation, result: Scalar, args: &[Lane]) -> Result<u64, NoValue> {
-    let bits = match (operation, args) {
-        (Operation::Core(Op::Select), &[condition, a, b]) => Ok(if condition.bits != 0 { a.bits } else { b.bits }),
-        (_, [Lane { scalar: Scalar::Float(format), .. }, ..]) => float::lane(operation, result, *format, args),
-        _ => integer::lane(operation, result, args),
-    };
-    Ok(bits? & result.mask())
+impl Modifiers {
+    /// Like [`evaluate`], under these modifiers.
+    pub fn evaluate(self, operation: Operation, result: Shape, args: &[Value]) -> Result<Value, NoValue> {
+        let Some(function) = operation.whole_function() else { return self.lane_by_lane(operation, result, args) };
+        let mut value = function(operation, result, args)?;
+        require(value.shape == result && value.lanes.len() == result.lane_count())?;
+        if self != Self::default() {
+            NoValue::Poison.when(args.iter().flat_map(Value::each_lane).any(|lane| self.excludes(lane)))?;
+            self.apply_to_whole(operation, args, &mut value)?;
+        }
+        Ok(value)
+    }
+
+    /// One lane of the result of an operation that [is lanewise](Operation::is_lanewise), from that lane of each operand.
+    #[inline]
+    pub fn evaluate_lane(self, operation: Operation, result: Scalar, args: &[Lane]) -> Result<u64, NoValue> {
+        if let Some((precondition, otherwise)) = operation.precondition() {
+            otherwise.when(!precondition.holds(result, args).ok_or(NoValue::NotModelled)?)?;
+        }
+        let bits = match (operation, args) {
+            (Operation::Core(Op::Select), &[condition, yes, no]) => (if condition.bits != 0 { yes } else { no }).bits,
+            (_, [Lane { scalar: Scalar::Float(format), .. }, ..]) => float::lane(operation, result, *format, args)?,
+            _ => integer::lane(operation, result, args)?,
+        };
+        self.apply(operation, args, Lane { scalar: result, bits: bits & result.mask() })
+    }
+
+    fn lane_by_lane(self, operation: Operation, result: Shape, args: &[Value]) -> Result<Value, NoValue> {
+        let count = result.lane_count();
+        require(args.iter().any(|arg| arg.lanes.len() == count))?;
+        require(args.iter().all(|arg| arg.lanes.len() == count || arg.lanes.len() == 1))?;
+        let lane = |index| {
+            let operands: SmallVec<[Lane; 4]> = args.iter().map(|arg| arg.lane(index)).collect();
+            self.evaluate_lane(operation, result.scalar, &operands)
+        };
+        Ok(Value { shape: result, lanes: (0..count).map(lane).collect::<Result<_, _>>()? })
+    }
+
+    /// Of the operations that mix lanes, only the outer product is bound to a direction of rounding.
+    fn apply_to_whole(self, operation: Operation, args: &[Value], value: &mut Value) -> Result<(), NoValue> {
+        for index in 0..value.lanes.len() {
+            value.lanes[index] = match (operation, args) {
+                (Operation::Core(Op::OuterProduct), [column, row]) if column.shape.columns == 1 => {
+                    let rows = column.lanes.len();
+                    let factors = [column.lane(index % rows), row.lane(index / rows)];
+                    self.apply(Operation::Core(Op::FMul), &factors, value.lane(index))?
+                }
+                _ => self.apply(operation, &[], value.lane(index))?,
+            };
+        }
+        Ok(())
+    }
 }
 
 type WholeFunction = fn(Operation, Shape, &[Value]) -> Result<Value, NoValue>;
@@ -89,23 +125,4 @@ impl Operation {
             _ => None,
         }
     }
-}
-
-fn lane_by_lane(operation: Operation, result: Shape, args: &[Value]) -> Result<Value, NoValue> {
-    let count = result.lane_count();
-    require(args.iter().any(|arg| arg.lanes.len() == count))?;
-    require(args.iter().all(|arg| arg.lanes.len() == count || arg.lanes.len() == 1))?;
-    let lane = |index| {
-        let operands: SmallVec<[Lane; 4]> = args.iter().map(|arg| arg.lane(index)).collect();
-        evaluate_lane(operation, result.scalar, &operands)
-    };
-    Ok(Value { shape: result, lanes: (0..count).map(lane).collect::<Result<_, _>>()? })
-}
-
-fn require(well_shaped: bool) -> Result<(), NoValue> {
-    if well_shaped { Ok(()) } else { Err(NoValue::NotModelled) }
-}
-
-fn undefined_if(condition: bool) -> Result<(), NoValue> {
-    if condition { Err(NoValue::Undefined) } else { Ok(()) }
 }

@@ -1,6 +1,8 @@
 //! Operations that cut bits into lanes of another width. The first lane takes the lowest bits.
 
-use super::{FloatFormat, Lane, NoValue, Operation, Scalar, Shape, Value, require, undefined_if};
+use super::format::FloatFormat;
+use super::operation::{NoValue, Operation, require};
+use super::value::{Lane, Scalar, Shape, Value};
 use crate::spec::Glsl;
 
 pub(super) fn bitcast(_: Operation, result: Shape, args: &[Value]) -> Result<Value, NoValue> {
@@ -47,7 +49,7 @@ pub(super) fn pack(operation: Operation, result: Shape, args: &[Value]) -> Resul
             Field::Signed => (-1.0, max >> 1),
             Field::Unsigned => (0.0, max),
         };
-        undefined_if(x.is_nan())?;
+        NoValue::Undefined.when(x.is_nan())?;
         Ok(libm::roundeven(x.clamp(low, 1.0) * scale as f64) as i64 as u64 & max)
     };
     let lanes = (0..vector.lanes.len()).map(|i| encode(vector.lane(i))).collect::<Result<_, _>>()?;

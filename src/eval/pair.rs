@@ -1,6 +1,7 @@
 //! Lanewise operations with two results.
 
-use super::{Lane, NoValue, Operation, Scalar, Shape, Value, require, undefined_if};
+use super::operation::{NoValue, Operation, require};
+use super::value::{Lane, Scalar, Shape, Value};
 use crate::spec::{Glsl, Op};
 
 impl Operation {
@@ -51,7 +52,7 @@ fn split_float(function: Glsl, lane: Lane) -> Result<[u64; 2], NoValue> {
     match function {
         Glsl::Modf | Glsl::ModfStruct => Ok(<[f64; 2]>::from(libm::modf(x)).map(|part| format.encode(part))),
         Glsl::Frexp | Glsl::FrexpStruct => {
-            undefined_if(!x.is_finite())?;
+            NoValue::Poison.when(!x.is_finite())?;
             let (significand, exponent) = libm::frexp(x);
             Ok([format.encode(significand), i64::from(exponent).cast_unsigned()])
         }

@@ -1,6 +1,6 @@
 //! How closely Vulkan binds a device to the results computed here.
 
-use super::Operation;
+use super::operation::Operation;
 use crate::spec::{Glsl, Op};
 
 /// An operation's row in Vulkan's precision tables. Whatever the row, a device may flush denormals.

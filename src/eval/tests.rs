@@ -1,5 +1,7 @@
+use super::NoValue::{Poison, UndefinedBehaviour};
 use super::Operation::{Core, Glsl as Ext};
 use super::*;
+use crate::spec::Effects;
 
 fn int(width: u32, value: i64) -> Value {
     Value::new(Shape::scalar(Scalar::Int { width }), [value.cast_unsigned()])
@@ -24,8 +26,8 @@ fn gives(operation: Operation, args: &[Value], expected: Value) {
 }
 
 #[track_caller]
-fn is_undefined(operation: Operation, args: &[Value]) {
-    assert_eq!(evaluate(operation, args[0].shape, args), Err(NoValue::Undefined));
+fn fails(operation: Operation, args: &[Value], why: NoValue) {
+    assert_eq!(evaluate(operation, args[0].shape, args), Err(why));
 }
 
 #[test]
@@ -40,9 +42,9 @@ fn integers_wrap_and_divide_at_their_own_width() {
         gives(Core(Op::ShiftRightArithmetic), &[n(min), int(8, i64::from(width) - 1)], n(-1));
         gives(Core(Op::BitReverse), &[n(1)], n(min));
         gives(Ext(Glsl::SAbs), &[n(min)], n(min));
-        is_undefined(Core(Op::SDiv), &[n(min), n(-1)]);
-        is_undefined(Core(Op::UMod), &[n(1), n(0)]);
-        is_undefined(Core(Op::ShiftLeftLogical), &[n(1), int(32, width.into())]);
+        fails(Core(Op::SDiv), &[n(min), n(-1)], UndefinedBehaviour);
+        fails(Core(Op::UMod), &[n(1), n(0)], UndefinedBehaviour);
+        fails(Core(Op::ShiftLeftLogical), &[n(1), int(32, width.into())], Poison);
     }
 }
 
@@ -53,7 +55,7 @@ fn bit_fields_may_be_empty_or_whole() {
     gives(Core(Op::BitFieldInsert), &[n(5), n(-2), n(0), n(64)], n(-2));
     gives(Core(Op::BitFieldSExtract), &[n(0b1100), n(1), n(3)], n(-2));
     gives(Ext(Glsl::FindSMsb), &[int(32, -1)], int(32, -1));
-    is_undefined(Core(Op::BitFieldUExtract), &[n(1), n(60), n(5)]);
+    fails(Core(Op::BitFieldUExtract), &[n(1), n(60), n(5)], Poison);
 }
 
 #[test]
@@ -76,9 +78,9 @@ fn floats_keep_signs_and_give_one_nan() {
         gives(Ext(Glsl::NMin), &[x(0.0), x(-0.0)], x(-0.0));
         gives(Ext(Glsl::NMax), &[x(f64::NAN), x(1.0)], x(1.0));
         gives(Core(Op::ConvertFToS), &[x(-128.0)], int(8, -128));
-        assert_eq!(evaluate(Core(Op::ConvertFToS), int(8, 0).shape, &[x(128.0)]), Err(NoValue::Undefined));
-        is_undefined(Ext(Glsl::Pow), &[x(-1.0), x(2.0)]);
-        is_undefined(Ext(Glsl::FClamp), &[x(0.0), x(2.0), x(1.0)]);
+        assert_eq!(evaluate(Core(Op::ConvertFToS), int(8, 0).shape, &[x(128.0)]), Err(UndefinedBehaviour));
+        fails(Ext(Glsl::Pow), &[x(-1.0), x(2.0)], Poison);
+        fails(Ext(Glsl::FClamp), &[x(0.0), x(2.0), x(1.0)], Poison);
         assert!(x(f64::NAN).has_nan() && x(f64::INFINITY).has_infinity() && !x(0.0).has_denormal());
         assert!(Value::new(x(0.0).shape, [1]).has_denormal());
     }
@@ -120,6 +122,7 @@ fn any_operands_give_the_shape_asked_for_or_no_value() {
             let [a, b, result] = [1, 5, 25].map(|digit| values[choice / digit % 5].clone());
             let args = [a, b.clone(), b.clone(), b];
             for count in 0..=4 {
+                _ = EVERY_MODIFIER.evaluate(operation, result.shape, &args[..count]);
                 if let Ok(value) = evaluate(operation, result.shape, &args[..count]) {
                     assert_eq!(value, Value::new(result.shape, value.lanes.clone()));
                     assert_eq!(value.lanes.len(), result.lanes.len());
@@ -127,4 +130,112 @@ fn any_operands_give_the_shape_asked_for_or_no_value() {
             }
         }
     }
+}
+
+const EVERY_MODIFIER: Modifiers =
+    Modifiers { promises: Promises::all(), rounding: Rounding::Up, flushes_denormals: true };
+
+fn promising(promises: Promises) -> Modifiers {
+    Modifiers { promises, ..Modifiers::default() }
+}
+
+#[test]
+fn a_promise_not_to_wrap_fails_exactly_where_a_byte_wraps() {
+    type Checked<T> = fn(T, T) -> Option<T>;
+    let operations: [(Op, Checked<i8>, Checked<u8>); 3] = [
+        (Op::IAdd, i8::checked_add, u8::checked_add),
+        (Op::ISub, i8::checked_sub, u8::checked_sub),
+        (Op::IMul, i8::checked_mul, u8::checked_mul),
+    ];
+    let scalar = Scalar::Int { width: 8 };
+    for (op, signed, unsigned) in operations {
+        for [x, y] in (0..=u16::MAX).map(u16::to_le_bytes) {
+            let args = [x, y].map(|byte| Lane { scalar, bits: byte.into() });
+            let under = |promises| promising(promises).evaluate_lane(Core(op), scalar, &args).ok();
+            let expected = signed(x.cast_signed(), y.cast_signed()).map(|sum| sum.cast_unsigned().into());
+            assert_eq!(under(Promises::NO_SIGNED_WRAP), expected);
+            assert_eq!(under(Promises::NO_UNSIGNED_WRAP), unsigned(x, y).map(u64::from));
+        }
+    }
+}
+
+#[test]
+fn a_float_that_was_promised_away_is_poison() {
+    let add = |promises, x: f32, y: f32| {
+        promising(promises).evaluate(Core(Op::FAdd), floats(&[0.0]).shape, &[floats(&[x]), floats(&[y])])
+    };
+    assert_eq!(add(Promises::NOT_INFINITE, f32::MAX, f32::MAX), Err(Poison));
+    assert_eq!(add(Promises::NOT_NAN, f32::MAX, f32::MAX), Ok(floats(&[f32::INFINITY])));
+    assert_eq!(add(Promises::NOT_NAN, f32::INFINITY, f32::NEG_INFINITY), Err(Poison));
+}
+
+#[test]
+fn each_direction_rounds_to_its_own_neighbour() {
+    let tiny = 2f64.powi(-100);
+    for format in [FloatFormat::Single, FloatFormat::Double] {
+        let one = format.encode(1.0);
+        let sum = |rounding, x, y| {
+            let (modifiers, args) = (Modifiers { rounding, ..Modifiers::default() }, [x, y].map(|x| float(format, x)));
+            modifiers.evaluate(Core(Op::FAdd), args[0].shape, &args).unwrap().lanes[0]
+        };
+        assert_eq!(sum(Rounding::NearestEven, 1.0, -tiny), one);
+        assert_eq!(sum(Rounding::TowardZero, 1.0, -tiny), one - 1);
+        assert_eq!(sum(Rounding::TowardZero, 1.0, tiny), one);
+        assert_eq!(sum(Rounding::Up, 1.0, tiny), one + 1);
+        assert_eq!(sum(Rounding::Down, -1.0, -tiny), format.sign_bit() | (one + 1));
+        let largest = format.encode(f64::INFINITY) - 1;
+        assert_eq!(sum(Rounding::TowardZero, format.decode(largest), format.decode(largest)), largest);
+    }
+}
+
+#[test]
+fn narrowing_up_and_down_encloses_the_number() {
+    let half = Scalar::Float(FloatFormat::Half);
+    for bits in (0..0x7f80_0000).step_by(65_521).flat_map(|bits| [bits, bits | 1 << 31]) {
+        let x = Lane { scalar: Scalar::FLOAT, bits };
+        let [down, up] = [Rounding::Down, Rounding::Up].map(|rounding| {
+            Modifiers { rounding, ..Modifiers::default() }.evaluate_lane(Core(Op::FConvert), half, &[x]).unwrap()
+        });
+        let range = FloatFormat::Half.decode(down)..=FloatFormat::Half.decode(up);
+        assert!(range.contains(&x.float().unwrap()) && down.abs_diff(up) <= 1, "{x}");
+    }
+}
+
+#[test]
+fn arithmetic_flushes_denormals_and_a_cast_does_not() {
+    let flushing = |operation, arg: Value, result: Value| {
+        let modifiers = Modifiers { flushes_denormals: true, ..Modifiers::default() };
+        assert_eq!(modifiers.evaluate(operation, result.shape, &[arg]), Ok(result));
+    };
+    flushing(Core(Op::FNegate), floats(&[1e-40]), floats(&[-0.0]));
+    flushing(Core(Op::Bitcast), int(32, 1), floats(&[f32::from_bits(1)]));
+    flushing(Ext(Glsl::UnpackHalf2x16), int(32, 0x3c00_0001), floats(&[0.0, 1.0]));
+}
+
+#[test]
+fn only_a_select_hides_poison() {
+    let [no, yes] = [0, 1].map(|bits| Ok(Lane { scalar: Scalar::Bool, bits }));
+    let (undefined, poison) = (Err(Indefinite::Undefined), Err(Indefinite::Poison));
+    assert_eq!(propagate(Core(Op::Select), &[no, poison, no]), Ok(0));
+    assert_eq!(propagate(Core(Op::Select), &[yes, poison, no]), Err(Indefinite::Poison));
+    assert_eq!(propagate(Core(Op::Select), &[poison, no, no]), Err(Indefinite::Poison));
+    assert_eq!(propagate(Core(Op::Select), &[undefined, no, no]), Ok(0));
+    assert_eq!(propagate(Core(Op::LogicalAnd), &[no, poison]), Err(Indefinite::Poison));
+    assert_eq!(propagate(Core(Op::LogicalAnd), &[no, undefined]), Ok(0));
+    assert_eq!(propagate(Core(Op::LogicalOr), &[no, undefined]), Err(Indefinite::Undefined));
+}
+
+/// The passes go by the table, so it must know every way in which an operation can fail.
+#[test]
+fn the_table_of_effects_has_each_precondition() {
+    let core = (0..7000).filter_map(Op::from_word).map(|op| (Core(op), op.effects()));
+    let extended = (0..90).filter_map(Glsl::from_word).map(|function| (Ext(function), function.effects()));
+    let mut count = 0;
+    for (operation, effects) in core.chain(extended) {
+        let Some((_, otherwise)) = operation.precondition() else { continue };
+        let needed = if otherwise == Poison { Effects::POISONS | Effects::PARTIAL } else { Effects::PARTIAL };
+        assert!(effects.intersects(needed), "{operation:?}");
+        count += 1;
+    }
+    assert!(count > 0);
 }

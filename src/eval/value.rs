@@ -5,7 +5,7 @@ use std::num::FpCategory;
 
 use smallvec::SmallVec;
 
-use super::FloatFormat;
+use super::format::FloatFormat;
 
 /// The type of one lane. Signedness belongs to operations, not to values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,10 @@ impl Value {
     /// The lane at `index`. A scalar stands for every lane.
     pub fn lane(&self, index: usize) -> Lane {
         Lane { scalar: self.shape.scalar, bits: self.lanes[if self.lanes.len() == 1 { 0 } else { index }] }
+    }
+
+    pub fn each_lane(&self) -> impl Iterator<Item = Lane> {
+        self.lanes.iter().map(|&bits| Lane { scalar: self.shape.scalar, bits })
     }
 
     pub fn has_nan(&self) -> bool {

@@ -1,11 +1,13 @@
 //! Atomic instructions. Invocations take turns, so each is a plain read and write.
 
 use super::cell::Cell;
-use super::compute::combine;
-use super::machine::{Machine, State};
-use super::stop::{Flow, Stop};
+use super::invocation::State;
+use super::machine::Machine;
+use super::stop::{Result, Stop};
 use super::values::Inst;
+use crate::base::Id;
 use crate::eval::Operation;
+use crate::ir::views::{AtomicCompareExchange, AtomicUpdate};
 use crate::spec::{Glsl, Op};
 
 /// After so many atomics an invocation lets the others run, in case it is waiting for one. Optimization keeps every
@@ -13,22 +15,23 @@ use crate::spec::{Glsl, Op};
 const ATOMICS_PER_TURN: u64 = 64;
 
 impl<'m> Machine<'m> {
-    pub fn atomic(&mut self, inst: Inst<'m>) -> Flow {
+    pub fn atomic(&mut self, inst: Inst<'m>) -> Result {
         if matches!(inst.op, Op::AtomicFlagTestAndSet | Op::AtomicFlagClear) {
             return self.unmodelled(inst);
         }
-        self.record(Inst { operands: inst.operands.get(1..).unwrap_or_default(), ..inst })?;
+        // Where it acts shows in the memory.
+        let ([pointer], others) = inst.split()?;
+        self.record(Inst { operands: others, ..inst }, &[])?;
         self.current.atomics += 1;
         if self.current.atomics.is_multiple_of(ATOMICS_PER_TURN) {
             self.current.state = State::Yielded;
         }
-        let value = if inst.op == Op::AtomicStore { inst.arg(3)? } else { inst.id };
-        let pointer = self.pointer_to(inst.arg(0)?, value)?;
+        if inst.op == Op::AtomicStore {
+            let AtomicUpdate { value, .. } = self.view(inst)?;
+            return self.store_value(self.pointer_to(pointer, value)?, value, inst.id);
+        }
+        let pointer = self.pointer_to(pointer, inst.id)?;
         self.with_scratch(|machine, cells| {
-            if inst.op == Op::AtomicStore {
-                cells.extend_from_slice(machine.values().get(value)?);
-                return machine.write(pointer, cells, inst.id);
-            }
             machine.read(pointer, inst.id, cells)?;
             machine.set(inst.id, cells)?;
             if inst.op == Op::AtomicLoad {
@@ -41,21 +44,25 @@ impl<'m> Machine<'m> {
         })
     }
 
-    fn updated(&self, inst: Inst, lane: usize, old: Cell) -> Flow<Cell> {
+    fn updated(&self, inst: Inst, lane: usize, old: Cell) -> Result<Cell> {
         use Operation::{Core, Glsl as Ext};
         let values = self.values();
-        let operand = |index| values.get(inst.arg(index)?)?.get(lane).copied().ok_or_else(Stop::malformed);
+        let lane_of = |id: Id| values.get(id)?.get(lane).copied().ok_or_else(Stop::malformed);
         let scalar = values.scalar(inst.id)?;
+        let with = |operation, operand| values.combine(inst, operation, scalar, old, operand);
         let operation = match inst.op {
-            Op::AtomicExchange => return operand(3),
+            Op::AtomicExchange => return lane_of(self.view::<AtomicUpdate>(inst)?.value),
             Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
-                let is_equal = combine(inst, Core(Op::IEqual), scalar, old, operand(5)?)?;
-                return is_equal
-                    .bits()
-                    .map_or(Ok(is_equal), |is_equal| if is_equal != 0 { operand(4) } else { Ok(old) });
+                let AtomicCompareExchange { value, comparator, .. } = self.view(inst)?;
+                let is_equal = with(Core(Op::IEqual), lane_of(comparator)?)?;
+                return match is_equal.bits() {
+                    None => Ok(is_equal),
+                    Some(0) => Ok(old),
+                    Some(_) => lane_of(value),
+                };
             }
-            Op::AtomicIIncrement => return combine(inst, Core(Op::IAdd), scalar, old, Cell::of(1)),
-            Op::AtomicIDecrement => return combine(inst, Core(Op::ISub), scalar, old, Cell::of(1)),
+            Op::AtomicIIncrement => return with(Core(Op::IAdd), Cell::of(1)),
+            Op::AtomicIDecrement => return with(Core(Op::ISub), Cell::of(1)),
             Op::AtomicIAdd => Core(Op::IAdd),
             Op::AtomicISub => Core(Op::ISub),
             Op::AtomicAnd => Core(Op::BitwiseAnd),
@@ -70,6 +77,6 @@ impl<'m> Machine<'m> {
             Op::AtomicFMaxEXT => Ext(Glsl::NMax),
             op => return Err(Stop::unable(format!("the interpreter has no model of {}", op.name()))),
         };
-        combine(inst, operation, scalar, old, operand(3)?)
+        with(operation, lane_of(self.view::<AtomicUpdate>(inst)?.value)?)
     }
 }

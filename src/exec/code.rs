@@ -2,21 +2,25 @@
 
 use rustc_hash::FxHashMap;
 
-use super::stop::{Flow, Stop};
+use super::modes::{EntryModes, InstructionModes};
+use super::stop::{Result, Stop};
 use crate::analysis::{CallGraph, Cfg, Dominators};
 use crate::base::{Id, Table};
+use crate::ir::views::{self, Mode};
 use crate::ir::{Block, Function, Module};
 use crate::listing::Operands;
 use crate::meaning::Accesses;
-use crate::spec::{ExecutionModel, Op, OpClass};
+use crate::spec::{Effects, ExecutionModel, Op, OpClass, Section};
 
 pub struct Code<'m> {
     pub module: &'m Module,
-    pub accesses: Accesses,
+    /// Those of a module without decorations.
+    accesses: Accesses,
     functions: FxHashMap<Id, &'m Function>,
     blocks: Table<Id, Option<&'m Block>>,
+    pub(super) modes: Table<Id, InstructionModes>,
     /// Numbers the labels of each function so that only back edges lead downward. Only subgroups need it.
-    pub ranks: FxHashMap<Id, u32>,
+    pub(super) ranks: FxHashMap<Id, u32>,
     pub has_barriers: bool,
     pub has_subgroups: bool,
 }
@@ -28,19 +32,24 @@ pub struct EntryPoint {
     pub model: ExecutionModel,
     pub function: Id,
     pub name: String,
+    pub(super) modes: EntryModes,
 }
 
 impl EntryPoint {
-    pub fn all(module: &Module) -> impl Iterator<Item = Self> {
-        module.entry_points().filter_map(|inst| {
-            let name = String::from_utf8_lossy(&module.operands(inst).get(2..)?.split_string().0).into_owned();
-            Some(Self {
-                inst,
-                model: ExecutionModel::from_word(module.word(inst, 0))?,
-                function: module.arg(inst, 1),
-                name,
-            })
-        })
+    pub fn all(module: &Module) -> Vec<Self> {
+        let mut modes = FxHashMap::<Id, Vec<Id>>::default();
+        for &id in module.section(Section::ExecutionModes) {
+            if let Some(Mode { function, .. }) = module.view(id) {
+                modes.entry(function).or_default().push(id);
+            }
+        }
+        let read = |inst| {
+            let views::EntryPoint { model, function } = module.view(inst)?;
+            let (name, _) = module.rest::<views::EntryPoint>(inst).split_string();
+            let modes = EntryModes::new(module, modes.get(&function).map_or(&[], Vec::as_slice));
+            Some(Self { inst, model, function, name: String::from_utf8_lossy(&name).into_owned(), modes })
+        };
+        module.entry_points().filter_map(read).collect()
     }
 
     /// Whether it is dispatched in workgroups.
@@ -56,18 +65,18 @@ impl EntryPoint {
 }
 
 impl<'m> Code<'m> {
-    pub fn new(module: &'m Module) -> Flow<Self> {
-        let functions = module.functions.iter().map(|function| (function.id, function)).collect();
-        let blocks = Table::filled(module.id_count(), None);
+    pub fn new(module: &'m Module) -> Result<Self> {
         let mut code = Self {
             module,
-            accesses: Accesses::new(module),
-            functions,
-            blocks,
+            accesses: Accesses::default(),
+            functions: module.functions.iter().map(|function| (function.id, function)).collect(),
+            blocks: Table::filled(module.id_count(), None),
+            modes: Table::filled(module.id_count(), InstructionModes::default()),
             ranks: FxHashMap::default(),
             has_barriers: false,
             has_subgroups: false,
         };
+        module.for_each_inst(|id| code.modes[id] = InstructionModes::of(module, id));
         let mut has_calls = false;
         for block in module.functions.iter().flat_map(|function| function.blocks.values()) {
             code.blocks[block.label] = Some(block);
@@ -92,20 +101,34 @@ impl<'m> Code<'m> {
         self.ranks.extend(dominators.preorder().iter().map(|&block| function.blocks[block].label).zip(0..));
     }
 
+    /// What `id` does by its opcode and its masks. What the decorations of memory add travels with each pointer: a
+    /// static answer errs towards order, and by more before inlining than after.
     #[inline]
-    pub fn block(&self, label: Id) -> Flow<&'m Block> {
+    pub fn effects(&self, id: Id) -> Effects {
+        self.accesses.effects(self.module, id)
+    }
+
+    /// Whether `id` only describes or advises, so that running it does nothing.
+    #[inline]
+    pub fn is_inert(&self, id: Id) -> bool {
+        matches!(self.module.op(id), Op::Nop | Op::LifetimeStart | Op::LifetimeStop | Op::AssumeTrueKHR)
+            || self.module.ext_inst(id).is_some_and(|(import, _)| import.is_non_semantic || import.is_debug_info())
+    }
+
+    #[inline]
+    pub fn block(&self, label: Id) -> Result<&'m Block> {
         self.blocks[label].ok_or_else(Stop::malformed)
     }
 
     /// A function and its first block.
-    pub fn function(&self, id: Id) -> Flow<(&'m Function, &'m Block)> {
+    pub fn function(&self, id: Id) -> Result<(&'m Function, &'m Block)> {
         let function = *self.functions.get(&id).ok_or_else(Stop::malformed)?;
         let missing = || Stop::unable(format!("function {} has no body", self.module.describe(id)));
         Ok((function, function.blocks.values().next().ok_or_else(missing)?))
     }
 }
 
-fn refuse_recursion(module: &Module) -> Flow {
+fn refuse_recursion(module: &Module) -> Result {
     let calls = CallGraph::new(module);
     let cycle = calls.callees_first(module.entry_functions().filter_map(|id| calls.function(id))).1;
     cycle.map_or(Ok(()), |call| Err(Stop::unable("this call is recursive").at(call)))

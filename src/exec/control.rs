@@ -1,109 +1,77 @@
 //! Branches, calls and returns.
 
-use smallvec::SmallVec;
-
 use super::cell::Cell;
-use super::machine::{Machine, State};
-use super::stop::{Flow, Stop};
+use super::invocation::{Level, Position, State};
+use super::machine::Machine;
+use super::qualifiers::Qualifiers;
+use super::stop::{Result, Stop};
 use super::values::Inst;
 use crate::base::Id;
+use crate::eval::{Indefinite, Scalar};
 use crate::ir::Block;
+use crate::ir::views::{Branch, BranchConditional, Call, ReturnValue, Switch};
+use crate::listing::Operands;
 use crate::spec::Op;
 
-/// A call or a loop that an invocation is inside of.
-#[derive(Clone, Copy)]
-enum Level<'m> {
-    /// The instruction before `next` in `block`.
-    Call {
-        block: &'m Block,
-        next: usize,
-    },
-    Loop {
-        header: Id,
-        merge: Id,
-        trip: u64,
-    },
-}
-
-/// How far an invocation has come.
-#[derive(Clone)]
-pub struct Position<'m> {
-    /// Outermost first. Loops are kept only for a module with subgroup operations.
-    levels: Vec<Level<'m>>,
-    block: &'m Block,
-    next: usize,
-}
-
-/// Equal for invocations that execute an instruction together, and smaller for one that may still catch up.
-pub type Progress = SmallVec<[(u32, u64); 8]>;
-
-impl<'m> Position<'m> {
-    pub fn at_start(block: &'m Block) -> Self {
-        Self { levels: Vec::new(), block, next: 0 }
+impl Machine<'_> {
+    /// Executes a branch, a return or `OpUnreachable`.
+    pub fn leave_block(&mut self, inst: Inst) -> Result {
+        let target = match inst.op {
+            Op::Branch => self.view::<Branch>(inst)?.target,
+            Op::BranchConditional => self.choose_side(inst)?,
+            Op::Switch => self.choose_case(inst)?,
+            Op::Return | Op::ReturnValue => return self.return_from_function(inst),
+            _ => return Err(Stop::fault("OpUnreachable is reached")),
+        };
+        self.enter(target)
     }
 
-    pub fn progress(&self, rank: impl Fn(Id) -> u32) -> Progress {
-        let levels = self.levels.iter().map(|level| match *level {
-            Level::Call { block, next } => (rank(block.label), next as u64),
-            Level::Loop { header, trip, .. } => (rank(header), trip),
-        });
-        levels.chain([(rank(self.block.label), self.next as u64)]).collect()
+    fn choose_side(&mut self, inst: Inst) -> Result<Id> {
+        let BranchConditional { condition, yes, no } = self.view(inst)?;
+        if yes == no {
+            return Ok(yes);
+        }
+        let (cell, bits) = self.selector(inst, condition)?;
+        self.profile.decide(inst.id, bits != 0, Scalar::Bool, [cell, Cell::of(1)]);
+        Ok(if bits != 0 { yes } else { no })
     }
-}
 
-impl<'m> Machine<'m> {
-    /// Runs the current invocation until it ends or has to wait.
-    pub fn resume(&mut self) -> Flow {
-        while self.current.state == State::Running {
-            let position = &mut self.current.position;
-            let (block, next) = (position.block, position.next);
-            position.next += 1;
-            match block.body.get(next) {
-                Some(&id) => self.execute(Inst::new(self.module, id)).map_err(|stop| stop.at(id))?,
-                None => {
-                    self.leave(Inst::new(self.module, block.terminator)).map_err(|stop| stop.at(block.terminator))?
-                }
+    fn choose_case(&mut self, inst: Inst) -> Result<Id> {
+        let Switch { selector, default } = self.view(inst)?;
+        if self.module.rest::<Switch>(inst.id).is_empty() {
+            return Ok(default);
+        }
+        let ((cell, bits), scalar) = (self.selector(inst, selector)?, self.values().scalar(selector)?);
+        let mut target = None;
+        for (literal, label) in self.module.cases(inst.id) {
+            // A narrow literal may be sign-extended.
+            let literal = literal & scalar.mask();
+            self.profile.decide(label, literal == bits, scalar, [cell, Cell::of(literal)]);
+            if literal == bits {
+                target.get_or_insert(label);
             }
         }
-        Ok(())
+        Ok(target.unwrap_or(default))
     }
 
-    fn leave(&mut self, inst: Inst<'m>) -> Flow {
-        self.charge(inst.operands.len())?;
-        match inst.op {
-            Op::Branch => self.enter(inst.arg(0)?),
-            Op::BranchConditional if inst.arg(1)? == inst.arg(2)? => self.enter(inst.arg(1)?),
-            Op::BranchConditional => self.enter(inst.arg(if self.selector(inst)? != 0 { 1 } else { 2 })?),
-            Op::Switch if inst.operands.len() == 2 => self.enter(inst.arg(1)?),
-            Op::Switch => {
-                let (selector, mask) = (self.selector(inst)?, self.values().scalar(inst.arg(0)?)?.mask());
-                let case = self.module.cases(inst.id).find(|(literal, _)| literal & mask == selector);
-                self.enter(case.map_or(inst.arg(1), |(_, label)| Ok(label))?)
+    fn selector(&mut self, branch: Inst, selector: Id) -> Result<(Cell, u64)> {
+        let cell = self.values().cell(selector)?;
+        self.profile.choose_by(branch.id, cell);
+        let kind = match cell.number() {
+            Ok(bits) => return Ok((cell, bits)),
+            Err(Indefinite::Undefined) => "an undefined value",
+            Err(Indefinite::Poison) => "a poison value",
+        };
+        let source = match cell {
+            Cell::Indefinite { source: Some(id), .. } if self.module.op(id).has_result() => {
+                format!(" of {}", self.module.describe(id))
             }
-            Op::Return | Op::ReturnValue => self.return_from_function(inst),
-            Op::Unreachable => Err(Stop::fault("OpUnreachable is reached")),
-            _ => {
-                self.unmodelled(inst)?;
-                self.current.state = State::Done;
-                Ok(())
-            }
-        }
+            _ => String::new(),
+        };
+        Err(Stop::fault(format!("this branch depends on {kind}{source}")))
     }
 
-    fn selector(&self, branch: Inst) -> Flow<u64> {
-        let cell = self.values().cell(branch.arg(0)?)?;
-        cell.bits().ok_or_else(|| {
-            let source = match cell {
-                Cell::Undefined(Some(id)) if self.module.op(id).has_result() => {
-                    format!(" of {}", self.module.describe(id))
-                }
-                _ => String::new(),
-            };
-            Stop::fault(format!("this branch depends on an undefined value{source}"))
-        })
-    }
-
-    fn enter(&mut self, label: Id) -> Flow {
+    fn enter(&mut self, label: Id) -> Result {
         let (from, block) = (self.current.position.block.label, self.program.code.block(label)?);
         if !block.phis.is_empty() {
             self.with_scratch(|machine, incoming| machine.take_phis(from, block, incoming))?;
@@ -111,12 +79,12 @@ impl<'m> Machine<'m> {
         if self.program.code.has_subgroups {
             self.count_trips(block);
         }
-        (self.current.position.block, self.current.position.next) = (block, 0);
+        self.current.position = Position { block, next: 0 };
         Ok(())
     }
 
     /// All phis read their operands before any is written.
-    fn take_phis(&mut self, from: Id, block: &Block, incoming: &mut Vec<Cell>) -> Flow {
+    fn take_phis(&mut self, from: Id, block: &Block, incoming: &mut Vec<Cell>) -> Result {
         for &phi in &block.phis {
             let value = self.module.incoming(phi).find(|&(_, parent)| parent == from);
             let cells = self.values().get(value.ok_or_else(|| Stop::malformed().at(phi))?.0)?;
@@ -137,7 +105,7 @@ impl<'m> Machine<'m> {
     }
 
     fn count_trips(&mut self, block: &Block) {
-        let levels = &mut self.current.position.levels;
+        let levels = &mut self.current.levels;
         levels.pop_if(|level| matches!(*level, Level::Loop { merge, .. } if merge == block.label));
         let Some(merge) = block.merge_targets(self.module).filter(|merge| merge.continue_target.is_some()) else {
             return;
@@ -148,36 +116,37 @@ impl<'m> Machine<'m> {
         }
     }
 
-    pub fn call(&mut self, inst: Inst) -> Flow {
-        let (function, entry) = self.program.code.function(inst.arg(0)?)?;
-        for (index, &param) in function.params.iter().enumerate() {
-            self.copy_value(inst.arg(index + 1)?, param)?;
+    pub fn call(&mut self, inst: Inst) -> Result {
+        let Call { callee } = self.view(inst)?;
+        let (function, entry) = self.program.code.function(callee)?;
+        let mut arguments = self.module.rest::<Call>(inst.id).ids();
+        for &param in &function.params {
+            self.pass(arguments.next().ok_or_else(Stop::malformed)?, param, Qualifiers::empty())?;
         }
-        let position = &mut self.current.position;
-        position.levels.push(Level::Call { block: position.block, next: position.next });
-        (position.block, position.next) = (entry, 0);
+        self.current.levels.push(Level::Call { call: inst.id, back_to: self.current.position });
+        self.current.position = Position { block: entry, next: 0 };
         Ok(())
     }
 
-    fn return_from_function(&mut self, inst: Inst) -> Flow {
-        while let Some(level) = self.current.position.levels.pop() {
-            if let Level::Call { block, next } = level {
-                (self.current.position.block, self.current.position.next) = (block, next);
-                return if inst.op == Op::Return {
-                    Ok(())
-                } else {
-                    self.copy_value(inst.arg(0)?, block.body[next - 1])
-                };
-            }
+    fn return_from_function(&mut self, inst: Inst) -> Result {
+        while let Some(level) = self.current.levels.pop() {
+            let Level::Call { call, back_to } = level else { continue };
+            self.current.position = back_to;
+            let Some(ReturnValue { value }) = self.module.view(inst.id) else { return Ok(()) };
+            let Call { callee } = self.view(Inst::new(self.module, call))?;
+            return self.pass(value, call, Qualifiers::of(self.module, callee));
         }
         self.current.state = State::Done;
         Ok(())
     }
 
-    fn copy_value(&mut self, from: Id, to: Id) -> Flow {
+    fn pass(&mut self, from: Id, to: Id, qualifiers: Qualifiers) -> Result {
         self.with_scratch(|machine, cells| {
             cells.extend_from_slice(machine.values().get(from)?);
             machine.charge(cells.len())?;
+            if qualifiers.contains(Qualifiers::RELAXED) {
+                machine.program.relax(machine.program.slots[from].layout, qualifiers, cells)?;
+            }
             machine.set(to, cells)
         })
     }

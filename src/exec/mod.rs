@@ -1,37 +1,79 @@
-//! An interpreter: [`run`] dispatches a compute shader, and a [`Baseline`] tests whether two modules behave alike.
+//! An interpreter: [`run`] dispatches a compute shader on given buffers, and [`simulate`] runs any stage on [`Inputs`]
+//! and reports all that could be seen of it.
 //!
 //! A value is a flat run of [cells](cell::Cell), one for each scalar in it, and so is a variable without an explicit
 //! layout. SPIR-V has no recursion, so each value has one fixed slot in its invocation's frame. Buffers are bytes.
-//! Each cell and byte knows whether it is undefined, which is how a test tells a refinement from a change.
+//! Each cell and byte knows whether it is undefined or poison, and how exact it is, which is how a comparison tells a
+//! refinement from a change.
 //!
-//! Modules are not trusted to be valid: what makes no sense is a [`Stop`](stop::Stop), like a fault of the shader.
+//! Modules are not trusted to be valid: what makes no sense is a [`Stop`], like a fault of the shader.
 
-mod atomic;
-mod buffers;
-mod cell;
-mod code;
-mod compare;
-mod compute;
-mod control;
-mod equiv;
-mod interface;
-mod machine;
-mod memory;
-mod program;
-#[cfg(test)]
-mod properties;
-mod run;
-mod schedule;
-mod seed;
+// Each module uses only those above it. First what values and memory are made of.
 mod stop;
-mod subgroup;
-mod trace;
-mod trial;
+
+mod provenance;
+mod qualifiers;
+
 mod types;
-mod unmodelled;
+
+mod cell;
+
+mod inputs;
+mod ports;
+mod profile;
+
+mod buffers;
+mod trace;
+
+// What is known before anything runs.
+mod modes;
+
+mod code;
+
 mod values;
 
-pub use buffers::{Buffer, Resource};
-pub use equiv::{Baseline, Effort, Verdict};
+mod arithmetic;
+
+mod compute;
+
+mod program;
+
+// The state of a dispatch, and what each family of instructions does to it.
+mod invocation;
+
+mod machine;
+
+mod incoming;
+
+mod record;
+
+mod memory;
+
+mod control;
+mod pointers;
+mod unmodelled;
+
+mod atomic;
+mod subgroup;
+
+mod cycles;
+
+mod step;
+
+mod schedule;
+
+mod run;
+mod simulate;
+
+pub use buffers::{Address, Buffer, Resource, Word, Words};
+pub use code::{Code, EntryPoint};
+pub use inputs::{InputTag, Inputs, Key, SpecConstant};
+pub use machine::{CELLS_PER_STEP, Dispatch};
+pub use profile::{Decision, Hazard, Profile};
+pub use program::Program;
+pub use provenance::Accuracy;
 pub use run::{Launch, Literal, run};
-pub use trial::Difference;
+pub use simulate::{Outcome, Programs, simulate};
+pub use stop::{Cause, Result, Stop};
+pub use trace::{Event, Observed, Subject};
+pub use types::Leaf;

@@ -3,15 +3,16 @@
 use super::buffers::{DESCRIPTOR_STRIDE, Resource};
 use super::cell::{Cell, Pointer, Space};
 use super::code::{Code, EntryPoint};
-use super::compute::Model;
-use super::interface::Interface;
-use super::seed::{Seed, Style};
-use super::stop::{Flow, Stop};
-use super::types::{Types, View};
-use super::values::{Home, Inst, Slot, Values};
+use super::compute::Computed;
+use super::inputs::{Key, SpecConstant};
+use super::ports::{Port, ports_of};
+use super::qualifiers::Qualifiers;
+use super::stop::{Result, Stop};
+use super::types::{LayoutRef, Leaf, Types};
+use super::values::{Inst, Slot, Storage, Values};
 use crate::base::{Id, Table};
-use crate::eval::Scalar;
 use crate::ir::Module;
+use crate::ir::views::Mode;
 use crate::listing::{Operand, Operands};
 use crate::spec::{BuiltIn, Decoration, ExecutionMode, Op, Section, StorageClass};
 
@@ -22,14 +23,8 @@ const WORKGROUP_BUDGET: u64 = 1 << 16;
 /// The invocations that run side by side in a stage without workgroups.
 const QUAD: [u32; 3] = [4, 1, 1];
 
-/// A scalar specialization constant that has a `SpecId`.
-#[derive(Clone, Copy, Debug)]
-pub struct SpecConstant {
-    pub inst: Id,
-    pub spec_id: u32,
-    pub scalar: Scalar,
-    pub default: u64,
-}
+/// Gives a specialization constant its bits.
+type Specialize<'a> = dyn FnMut(SpecConstant) -> Result<u64> + 'a;
 
 /// What becomes of a constant that the interpreter has no model of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,9 +39,9 @@ pub enum Unknowns {
 pub struct Variable {
     pub id: Id,
     pub class: StorageClass,
-    pub contents: View,
+    pub contents: LayoutRef,
     pub initializer: Option<Id>,
-    pub interface: Option<Interface>,
+    pub ports: Vec<(Port, Leaf)>,
 }
 
 pub struct Program<'m> {
@@ -60,6 +55,9 @@ pub struct Program<'m> {
     pub variables: Vec<Variable>,
     /// What each [`Space`] of bytes stands for.
     pub resources: Vec<Resource>,
+    /// The blocks in workgroup memory that have an initializer, with that.
+    pub initialized_blocks: Vec<(Id, Id)>,
+    pub specialization: Vec<(SpecConstant, u64)>,
     pub workgroup_size: [u32; 3],
 }
 
@@ -68,22 +66,32 @@ impl<'m> Program<'m> {
         code: &'m Code<'m>,
         entry: &'m EntryPoint,
         unknowns: Unknowns,
-        specialize: &mut dyn FnMut(SpecConstant) -> Flow<u64>,
-    ) -> Flow<Self> {
+        specialize: &mut Specialize,
+    ) -> Result<Self> {
         let module = code.module;
         let types = Types::new(module);
-        let slots = Table::filled(module.id_count(), Slot { home: Home::Absent, start: 0, len: 0, view: types.empty });
-        let (shared, variables, resources) = (Vec::new(), Vec::new(), vec![Resource::Physical, Resource::Texels]);
-        let mut program =
-            Self { code, entry, types, slots, shared, frame_len: 0, variables, resources, workgroup_size: QUAD };
+        let absent = Slot { storage: Storage::Absent, start: 0, len: 0, layout: types.empty };
+        let mut program = Self {
+            code,
+            entry,
+            types,
+            slots: Table::filled(module.id_count(), absent),
+            shared: Vec::new(),
+            frame_len: 0,
+            variables: Vec::new(),
+            resources: vec![Resource::Physical, Resource::Texels],
+            initialized_blocks: Vec::new(),
+            specialization: Vec::new(),
+            workgroup_size: QUAD,
+        };
         for &id in module.globals() {
             program.declare(Inst::new(module, id), unknowns, specialize).map_err(|stop| stop.at(id))?;
         }
         for function in &module.functions {
-            function.params.iter().for_each(|&id| program.allocate(id, Home::Frame, 0));
+            function.params.iter().for_each(|&id| program.allocate(id, Storage::Frame, 0));
             for &id in function.blocks.values().flat_map(|block| block.phis.iter().chain(&block.body)) {
-                let contents = module.op(id).is_variable().then(|| program.contents(Inst::new(module, id)).0);
-                program.allocate(id, Home::Frame, contents.map_or(0, |view| program.types[view].cells));
+                let contents = module.op(id).is_variable().then(|| program.contents(id));
+                program.allocate(id, Storage::Frame, contents.map_or(0, |layout| program.types[layout].cells));
             }
         }
         program.workgroup_size = program.find_workgroup_size().map_err(|stop| stop.at(entry.inst))?;
@@ -96,61 +104,78 @@ impl<'m> Program<'m> {
 
     #[inline]
     pub fn values<'a>(&'a self, cells: &'a [Cell], frame: usize) -> Values<'a> {
-        Values { module: self.code.module, types: &self.types, slots: &self.slots, cells, frame }
+        Values { code: self.code, entry: self.entry, types: &self.types, slots: &self.slots, cells, frame }
     }
 
     pub fn invocations(&self) -> u32 {
         self.workgroup_size.iter().product()
     }
 
-    /// Gives `id` a slot if it has a type, with `extra` cells after it.
-    fn allocate(&mut self, id: Id, home: Home, extra: u64) {
-        let Some(view) = self.code.module.result_type(id).map(|ty| self.types.of(ty)) else { return };
-        let (start, len) =
-            (if home == Home::Shared { self.shared.len() } else { self.frame_len }, self.types[view].cells);
-        if len.saturating_add(extra) > CELL_BUDGET - (self.shared.len() + self.frame_len) as u64 {
-            self.slots[id] = Slot { home: Home::TooLarge, start: 0, len: 0, view };
-            return;
-        }
-        self.slots[id] = Slot { home, start: start as u32, len: len as u32, view };
-        let end = start + (len + extra) as usize;
-        if home == Home::Shared { self.shared.resize(end, Cell::Undefined(Some(id))) } else { self.frame_len = end }
+    /// How many cells a dispatch sets up, if so many invocations of a workgroup run.
+    pub fn setup_cells(&self, invocations: usize) -> u64 {
+        (self.shared.len() + self.frame_len * invocations) as u64
     }
 
-    fn declare(
-        &mut self,
-        inst: Inst,
-        unknowns: Unknowns,
-        specialize: &mut dyn FnMut(SpecConstant) -> Flow<u64>,
-    ) -> Flow {
+    /// Whether `variable` is in the entry point's interface.
+    pub fn lists(&self, variable: Id) -> bool {
+        self.code.module.interface(self.entry.inst).any(|id| id == variable)
+    }
+
+    /// Applies relaxed precision to those of the `cells` of a type that `qualifiers`, or those of a member, ask it for.
+    pub fn relax(&self, layout: LayoutRef, qualifiers: Qualifiers, cells: &mut [Cell]) -> Result {
+        let mut cells = cells.iter_mut();
+        self.types.for_each_leaf(layout, |at| {
+            let cell = cells.next().ok_or_else(Stop::malformed)?;
+            if (qualifiers | at.qualifiers).contains(Qualifiers::RELAXED) {
+                *cell = cell.relaxed(at.leaf.scalar());
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives `id` a slot if it has a type, with `extra` cells after it.
+    fn allocate(&mut self, id: Id, storage: Storage, extra: u64) {
+        let Some(layout) = self.code.module.result_type(id).map(|ty| self.types.of(ty)) else { return };
+        let (start, len) =
+            (if storage == Storage::Shared { self.shared.len() } else { self.frame_len }, self.types[layout].cells);
+        if len.saturating_add(extra) > CELL_BUDGET - (self.shared.len() + self.frame_len) as u64 {
+            self.slots[id] = Slot { storage: Storage::TooLarge, start: 0, len: 0, layout };
+            return;
+        }
+        self.slots[id] = Slot { storage, start: start as u32, len: len as u32, layout };
+        let end = start + (len + extra) as usize;
+        if storage == Storage::Shared { self.shared.resize(end, Cell::undefined(id)) } else { self.frame_len = end }
+    }
+
+    fn declare(&mut self, inst: Inst, unknowns: Unknowns, specialize: &mut Specialize) -> Result {
         if inst.op.is_type() {
-            let length = inst.arg(1).ok().filter(|_| matches!(inst.op, Op::TypeArray | Op::TypeVectorIdEXT));
-            let length = length.and_then(|length| self.constants().cell(length).ok()?.bits());
+            let length = match (inst.op, inst.args()) {
+                (Op::TypeArray | Op::TypeVectorIdEXT, Ok([_, length])) => {
+                    self.constants().cell(length).ok().and_then(Cell::bits)
+                }
+                _ => None,
+            };
             self.types.declare(self.code.module, inst.id, length);
         } else if inst.op.is_variable() {
-            self.declare_variable(inst)?;
-        } else if inst.op.is_constant() || inst.op == Op::Undef {
-            self.allocate(inst.id, Home::Shared, 0);
+            self.declare_variable(inst.id)?;
+        } else if inst.op.is_constant() || matches!(inst.op, Op::Undef | Op::PoisonKHR) {
+            self.allocate(inst.id, Storage::Shared, 0);
             let Ok(range) = self.constants().range(inst.id) else { return Ok(()) };
             let mut cells = Vec::new();
-            if self.evaluate_constant(inst, specialize, &mut cells)? == Model::Known && cells.len() == range.len() {
+            if self.evaluate_constant(inst, specialize, &mut cells)? && cells.len() == range.len() {
                 self.shared[range].copy_from_slice(&cells);
             } else if unknowns == Unknowns::Invent {
-                let seed = inst.operands.words().fold(Seed::new(inst.op.word().into(), Style::Tame), Seed::of);
-                self.shared[range].fill(Cell::of(seed.below(2)));
+                let key = inst.operands.words().fold(Key::of(inst.op.word()), Key::and);
+                self.shared[range].fill(Cell::of(key.below(2)));
             } else {
-                self.slots[inst.id].home = Home::Absent;
+                self.slots[inst.id].storage = Storage::Absent;
             }
         }
         Ok(())
     }
 
-    fn evaluate_constant(
-        &self,
-        inst: Inst,
-        specialize: &mut dyn FnMut(SpecConstant) -> Flow<u64>,
-        out: &mut Vec<Cell>,
-    ) -> Flow<Model> {
+    /// Appends the value of a constant, and says whether there is a model of it.
+    fn evaluate_constant(&mut self, inst: Inst, specialize: &mut Specialize, out: &mut Vec<Cell>) -> Result<bool> {
         let constants = self.constants();
         let default = match inst.op {
             Op::Constant | Op::SpecConstant => inst.operands.number(),
@@ -158,47 +183,55 @@ impl<'m> Program<'m> {
             Op::ConstantFalse | Op::SpecConstantFalse => 0,
             Op::ConstantNull => {
                 out.resize(self.slots[inst.id].len as usize, Cell::ZERO);
-                return Ok(Model::Known);
+                return Ok(true);
             }
             _ => {
                 let computed =
                     computed_as(inst).map(|(op, operands)| constants.compute(Inst { op, operands, ..inst }, out));
-                return Ok(computed.and_then(Result::ok).unwrap_or(Model::Missing));
+                return Ok(matches!(computed, Some(Ok(Computed::Value(_)))));
             }
         };
         let Some(scalar) = constants.shape(inst.id).map(|shape| shape.scalar) else {
             out.push(Cell::of(default));
-            return Ok(Model::Known);
+            return Ok(true);
         };
         let default = default & scalar.mask();
-        let spec_id =
-            self.code.module.decoration_word(inst.id, Decoration::SpecId).filter(|_| inst.op.is_spec_constant());
-        let bits = spec_id
-            .map_or(Ok(default), |spec_id| specialize(SpecConstant { inst: inst.id, spec_id, scalar, default }))?;
-        out.push(Cell::of(bits & scalar.mask()));
-        Ok(Model::Known)
+        match self.code.module.decoration_word(inst.id, Decoration::SpecId) {
+            Some(spec_id) if inst.op.is_spec_constant() => {
+                let constant = SpecConstant { spec_id, scalar, default };
+                let bits = specialize(constant)?;
+                self.specialization.push((constant, bits));
+                out.push(Cell::derived(bits & scalar.mask(), constant.key().provenance()));
+            }
+            _ => out.push(Cell::of(default)),
+        }
+        Ok(true)
     }
 
-    /// What a variable holds, and its initializer.
-    pub fn contents(&self, variable: Inst) -> (View, Option<Id>) {
-        let mut ids = variable.operands.ids();
-        let ty = if variable.op == Op::Variable { self.code.module.pointee(variable.id) } else { ids.next() };
-        (ty.map_or(self.types.empty, |ty| self.types.of(ty)), ids.next())
+    /// What a variable holds.
+    pub fn contents(&self, variable: Id) -> LayoutRef {
+        self.code.module.data_type(variable).map_or(self.types.empty, |ty| self.types.of(ty))
     }
 
-    fn declare_variable(&mut self, inst: Inst) -> Flow {
-        let (module, id) = (self.code.module, inst.id);
+    fn declare_variable(&mut self, id: Id) -> Result {
+        let module = self.code.module;
         let class = module.storage_class(id).ok_or_else(Stop::malformed)?;
-        let (contents, initializer) = self.contents(inst);
+        let (contents, initializer) = (self.contents(id), module.initializer(id));
         if let Some(resource) = resource_of(module, id, class, initializer) {
             let space = Space::of_resource(self.resources.len()).ok_or_else(Stop::out_of_memory)?;
             self.resources.push(resource);
             let is_descriptor = matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer);
-            let view = if is_descriptor { self.types.descriptors(contents, DESCRIPTOR_STRIDE) } else { contents };
+            let layout = if is_descriptor { self.types.descriptors(contents, DESCRIPTOR_STRIDE) } else { contents };
             let offset = module.decoration_word(id, Decoration::Offset).unwrap_or(0).into();
-            self.allocate(id, Home::Shared, 0);
+            self.allocate(id, Storage::Shared, 0);
             let start = self.constants().range(id)?.start;
-            self.shared[start] = Pointer { space, view, offset }.into();
+            let qualifiers = Qualifiers::of(module, id);
+            self.shared[start] = Pointer { space, layout, qualifiers, offset }.into();
+            if let (Resource::Workgroup, Some(value)) = (resource, initializer)
+                && self.lists(id)
+            {
+                self.initialized_blocks.push((id, value));
+            }
             return Ok(());
         }
         let is_shared = match class {
@@ -207,29 +240,30 @@ impl<'m> Program<'m> {
             StorageClass::UniformConstant | StorageClass::CrossWorkgroup => true,
             _ => false,
         };
-        self.allocate(id, if is_shared { Home::Shared } else { Home::Frame }, self.types[contents].cells);
-        if self.slots[id].home != Home::TooLarge {
-            let interface = Interface::new(module, &self.types, id, class, contents)?;
-            self.variables.push(Variable { id, class, contents, initializer, interface });
+        self.allocate(id, if is_shared { Storage::Shared } else { Storage::Frame }, self.types[contents].cells);
+        if self.slots[id].storage != Storage::TooLarge {
+            let ports = ports_of(module, &self.types, id, class, contents)?;
+            self.variables.push(Variable { id, class, contents, initializer, ports });
         }
         Ok(())
     }
 
-    fn find_workgroup_size(&self) -> Flow<[u32; 3]> {
+    fn find_workgroup_size(&self) -> Result<[u32; 3]> {
         let (module, constants) = (self.code.module, self.constants());
         let mut size = if self.entry.shares_outputs() { [1; 3] } else { QUAD.map(u64::from) };
         let number = |operand: Operand| match operand {
             Operand::Word(word) => Some(word.into()),
             Operand::Id(id) => constants.cell(id).ok()?.bits(),
         };
-        for &mode in module.section(Section::ExecutionModes) {
-            let &[function, Operand::Word(kind), ref operands @ ..] = module.operands(mode) else { continue };
-            let sets_size = match ExecutionMode::from_word(kind) {
-                Some(ExecutionMode::LocalSize | ExecutionMode::LocalSizeId) => true,
-                Some(ExecutionMode::OutputVertices) => self.entry.shares_outputs() && !self.entry.has_workgroups(),
+        for &id in module.section(Section::ExecutionModes) {
+            let Some(Mode { function, mode }) = module.view(id) else { continue };
+            let sets_size = match mode {
+                ExecutionMode::LocalSize | ExecutionMode::LocalSizeId => true,
+                ExecutionMode::OutputVertices => self.entry.shares_outputs() && !self.entry.has_workgroups(),
                 _ => false,
             };
-            if sets_size && function == self.entry.function.into() {
+            if sets_size && function == self.entry.function {
+                let operands = module.rest::<Mode>(id);
                 size.iter_mut().zip(operands).for_each(|(size, &operand)| *size = number(operand).unwrap_or(0));
             }
         }
@@ -250,12 +284,15 @@ impl<'m> Program<'m> {
 /// The instruction that computes the same as a composite or derived constant.
 fn computed_as(inst: Inst<'_>) -> Option<(Op, &[Operand])> {
     Some(match inst.op {
-        Op::Undef => (Op::Undef, inst.operands),
+        Op::Undef | Op::PoisonKHR => (inst.op, inst.operands),
         Op::ConstantComposite | Op::SpecConstantComposite => (Op::CompositeConstruct, inst.operands),
         Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => {
             (Op::CompositeConstructReplicateEXT, inst.operands)
         }
-        Op::SpecConstantOp => (Op::from_word(inst.operands.first()?.word()?)?, &inst.operands[1..]),
+        Op::SpecConstantOp => {
+            let (op, operands) = inst.operands.split_first()?;
+            (Op::from_word(op.word()?)?, operands)
+        }
         _ => return None,
     })
 }

@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use super::buffers::{Backing, Buffer, Words};
 use super::code::{Code, EntryPoint};
+use super::inputs::SpecConstant;
 use super::machine::{Dispatch, Machine};
-use super::program::{Program, SpecConstant, Unknowns};
-use super::stop::{Flow, Stop};
+use super::program::{Program, Unknowns};
+use super::stop::{Result, Stop};
 use crate::base::Diagnostic;
 use crate::eval::Scalar;
 use crate::ir::Module;
@@ -97,31 +98,31 @@ pub fn run(module: &Module, launch: &Launch, buffers: &mut [Buffer]) -> Result<V
     dispatch(module, launch, buffers).map_err(|stop| stop.diagnostic(module))
 }
 
-fn dispatch(module: &Module, launch: &Launch, buffers: &mut [Buffer]) -> Flow<Vec<Diagnostic>> {
+fn dispatch(module: &Module, launch: &Launch, buffers: &mut [Buffer]) -> Result<Vec<Diagnostic>> {
     let (code, entry) = (Code::new(module)?, find_entry(module, launch.entry.as_deref())?);
     let mut unused = launch.specialization.clone();
-    let program =
-        Program::new(&code, &entry, Unknowns::Refuse, &mut |SpecConstant { spec_id, scalar, default, .. }| {
-            unused.retain(|&(id, _)| id != spec_id);
-            let Some(&(_, value)) = launch.specialization.iter().rfind(|&&(id, _)| id == spec_id) else {
-                return Ok(default);
-            };
-            value.encode(scalar).ok_or_else(|| Stop::fault(format!("{value} is not a value of this constant's type")))
-        })?;
+    let program = Program::new(&code, &entry, Unknowns::Refuse, &mut |SpecConstant { spec_id, scalar, default }| {
+        unused.retain(|&(id, _)| id != spec_id);
+        let Some(&(_, value)) = launch.specialization.iter().rfind(|&&(id, _)| id == spec_id) else {
+            return Ok(default);
+        };
+        value.encode(scalar).ok_or_else(|| Stop::fault(format!("{value} is not a value of this constant's type")))
+    })?;
     let &Launch { groups, subgroup_size, steps, .. } = launch;
-    let dispatch = Dispatch { groups, subgroup_size, invocations: 0..program.invocations(), steps };
+    let dispatch =
+        Dispatch { groups: groups.map(|count| 0..count), subgroup_size, invocations: 0..program.invocations(), steps };
     let mut machine = Machine::new(&program, &dispatch, Backing::Given(buffers))?;
     machine.run_dispatch()?;
     let unused = unused.iter().map(|(id, _)| Diagnostic::warning(format!("no constant has the SpecId {id}")));
     Ok(unused.chain(undefined_words(module, &machine.buffers.written)).collect())
 }
 
-fn find_entry(module: &Module, name: Option<&str>) -> Flow<EntryPoint> {
+fn find_entry(module: &Module, name: Option<&str>) -> Result<EntryPoint> {
     let is_compute = |entry: &EntryPoint| matches!(entry.model, ExecutionModel::GLCompute | ExecutionModel::Kernel);
-    let found = EntryPoint::all(module).filter(is_compute).find(|entry| name.is_none_or(|name| name == entry.name));
-    found.ok_or_else(|| {
-        let others: Vec<_> =
-            EntryPoint::all(module).take(8).map(|entry| format!("{:?} {:?}", entry.model, entry.name)).collect();
+    let all = EntryPoint::all(module);
+    let found = all.iter().find(|entry| is_compute(entry) && name.is_none_or(|name| name == entry.name));
+    found.cloned().ok_or_else(|| {
+        let others: Vec<_> = all.iter().take(8).map(|entry| format!("{:?} {:?}", entry.model, entry.name)).collect();
         let wanted = name.map_or(String::new(), |name| format!(" named {name:?}"));
         let others = if others.is_empty() { String::new() } else { format!(", only {}", others.join(", ")) };
         Stop::unable(format!("the module has no compute entry point{wanted}{others}"))

@@ -7,6 +7,8 @@ use crate::ir::Module;
 pub enum Cause {
     /// The shader did what the specification leaves undefined, or is not valid.
     Fault,
+    /// An invocation is shown never to end.
+    Endless,
     /// The budget of steps is spent.
     Steps,
     /// The interpreter lacks the memory or the model to go on.
@@ -22,7 +24,7 @@ pub struct Stop {
 }
 
 /// The error is boxed to keep the common case in registers.
-pub type Flow<T = ()> = Result<T, Box<Stop>>;
+pub type Result<T = (), E = Box<Stop>> = std::result::Result<T, E>;
 
 impl Stop {
     #[cold]
@@ -41,6 +43,11 @@ impl Stop {
     #[cold]
     pub fn malformed() -> Box<Self> {
         Self::fault("the operands do not fit this instruction")
+    }
+
+    #[cold]
+    pub fn out_of_bounds() -> Box<Self> {
+        Self::fault("out of bounds: an index of this pointer is too large, negative or undefined")
     }
 
     #[cold]

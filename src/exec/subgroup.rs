@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use super::cell::Cell;
-use super::compute::{Model, combine};
-use super::machine::{Invocation, Machine};
-use super::stop::{Flow, Stop};
+use super::invocation::Invocation;
+use super::machine::Machine;
+use super::stop::{Result, Stop};
 use super::values::{Inst, Values};
 use crate::base::Id;
-use crate::eval::{Lane, Operation, Scalar, evaluate_lane};
+use crate::eval::{Lane, Modifiers, Operation, Scalar};
+use crate::listing::Operands;
 use crate::spec::{Glsl, GroupOperation, Op, OpClass};
 
 impl<'m> Machine<'m> {
-    pub fn meet(&mut self, inst: Inst<'m>, together: &mut [&mut Invocation<'m>]) -> Flow {
+    pub fn meet(&mut self, inst: Inst<'m>, together: &mut [&mut Invocation<'m>]) -> Result {
         if inst.op == Op::ControlBarrier {
             return Ok(());
         }
@@ -30,10 +31,10 @@ impl<'m> Machine<'m> {
                     size,
                 };
                 let mut out = Vec::with_capacity(len);
-                if meeting.result(&mut out)? == Model::Missing {
+                if !meeting.result(&mut out)? {
                     return machine.unmodelled(inst);
                 }
-                out.resize(len, inst.undefined());
+                out.resize(len, Cell::undefined(inst.id));
                 machine.set(inst.id, &out)
             })?;
         }
@@ -68,36 +69,50 @@ struct Meeting<'a> {
 }
 
 impl Meeting<'_> {
-    /// Appends the result, or nothing if it is undefined.
-    fn result(&self, out: &mut Vec<Cell>) -> Flow<Model> {
+    /// The value that is exchanged. Only a literal may stand before it, which says how it is reduced.
+    fn value(&self) -> Result<Id> {
+        self.inst.operands.ids().next().ok_or_else(Stop::malformed)
+    }
+
+    /// The number after the value: a lane, a distance or the size of a cluster.
+    fn argument(&self) -> Result<Option<u64>> {
+        Ok(self.values.cell(self.inst.operands.ids().nth(1).ok_or_else(Stop::malformed)?)?.bits())
+    }
+
+    /// Appends the result, or nothing if it is undefined. It says whether there is a model of the instruction.
+    fn result(&self, out: &mut Vec<Cell>) -> Result<bool> {
         let (inst, lane) = (self.inst, u64::from(self.lane));
-        let number = |index| self.values.cell(inst.arg(index)?).map(Cell::bits);
         let source = match inst.op {
             Op::GroupNonUniformBroadcastFirst => self.members.first().map(|&(first, _)| first.into()),
-            Op::GroupNonUniformBroadcast | Op::GroupNonUniformShuffle => number(1)?,
-            Op::GroupNonUniformShuffleXor => number(1)?.map(|mask| lane ^ mask),
-            Op::GroupNonUniformShuffleUp => number(1)?.and_then(|delta| lane.checked_sub(delta)),
-            Op::GroupNonUniformShuffleDown => number(1)?.and_then(|delta| lane.checked_add(delta)),
-            Op::GroupNonUniformQuadBroadcast => number(1)?.filter(|&index| index < 4).map(|index| lane & !3 | index),
+            Op::GroupNonUniformBroadcast | Op::GroupNonUniformShuffle => self.argument()?,
+            Op::GroupNonUniformShuffleXor => self.argument()?.map(|mask| lane ^ mask),
+            Op::GroupNonUniformShuffleUp => self.argument()?.and_then(|delta| lane.checked_sub(delta)),
+            Op::GroupNonUniformShuffleDown => self.argument()?.and_then(|delta| lane.checked_add(delta)),
+            Op::GroupNonUniformQuadBroadcast => {
+                self.argument()?.filter(|&index| index < 4).map(|index| lane & !3 | index)
+            }
             Op::GroupNonUniformQuadSwap => {
-                number(1)?.filter(|&direction| direction < 3).map(|direction| lane ^ (direction + 1))
+                self.argument()?.filter(|&direction| direction < 3).map(|direction| lane ^ (direction + 1))
             }
             Op::GroupNonUniformRotateKHR => {
-                let cluster = if inst.operands.len() > 2 { number(2)? } else { Some(self.size.into()) };
+                let cluster = match inst.args() {
+                    Ok([_, _, cluster]) => self.values.cell(cluster)?.bits(),
+                    Err(_) => Some(self.size.into()),
+                };
                 let mask = cluster.and_then(|size| size.checked_sub(1));
-                number(1)?.zip(mask).map(|(delta, mask)| lane & !mask | lane.wrapping_add(delta) & mask)
+                self.argument()?.zip(mask).map(|(delta, mask)| lane & !mask | lane.wrapping_add(delta) & mask)
             }
             op if reduction(op).is_some() => return self.reduce(out),
             _ => return self.vote(out),
         };
         if let Some(&(_, frame)) = self.members.iter().find(|&&(lane, _)| Some(lane.into()) == source) {
-            out.extend_from_slice(Values { frame, ..self.values }.get(inst.arg(0)?)?);
+            out.extend_from_slice(Values { frame, ..self.values }.get(self.value()?)?);
         }
-        Ok(Model::Known)
+        Ok(true)
     }
 
     /// The lanes in which `holds` is true of the value `id`, or `None` if that is undefined in one.
-    fn lanes_where(&self, id: Id, holds: impl Fn(&[Cell]) -> Flow<Option<bool>>) -> Flow<Option<u128>> {
+    fn lanes_where(&self, id: Id, holds: impl Fn(&[Cell]) -> Result<Option<bool>>) -> Result<Option<u128>> {
         let mut lanes = Some(0);
         for &(lane, frame) in self.members {
             lanes = lanes
@@ -107,12 +122,14 @@ impl Meeting<'_> {
         Ok(lanes)
     }
 
-    fn vote(&self, out: &mut Vec<Cell>) -> Flow<Model> {
+    fn vote(&self, out: &mut Vec<Cell>) -> Result<bool> {
         let inst = self.inst;
         let active = self.members.iter().fold(0u128, |lanes, (lane, _)| lanes | 1 << lane);
         let quad = active & 0xf << (self.lane & !3);
         let ballot = || {
-            self.lanes_where(inst.arg(0)?, |cells| Ok(cells.first().and_then(|cell| cell.bits()).map(|bits| bits != 0)))
+            self.lanes_where(self.value()?, |cells| {
+                Ok(cells.first().and_then(|cell| cell.bits()).map(|bits| bits != 0))
+            })
         };
         let bits = match inst.op {
             Op::GroupNonUniformElect => Some((active.trailing_zeros() == self.lane).into()),
@@ -121,7 +138,7 @@ impl Meeting<'_> {
             Op::GroupNonUniformQuadAllKHR => ballot()?.map(|lanes| (lanes & quad == quad).into()),
             Op::GroupNonUniformQuadAnyKHR => ballot()?.map(|lanes| (lanes & quad != 0).into()),
             Op::GroupNonUniformAllEqual => {
-                self.lanes_where(inst.arg(0)?, |cells| self.is_own(cells))?.map(|lanes| (lanes == active).into())
+                self.lanes_where(self.value()?, |cells| self.is_own(cells))?.map(|lanes| (lanes == active).into())
             }
             Op::GroupNonUniformBallot => {
                 out.extend(
@@ -129,29 +146,30 @@ impl Meeting<'_> {
                         .iter()
                         .flat_map(|lanes| [0, 32, 64, 96].map(|at| Cell::of(((lanes >> at) as u32).into()))),
                 );
-                return Ok(Model::Known);
+                return Ok(true);
             }
             _ => return self.read_ballot(out),
         };
         out.extend(bits.map(Cell::of));
-        Ok(Model::Known)
+        Ok(true)
     }
 
     /// Whether `cells` equal this invocation's operand.
-    fn is_own(&self, cells: &[Cell]) -> Flow<Option<bool>> {
-        let (own, scalar) = (self.values.get(self.inst.arg(0)?)?, self.values.scalar(self.inst.arg(0)?)?);
+    fn is_own(&self, cells: &[Cell]) -> Result<Option<bool>> {
+        let (own, scalar) = (self.values.get(self.value()?)?, self.values.scalar(self.value()?)?);
         let equal = Operation::Core(if matches!(scalar, Scalar::Float(_)) { Op::FOrdEqual } else { Op::IEqual });
         let lane = |bits| Lane { scalar, bits };
-        let same =
-            |(a, b): (&Cell, &Cell)| evaluate_lane(equal, Scalar::Bool, &[lane(a.bits()?), lane(b.bits()?)]).ok();
+        let same = |(a, b): (&Cell, &Cell)| {
+            Modifiers::default().evaluate_lane(equal, Scalar::Bool, &[lane(a.bits()?), lane(b.bits()?)]).ok()
+        };
         Ok(own.iter().zip(cells).map(same).try_fold(true, |all, same| Some(all & (same? != 0))))
     }
 
-    fn read_ballot(&self, out: &mut Vec<Cell>) -> Flow<Model> {
-        let (inst, counts) = (self.inst, self.inst.op == Op::GroupNonUniformBallotBitCount);
+    fn read_ballot(&self, out: &mut Vec<Cell>) -> Result<bool> {
+        let inst = self.inst;
         let below = |count: u32| 1u128.checked_shl(count).map_or(u128::MAX, |bit| bit - 1);
-        let ballot = || -> Flow<Option<u128>> {
-            let mut words = self.values.get(inst.arg(counts.into())?)?.iter().rev();
+        let ballot = || -> Result<Option<u128>> {
+            let mut words = self.values.get(self.value()?)?.iter().rev();
             Ok(words
                 .try_fold(0, |high, word| Some(high << 32 | u128::from(word.bits()?)))
                 .map(|lanes| lanes & below(self.size)))
@@ -159,36 +177,37 @@ impl Meeting<'_> {
         let number = match inst.op {
             Op::GroupNonUniformInverseBallot => ballot()?.map(|lanes| (lanes >> self.lane) as u32 & 1),
             Op::GroupNonUniformBallotBitExtract => {
-                let index = self.values.cell(inst.arg(1)?)?.bits().filter(|&index| index < self.size.into());
+                let index = self.argument()?.filter(|&index| index < self.size.into());
                 ballot()?.zip(index).map(|(lanes, index)| (lanes >> index) as u32 & 1)
             }
             Op::GroupNonUniformBallotFindLSB => ballot()?.filter(|&lanes| lanes != 0).map(u128::trailing_zeros),
             Op::GroupNonUniformBallotFindMSB => ballot()?.and_then(u128::checked_ilog2),
-            _ if counts => ballot()?.zip(self.span()?).map(|(lanes, span)| (lanes & below(span.end)).count_ones()),
-            _ => return Ok(Model::Missing),
+            Op::GroupNonUniformBallotBitCount => {
+                ballot()?.zip(self.span()?).map(|(lanes, span)| (lanes & below(span.end)).count_ones())
+            }
+            _ => return Ok(false),
         };
         out.extend(number.map(|number| Cell::of(number.into())));
-        Ok(Model::Known)
+        Ok(true)
     }
 
     /// The lanes that a reduction or a scan takes in.
-    fn span(&self) -> Flow<Option<Range<u32>>> {
+    fn span(&self) -> Result<Option<Range<u32>>> {
         Ok(match self.inst.operands.first().and_then(|kind| GroupOperation::from_word(kind.word()?)) {
             Some(GroupOperation::Reduce) => Some(0..self.size),
             Some(GroupOperation::InclusiveScan) => Some(0..self.lane + 1),
             Some(GroupOperation::ExclusiveScan) => Some(0..self.lane),
             Some(GroupOperation::ClusteredReduce) => {
-                let size =
-                    self.values.cell(self.inst.arg(2)?)?.bits().filter(|size| (1..=self.size.into()).contains(size));
+                let size = self.argument()?.filter(|size| (1..=self.size.into()).contains(size));
                 size.map(|size| size as u32).map(|size| self.lane / size * size..(self.lane / size + 1) * size)
             }
             _ => None,
         })
     }
 
-    fn reduce(&self, out: &mut Vec<Cell>) -> Flow<Model> {
-        let (Some(operation), Some(span)) = (reduction(self.inst.op), self.span()?) else { return Ok(Model::Missing) };
-        let (value, scalar) = (self.inst.arg(1)?, self.values.scalar(self.inst.id)?);
+    fn reduce(&self, out: &mut Vec<Cell>) -> Result<bool> {
+        let (Some(operation), Some(span)) = (reduction(self.inst.op), self.span()?) else { return Ok(false) };
+        let (value, scalar) = (self.value()?, self.values.scalar(self.inst.id)?);
         let mut frames = self
             .members
             .iter()
@@ -200,10 +219,10 @@ impl Meeting<'_> {
         }
         for values in frames {
             for (total, &cell) in out.iter_mut().zip(values.get(value)?) {
-                *total = combine(self.inst, operation, scalar, *total, cell)?;
+                *total = values.combine(self.inst, operation, scalar, *total, cell)?;
             }
         }
-        Ok(Model::Known)
+        Ok(true)
     }
 }
 
@@ -228,7 +247,7 @@ fn reduction(op: Op) -> Option<Operation> {
 }
 
 /// The result of reducing no values.
-fn identity(operation: Operation, scalar: Scalar) -> Flow<u64> {
+fn identity(operation: Operation, scalar: Scalar) -> Result<u64> {
     use Operation::{Core, Glsl as Ext};
     let float = |x| if let Scalar::Float(format) = scalar { Ok(format.encode(x)) } else { Err(Stop::malformed()) };
     match operation {

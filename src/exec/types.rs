@@ -2,16 +2,17 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::stop::Flow;
+use super::qualifiers::Qualifiers;
+use super::stop::Result;
 use crate::base::{Id, Table, handle, limits};
 use crate::eval::{FloatFormat, Scalar, Shape};
 use crate::ir::{Module, Type};
-use crate::meaning::layout::{self, Member};
+use crate::meaning::layout::{Member, POINTER_BYTES, array_stride, members};
 use crate::spec::Op;
 
 handle! {
-    /// A type with one layout. A matrix type has a view for each member that lays it out.
-    pub View
+    /// A type with one layout. A matrix type has one for each member that lays it out.
+    pub LayoutRef
 }
 
 /// What takes one cell.
@@ -27,7 +28,7 @@ impl Leaf {
     pub fn scalar(self) -> Scalar {
         match self {
             Self::Number(scalar) => scalar,
-            Self::Pointer | Self::Opaque => Scalar::Int { width: 64 },
+            Self::Pointer | Self::Opaque => Scalar::Int { width: 8 * POINTER_BYTES as u32 },
         }
     }
 
@@ -39,9 +40,19 @@ impl Leaf {
 /// A member, element or column, with its offset in both units.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
-    pub view: View,
+    pub layout: LayoutRef,
     pub cell: u64,
     pub byte: u64,
+    pub qualifiers: Qualifiers,
+}
+
+/// A leaf within a type.
+#[derive(Clone, Copy)]
+pub struct LeafAt {
+    pub leaf: Leaf,
+    pub byte: u64,
+    /// Those of the members on the way to it.
+    pub qualifiers: Qualifiers,
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +60,7 @@ pub enum Form {
     Leaf(Leaf),
     /// A vector, a matrix or an array. A runtime array has no length.
     Sequence {
-        element: View,
+        element: LayoutRef,
         len: Option<u64>,
         stride: u64,
     },
@@ -64,44 +75,57 @@ pub struct Layout {
     pub bytes: u64,
     /// For what `eval` computes with. A pointer is its address.
     pub shape: Option<Shape>,
+    /// Those of its members, at any depth.
+    pub qualifiers: Qualifiers,
     depth: u32,
 }
 
-pub struct Types {
-    views: Table<View, Layout>,
-    declared: Table<Id, Option<View>>,
-    /// Stands for `OpTypeVoid`, and for the pointee of an untyped pointer.
-    pub empty: View,
-    /// Stands for a type that is used before it is declared, which only a pointer may be.
-    pointer: View,
+impl Layout {
+    fn new(form: Form) -> Self {
+        Self { form, cells: 0, bytes: 0, shape: None, qualifiers: Qualifiers::empty(), depth: 0 }
+    }
+
+    fn of_leaf(leaf: Leaf) -> Self {
+        let shape = (leaf != Leaf::Opaque).then(|| Shape::scalar(leaf.scalar()));
+        Self { cells: 1, bytes: leaf.bytes(), shape, ..Self::new(Form::Leaf(leaf)) }
+    }
 }
 
-impl std::ops::Index<View> for Types {
+pub struct Types {
+    layouts: Table<LayoutRef, Layout>,
+    declared: Table<Id, Option<LayoutRef>>,
+    /// Stands for `OpTypeVoid`, and for the pointee of an untyped pointer.
+    pub empty: LayoutRef,
+    /// Stands for a type that is used before it is declared, which only a pointer may be.
+    pointer: LayoutRef,
+}
+
+impl std::ops::Index<LayoutRef> for Types {
     type Output = Layout;
 
     #[inline]
-    fn index(&self, view: View) -> &Layout {
-        &self.views[view]
+    fn index(&self, layout: LayoutRef) -> &Layout {
+        &self.layouts[layout]
     }
 }
 
 impl Types {
     pub fn new(module: &Module) -> Self {
-        let mut views = Table::with_capacity(32);
-        let empty = views.push(Layout { form: Form::Struct(Vec::new()), cells: 0, bytes: 0, shape: None, depth: 0 });
-        let pointer = views.push(leaf_layout(Leaf::Pointer));
-        Self { views, declared: Table::filled(module.id_count(), None), empty, pointer }
+        let mut layouts = Table::with_capacity(32);
+        let empty = layouts.push(Layout::new(Form::Struct(Vec::new())));
+        let pointer = layouts.push(Layout::of_leaf(Leaf::Pointer));
+        Self { layouts, declared: Table::filled(module.id_count(), None), empty, pointer }
     }
 
     #[inline]
-    pub fn of(&self, ty: Id) -> View {
+    pub fn of(&self, ty: Id) -> LayoutRef {
         self.declared[ty].unwrap_or(self.pointer)
     }
 
     /// Lays out the type `ty`. `length` is the value of an array's or a long vector's length, if it has one.
     pub fn declare(&mut self, module: &Module, ty: Id, length: Option<u64>) {
-        let stride = layout::array_stride(module, ty);
-        let view = match module.decode_type(ty) {
+        let stride = array_stride(module, ty);
+        let layout = match module.decode_type(ty) {
             Type::Void | Type::Function { .. } => self.empty,
             Type::Pointer { .. } => self.pointer,
             Type::Bool => self.scalar(Some(Scalar::Bool)),
@@ -114,69 +138,78 @@ impl Types {
             }
             Type::Array { element, .. } => self.sequence(self.of(element), length.or(Some(u64::MAX)), stride),
             Type::RuntimeArray { element } => self.sequence(self.of(element), None, stride),
-            Type::Struct { .. } => self.structure(&layout::members(module, ty)),
+            Type::Struct { .. } => self.structure(module, ty),
             Type::Other(Op::TypeVectorIdEXT) => {
-                self.numeric(self.of(module.arg(ty, 0)), length.and_then(|len| len.try_into().ok()).unwrap_or(u32::MAX))
+                let component = module.part_type(ty, 0).map_or(self.empty, |component| self.of(component));
+                self.numeric(component, length.and_then(|len| len.try_into().ok()).unwrap_or(u32::MAX))
             }
             Type::Other(_) => self.scalar(None),
         };
-        if self[view].depth > limits::TYPE_DEPTH + 2 {
-            self.views[view].cells = u64::MAX;
+        if self[layout].depth > limits::TYPE_DEPTH + 2 {
+            self.layouts[layout].cells = u64::MAX;
         }
-        self.declared[ty] = Some(view);
+        self.declared[ty] = Some(layout);
     }
 
-    fn scalar(&mut self, scalar: Option<Scalar>) -> View {
-        self.views.push(leaf_layout(scalar.map_or(Leaf::Opaque, Leaf::Number)))
+    fn scalar(&mut self, scalar: Option<Scalar>) -> LayoutRef {
+        self.layouts.push(Layout::of_leaf(scalar.map_or(Leaf::Opaque, Leaf::Number)))
     }
 
-    fn numeric(&mut self, element: View, len: u32) -> View {
-        let view = self.sequence(element, Some(len.into()), None);
+    fn numeric(&mut self, element: LayoutRef, len: u32) -> LayoutRef {
+        let layout = self.sequence(element, Some(len.into()), None);
         let grow =
             |shape: Shape| if shape.rows == 1 { Shape { rows: len, ..shape } } else { Shape { columns: len, ..shape } };
-        self.views[view].shape = self[element].shape.filter(|shape| shape.columns == 1 && len > 0).map(grow);
-        view
+        self.layouts[layout].shape = self[element].shape.filter(|shape| shape.columns == 1 && len > 0).map(grow);
+        layout
     }
 
-    fn sequence(&mut self, element: View, len: Option<u64>, stride: Option<u64>) -> View {
+    fn sequence(&mut self, element: LayoutRef, len: Option<u64>, stride: Option<u64>) -> LayoutRef {
         let (stride, count) = (stride.unwrap_or(self[element].bytes), len.unwrap_or(0));
-        self.views.push(Layout {
+        self.layouts.push(Layout {
             form: Form::Sequence { element, len, stride },
             cells: self[element].cells.saturating_mul(count),
             bytes: stride.saturating_mul(count),
             shape: None,
+            qualifiers: self[element].qualifiers,
             depth: self[element].depth + 1,
         })
     }
 
     /// A member without an offset follows the one before it directly.
-    fn structure(&mut self, members: &[Member]) -> View {
-        let (mut parts, mut cells, mut bytes, mut depth) = (Vec::with_capacity(members.len()), 0u64, 0u64, 0);
-        for &member in members {
-            let view = self.member_view(member);
-            let byte = member.offset.unwrap_or(bytes);
-            parts.push(Part { view, cell: cells, byte });
-            cells = cells.saturating_add(self[view].cells);
-            bytes = bytes.max(byte.saturating_add(self[view].bytes));
-            depth = depth.max(self[view].depth + 1);
+    fn structure(&mut self, module: &Module, ty: Id) -> LayoutRef {
+        let members = members(module, ty);
+        let mut qualified = vec![Qualifiers::empty(); members.len()];
+        for found in module.decorations(ty) {
+            if let Some(qualifiers) = found.member.and_then(|member| qualified.get_mut(member as usize)) {
+                *qualifiers |= Qualifiers::of_decoration(found.kind);
+            }
         }
-        self.views.push(Layout { form: Form::Struct(parts), cells, bytes, shape: None, depth })
+        let (mut whole, mut parts) = (Layout::new(Form::Struct(Vec::new())), Vec::with_capacity(members.len()));
+        for (member, qualifiers) in members.into_iter().zip(qualified) {
+            let (layout, byte) = (self.member_layout(member), member.offset.unwrap_or(whole.bytes));
+            parts.push(Part { layout, cell: whole.cells, byte, qualifiers });
+            whole.cells = whole.cells.saturating_add(self[layout].cells);
+            whole.bytes = whole.bytes.max(byte.saturating_add(self[layout].bytes));
+            whole.qualifiers |= qualifiers | self[layout].qualifiers;
+            whole.depth = whole.depth.max(self[layout].depth + 1);
+        }
+        self.layouts.push(Layout { form: Form::Struct(parts), ..whole })
     }
 
-    /// The arrays around the first type in `view` that is none, outermost first, and that type.
-    fn unwrap_arrays(&self, mut view: View) -> (SmallVec<[Dimension; 2]>, View) {
+    /// The arrays around the first type in `layout` that is none, outermost first, and that type.
+    fn unwrap_arrays(&self, mut layout: LayoutRef) -> (SmallVec<[Dimension; 2]>, LayoutRef) {
         let mut arrays = SmallVec::new();
-        while let Layout { form: Form::Sequence { element, len, stride }, shape: None, .. } = self[view]
+        while let Layout { form: Form::Sequence { element, len, stride }, shape: None, .. } = self[layout]
             && arrays.len() < limits::TYPE_DEPTH as usize
         {
             arrays.push((len, stride));
-            view = element;
+            layout = element;
         }
-        (arrays, view)
+        (arrays, layout)
     }
 
-    /// The view of a member's type, with the layout that the member gives its matrices.
-    fn member_view(&mut self, member: Member) -> View {
+    /// A member's type, with its matrices laid out as the member says.
+    fn member_layout(&mut self, member: Member) -> LayoutRef {
         let declared = self.of(member.ty);
         let (arrays, matrix) = self.unwrap_arrays(declared);
         let Some(shape) = self[matrix].shape.filter(|shape| shape.columns > 1) else { return declared };
@@ -187,13 +220,13 @@ impl Types {
         arrays.into_iter().rev().fold(matrix, |element, (len, stride)| self.sequence(element, len, Some(stride)))
     }
 
-    /// The view of a descriptor or an array of them, in which each lies `stride` bytes after the one before.
-    pub fn descriptors(&mut self, view: View, stride: u64) -> View {
-        let (arrays, block) = self.unwrap_arrays(view);
+    /// The layout of a descriptor or an array of them, in which each lies `stride` bytes after the one before.
+    pub fn descriptors(&mut self, layout: LayoutRef, stride: u64) -> LayoutRef {
+        let (arrays, block) = self.unwrap_arrays(layout);
         if !matches!(self[block].form, Form::Struct(_)) {
-            return view;
+            return layout;
         }
-        let wrap = |(element, stride): (View, u64), (len, _): Dimension| {
+        let wrap = |(element, stride): (LayoutRef, u64), (len, _): Dimension| {
             (self.sequence(element, len, Some(stride)), stride.saturating_mul(len.unwrap_or(1)))
         };
         arrays.into_iter().rev().fold((block, stride), wrap).0
@@ -201,26 +234,31 @@ impl Types {
 
     /// Part `index` of a composite, if it has so many.
     #[inline]
-    pub fn part(&self, view: View, index: u64) -> Option<Part> {
-        match &self[view].form {
+    pub fn part(&self, layout: LayoutRef, index: u64) -> Option<Part> {
+        match &self[layout].form {
             Form::Leaf(_) => None,
             &Form::Sequence { element, len, stride } => len.is_none_or(|len| index < len).then(|| Part {
-                view: element,
+                layout: element,
                 cell: self[element].cells.saturating_mul(index),
                 byte: stride.saturating_mul(index),
+                qualifiers: Qualifiers::empty(),
             }),
             Form::Struct(parts) => parts.get(usize::try_from(index).ok()?).copied(),
         }
     }
 
-    /// Visits the leaves in the order of their cells, each with its offset in bytes. The caller bounds their number.
-    pub fn for_each_leaf(&self, view: View, mut visit: impl FnMut(Leaf, u64) -> Flow) -> Flow {
-        let mut stack: SmallVec<[(View, u64, u64); 4]> = smallvec![(view, 0, 0)];
-        while let Some((view, byte, next)) = stack.pop() {
-            if let Form::Leaf(leaf) = self[view].form {
-                visit(leaf, byte)?;
-            } else if let Some(part) = self.part(view, next).filter(|part| part.cell < self[view].cells) {
-                stack.extend([(view, byte, next + 1), (part.view, byte.wrapping_add(part.byte), 0)]);
+    /// Visits the leaves in the order of their cells. The caller bounds their number.
+    pub fn for_each_leaf(&self, layout: LayoutRef, mut visit: impl FnMut(LeafAt) -> Result) -> Result {
+        // Each composite that is open, with the index of its next part.
+        let whole = Part { layout, cell: 0, byte: 0, qualifiers: Qualifiers::empty() };
+        let mut stack: SmallVec<[(Part, u64); 4]> = smallvec![(whole, 0)];
+        while let Some((outer @ Part { layout, byte, qualifiers, .. }, next)) = stack.pop() {
+            if let Form::Leaf(leaf) = self[layout].form {
+                visit(LeafAt { leaf, byte, qualifiers })?;
+            } else if let Some(part) = self.part(layout, next).filter(|part| part.cell < self[layout].cells) {
+                let inner =
+                    Part { byte: byte.wrapping_add(part.byte), qualifiers: qualifiers | part.qualifiers, ..part };
+                stack.extend([(outer, next + 1), (inner, 0)]);
             }
         }
         Ok(())
@@ -229,8 +267,3 @@ impl Types {
 
 /// An array's length and stride.
 type Dimension = (Option<u64>, u64);
-
-fn leaf_layout(leaf: Leaf) -> Layout {
-    let shape = (leaf != Leaf::Opaque).then(|| Shape::scalar(leaf.scalar()));
-    Layout { form: Form::Leaf(leaf), cells: 1, bytes: leaf.bytes(), shape, depth: 0 }
-}

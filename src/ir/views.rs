@@ -3,7 +3,10 @@
 //! `module.view::<Store>(id)` is `None` unless `id` is such an instruction and has the operands, so it is safe on a
 //! module that has not been validated. A view holds the leading operands; [`Module::rest`] gives those after them.
 
+mod synchronization;
+
 use smallvec::SmallVec;
+pub use synchronization::*;
 
 use super::Module;
 use crate::base::Id;

@@ -16,8 +16,6 @@ mod tests;
 mod trace;
 
 pub use fault::contain_panic;
-#[cfg(test)]
-pub use flags::meaning_keeping_flags;
 pub use flags::{CONFIG_FLAG, FLAGS, Flag, Syntax};
 pub use options::Options;
 pub use run::Optimized;

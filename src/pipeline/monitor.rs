@@ -4,7 +4,7 @@ use super::fault::{Fault, Symptom};
 use super::options::Options;
 use crate::base::Diagnostic;
 use crate::check::{CheckOptions, KeptRules, Level, safety_net};
-use crate::exec::{Baseline, Effort, Verdict};
+use crate::equiv::{self, Difference, Doubt, Effort, Side, Verdict};
 use crate::ir::Module;
 use crate::listing::Listing;
 
@@ -36,8 +36,8 @@ pub(super) struct Monitor<'a> {
     safety: CheckOptions,
     validates: bool,
     verifies: bool,
-    /// What the module computed at the start, or after the last step that may change that.
-    baseline: Option<Baseline>,
+    /// The module at the start, or after the last step that may change its meaning.
+    baseline: Option<Module>,
     /// How far the module has been validated since it last changed.
     validated: Option<Level>,
     is_uncompared: bool,
@@ -68,7 +68,7 @@ impl<'a> Monitor<'a> {
     /// Before a step that must keep the meaning.
     pub fn learn_meaning(&mut self, module: &Module) {
         if self.verifies && self.baseline.is_none() {
-            (self.baseline, self.is_uncompared) = (Some(Baseline::new(module, Effort::QUICK)), false);
+            (self.baseline, self.is_uncompared) = (Some(module.clone()), false);
         }
     }
 
@@ -117,13 +117,32 @@ impl<'a> Monitor<'a> {
 
     fn compare(&mut self, module: &Module) -> Result<(), Fault> {
         let Some(baseline) = &self.baseline else { return Ok(()) };
-        match baseline.compare(module) {
-            Verdict::NoBaseline(why) | Verdict::Unable(why) => {
-                let message = format!("--verify could not test this module: {}", why.message);
-                self.doubt = Some(Diagnostic::warning(message).at(why.place));
-                Ok(())
+        let evidence = match equiv::compare(baseline, module, Effort::DEFAULT) {
+            Verdict::Tested { .. } => return Ok(()),
+            Verdict::Different(difference) => evidence_of(*difference),
+            // No pass makes a shader much slower.
+            Verdict::Undecided(Doubt::Unfinished(Side::B, stop)) => {
+                Diagnostic::error("the shader no longer comes to its end").at(stop.place)
             }
-            verdict => verdict.fault().map_or(Ok(()), |evidence| Err(Fault::new(Symptom::Differs, evidence))),
-        }
+            Verdict::Undecided(doubt) => {
+                self.doubt.get_or_insert_with(|| warning_of(&doubt));
+                return Ok(());
+            }
+        };
+        Err(Fault::new(Symptom::Differs, evidence))
+    }
+}
+
+fn evidence_of(Difference { summary, sides: [before, after], inputs }: Difference) -> Diagnostic {
+    let error = Diagnostic::error(format!("{summary}: before, {}; after, {}", before.message, after.message));
+    let help = (!inputs.is_empty()).then(|| format!("the inputs:\n{}", inputs.join("\n")));
+    Diagnostic { help, ..error.at(after.place.or(before.place)) }
+}
+
+fn warning_of(doubt: &Doubt) -> Diagnostic {
+    let warning = Diagnostic::warning(format!("not verified: {}", doubt.summary(["the input", "the result"])));
+    match Side::BOTH.into_iter().find_map(|side| doubt.remarks(side).first()) {
+        Some(remark) => warning.at(remark.place).with_help(&remark.message),
+        None => warning,
     }
 }

@@ -114,10 +114,3 @@ impl Flag {
         matches!(self.kind, Kind::Pass(_) | Kind::PassWith(_) | Kind::Renumber(_))
     }
 }
-
-/// The passes and recipes that need no value, and whose result must compute what their input does.
-#[cfg(test)]
-pub fn meaning_keeping_flags() -> impl Iterator<Item = &'static str> {
-    let steps = Flag::all().filter(|flag| flag.is_single_pass() || matches!(flag.kind, Kind::Recipe(_)));
-    steps.filter(|flag| flag.keeps_meaning && !matches!(flag.syntax, Syntax::Required(_))).map(|flag| flag.name)
-}

@@ -1,3 +1,7 @@
+mod endings;
+mod reach;
+mod refinement;
+
 use super::{ONE_INVOCATION, Shader};
 use crate::corpus::{run_on_each, skip_unless};
 use crate::support::{Folder, Outcome, sample_modules};
@@ -128,9 +132,6 @@ fn each_emitted_vertex_is_compared() {
 
 #[test]
 fn what_cannot_be_tested_is_undecided() {
-    let endless =
-        "OpBranch %head\n%head = OpLabel\nOpLoopMerge %exit %head None\nOpBranch %head\n%exit = OpLabel\nOpReturn";
-    assert!(edited(Shader::compute(""), "OpReturn", endless, UNDECIDED).contains("may never end"));
     let broken = Shader::compute("").text().replace("OpReturn", "OpUnreachable");
     let outcome = equiv(&broken, &broken);
     assert!(outcome.status == UNDECIDED && outcome.stdout.contains("OpUnreachable is reached"), "{outcome:?}");

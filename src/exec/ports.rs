@@ -4,8 +4,8 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::stop::Flow;
-use super::types::{Form, Leaf, Types, View};
+use super::stop::Result;
+use super::types::{Form, LayoutRef, Leaf, Types};
 use crate::base::Id;
 use crate::ir::{Module, Type};
 use crate::spec::{BuiltIn, Decoration, StorageClass};
@@ -61,55 +61,51 @@ impl fmt::Display for Port {
     }
 }
 
-/// The port and the type of each cell of a variable.
-pub struct Interface(pub Vec<(Port, Leaf)>);
+/// The port and the type of each cell of a variable. One that only the shader sees has none.
+pub fn ports_of(
+    module: &Module,
+    types: &Types,
+    variable: Id,
+    class: StorageClass,
+    contents: LayoutRef,
+) -> Result<Vec<(Port, Leaf)>> {
+    use StorageClass::*;
+    let tag = match class {
+        Input | Output | RayPayloadKHR | CallableDataKHR => tag_of(|kind| module.decoration_word(variable, kind)),
+        IncomingRayPayloadKHR | IncomingCallableDataKHR | HitAttributeKHR | TaskPayloadWorkgroupEXT => None,
+        _ => return Ok(Vec::new()),
+    };
+    let Some(ty) = module.pointee(variable).filter(|_| types[contents].cells > 0) else { return Ok(Vec::new()) };
+    let (ty, layout, len) = match (module.decode_type(ty), &types[contents].form) {
+        (Type::Array { element: ty, .. }, &Form::Sequence { element, len, .. }) => (ty, element, len),
+        _ => (ty, contents, None),
+    };
 
-impl Interface {
-    /// `None` for a variable that only the shader sees.
-    pub fn new(
-        module: &Module,
-        types: &Types,
-        variable: Id,
-        class: StorageClass,
-        contents: View,
-    ) -> Flow<Option<Self>> {
-        use StorageClass::*;
-        let tag = match class {
-            Input | Output | RayPayloadKHR | CallableDataKHR => tag_of(|kind| module.decoration_word(variable, kind)),
-            IncomingRayPayloadKHR | IncomingCallableDataKHR | HitAttributeKHR | TaskPayloadWorkgroupEXT => None,
-            _ => return Ok(None),
-        };
-        let Some(ty) = module.pointee(variable).filter(|_| types[contents].cells > 0) else { return Ok(None) };
-        let (ty, view, len) = match (module.decode_type(ty), &types[contents].form) {
-            (Type::Array { element: ty, .. }, &Form::Sequence { element, len, .. }) => (ty, element, len),
-            _ => (ty, contents, None),
-        };
-
-        let decorations: FxHashMap<_, _> = module
-            .decorations(ty)
-            .filter_map(|found| Some(((found.member?, found.kind), found.operands.first()?.word()?)))
-            .collect();
-        let mut ports = Vec::new();
-        let mut port = Port { class, tag: tag.unwrap_or(Tag::None), element: len.map(|_| 0), scalar: 0 };
-        let members = if let Form::Struct(parts) = &types[view].form { &parts[..] } else { &[] };
-        for (member, view) in (0..).zip(members.iter().map(|part| part.view).chain(members.is_empty().then_some(view)))
-        {
-            if let Some(tag) = tag_of(|kind| decorations.get(&(member, kind)).copied()) {
-                port = Port { tag, scalar: 0, ..port };
-            }
-            types.for_each_leaf(view, |leaf, _| {
-                ports.push((port, leaf));
-                port.scalar += 1;
-                Ok(())
-            })?;
+    let decorations: FxHashMap<_, _> = module
+        .decorations(ty)
+        .filter_map(|found| Some(((found.member?, found.kind), found.operands.first()?.word()?)))
+        .collect();
+    let mut ports = Vec::new();
+    let mut port = Port { class, tag: tag.unwrap_or(Tag::None), element: len.map(|_| 0), scalar: 0 };
+    let members = if let Form::Struct(parts) = &types[layout].form { &parts[..] } else { &[] };
+    for (member, layout) in
+        (0..).zip(members.iter().map(|part| part.layout).chain(members.is_empty().then_some(layout)))
+    {
+        if let Some(tag) = tag_of(|kind| decorations.get(&(member, kind)).copied()) {
+            port = Port { tag, scalar: 0, ..port };
         }
-        let first = ports.len();
-        for element in 1..len.unwrap_or(1) as u32 {
-            ports.extend_from_within(..first);
-            ports.iter_mut().rev().take(first).for_each(|(port, _)| port.element = Some(element));
-        }
-        Ok(Some(Self(ports)))
+        types.for_each_leaf(layout, |at| {
+            ports.push((port, at.leaf));
+            port.scalar += 1;
+            Ok(())
+        })?;
     }
+    let first = ports.len();
+    for element in 1..len.unwrap_or(1) as u32 {
+        ports.extend_from_within(..first);
+        ports.iter_mut().rev().take(first).for_each(|(port, _)| port.element = Some(element));
+    }
+    Ok(ports)
 }
 
 fn tag_of(decoration: impl Fn(Decoration) -> Option<u32>) -> Option<Tag> {

@@ -1,0 +1,223 @@
+//! The inputs of a trial: functions of a seed and of what is asked for, with a few changed on purpose.
+
+use rustc_hash::FxHashSet;
+
+use crate::base::Id;
+use crate::eval::{FloatFormat, Lane, Scalar};
+use crate::exec::{InputTag, Inputs, Key, Leaf, SpecConstant};
+use crate::ir::Module;
+use crate::ir::views::Mode;
+use crate::listing::Operands;
+use crate::spec::{Decoration, Op, Section};
+
+/// The kind of values in one trial. Most shaders index with their inputs and take roots of them, and only tame values
+/// bring those to a defined end; wilder ones reach the corners.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Style {
+    /// Integers below 4, and floats between 0 and 1.
+    Tame,
+    /// Integers 0 and 1, and floats between 0 and 2.
+    Binary,
+    /// Integers from 1 to 8, which may be divisors and sizes, and floats between 0 and 1.
+    Positive,
+    /// Integers to 20, and floats of either sign, many of them round.
+    Small,
+    /// Any integer, and floats of moderate size.
+    Random,
+    /// A blend of small, random and boundary values.
+    Mixed,
+    /// A blend of tame values with the modules' own constants and their neighbours.
+    Constants,
+}
+
+/// The styles of successive trials. Their number is odd, so that each meets every way to specialize and to dispatch.
+const STYLES: [Style; 11] = {
+    use Style::*;
+    [Tame, Mixed, Small, Constants, Binary, Random, Positive, Mixed, Constants, Small, Tame]
+};
+
+/// What the two modules suggest as inputs.
+pub struct Hints {
+    integers: Vec<i64>,
+    floats: Vec<f64>,
+    /// The `SpecId`s that the length of an array or the size of a workgroup depends on.
+    sizes: FxHashSet<u32>,
+}
+
+impl Hints {
+    pub fn new(modules: [&Module; 2]) -> Self {
+        // The neighbours of 0.0 are denormal.
+        let mut hints = Self { integers: vec![0], floats: vec![0.0], sizes: FxHashSet::default() };
+        for module in modules {
+            let constants = module.globals().iter().filter(|&&id| module.op(id) == Op::Constant);
+            for lane in constants.filter_map(|&id| Some(module.constant_value(id)?.lane(0))) {
+                match lane.float() {
+                    Some(x) => hints.floats.push(x),
+                    None => hints.integers.push(lane.signed()),
+                }
+            }
+            let sizing = sizing_constants(module).into_iter();
+            hints.sizes.extend(sizing.filter_map(|id| module.decoration_word(id, Decoration::SpecId)));
+        }
+        hints.integers.sort_unstable();
+        hints.integers.dedup();
+        hints.floats.sort_unstable_by(f64::total_cmp);
+        hints.floats.dedup();
+        hints
+    }
+}
+
+fn sizing_constants(module: &Module) -> FxHashSet<Id> {
+    let modes = module.section(Section::ExecutionModes).iter().filter(|&&id| module.view::<Mode>(id).is_some());
+    let mut sizing: FxHashSet<Id> = modes.flat_map(|&mode| module.rest::<Mode>(mode).ids()).collect();
+    for &id in module.globals().iter().rev() {
+        let is_size = || module.op(id) == Op::SpecConstantComposite && module.has_decoration(id, Decoration::BuiltIn);
+        if matches!(module.op(id), Op::TypeArray | Op::TypeVectorIdEXT)
+            || is_size()
+            || module.op(id).is_constant() && sizing.contains(&id)
+        {
+            sizing.extend(module.operands(id).ids());
+        }
+    }
+    sizing
+}
+
+/// A change to the inputs that have one tag.
+#[derive(Clone, Copy, Debug)]
+pub struct Tweak {
+    pub input: InputTag,
+    pub change: Change,
+}
+
+/// Each applies to an input of any type, since a conversion may lie between it and what it is meant to move.
+#[derive(Clone, Copy, Debug)]
+pub enum Change {
+    Add(i64),
+    AddFloat(f64),
+    Scale(f64),
+    Set(Lane),
+    /// Another value, of the style that this key chooses.
+    Redraw(Key),
+}
+
+/// All the inputs of one trial.
+#[derive(Clone)]
+pub struct Draw<'a> {
+    hints: &'a Hints,
+    /// Counts the draws that do not derive from another.
+    pub number: u32,
+    pub seed: Key,
+    pub tweaks: Vec<Tweak>,
+}
+
+impl<'a> Draw<'a> {
+    pub fn new(hints: &'a Hints, seed: u64, number: u32) -> Self {
+        Self { hints, number, seed: Key::of((seed, number)), tweaks: Vec::new() }
+    }
+
+    fn untweaked(&self, key: Key, scalar: Scalar) -> u64 {
+        self.styled(STYLES[self.number as usize % STYLES.len()], self.seed.and(key.bits()), scalar)
+    }
+
+    fn styled(&self, style: Style, seed: Key, scalar: Scalar) -> u64 {
+        let bits = match scalar {
+            Scalar::Bool => seed.below(2),
+            Scalar::Int { width } => self.integer(style, seed, width),
+            Scalar::Float(format) => self.float(style, seed, format),
+        };
+        bits & scalar.mask()
+    }
+
+    fn integer(&self, style: Style, seed: Key, width: u32) -> u64 {
+        match (style, seed.and(0).below(8)) {
+            (Style::Tame, _) | (Style::Constants, 0..=2) => seed.below(4),
+            (Style::Constants, _) => pick(seed, &self.hints.integers).cast_unsigned().wrapping_add_signed(nudge(seed)),
+            (Style::Binary, _) => seed.below(2),
+            (Style::Positive, _) => 1 + seed.below(8),
+            (Style::Small, _) => seed.below(21),
+            (Style::Mixed, 0..=3) => seed.below(25).wrapping_sub(4),
+            (Style::Mixed, 4 | 5) => {
+                let power = 1u64 << pick(seed, &[0, 7, 8, 15, 16, 31, 63]).min(width - 1);
+                pick(seed.and(1), &[power, power - 1, power.wrapping_neg(), !power])
+            }
+            (Style::Mixed | Style::Random, _) => seed.bits(),
+        }
+    }
+
+    fn float(&self, style: Style, seed: Key, format: FloatFormat) -> u64 {
+        let fraction = (seed.bits() >> 11) as f64 / (1u64 << 53) as f64;
+        format.encode(match (style, seed.and(0).below(16)) {
+            (Style::Tame | Style::Positive, _) | (Style::Constants, 0..=5) => fraction,
+            (Style::Constants, _) => {
+                return format.encode(pick(seed, &self.hints.floats)).saturating_add_signed(nudge(seed));
+            }
+            (Style::Binary, _) => 2.0 * fraction,
+            (Style::Small | Style::Mixed, 0..=5) => pick(seed, &[0.0, 1.0, 1.0, -1.0, 0.5, 2.0, 3.0]),
+            (Style::Mixed, 6) => {
+                let (sign, infinity) = (format.sign_bit(), format.encode(f64::INFINITY));
+                return pick(seed, &[sign, sign, 1, infinity - 1, infinity, sign | infinity, format.nan()]);
+            }
+            (Style::Mixed | Style::Random, 7..=10) => 2000.0 * fraction - 1000.0,
+            _ => 6.0 * fraction - 2.0,
+        })
+    }
+
+    fn tweaked(&self, key: Key, mut lane: Lane) -> u64 {
+        let tag = key.tag();
+        for tweak in self.tweaks.iter().filter(|tweak| tweak.input == tag) {
+            lane.bits = self.changed(lane, tweak.change) & lane.scalar.mask();
+        }
+        lane.bits
+    }
+
+    fn changed(&self, old: Lane, change: Change) -> u64 {
+        let number = |lane: Lane| lane.float().unwrap_or(lane.signed() as f64);
+        let encode = |x: f64| match old.scalar {
+            Scalar::Float(format) => format.encode(x),
+            Scalar::Bool | Scalar::Int { .. } => (libm::round(x) as i64).cast_unsigned(),
+        };
+        match change {
+            Change::Redraw(seed) => self.styled(pick(seed.and(2), &STYLES), seed, old.scalar),
+            _ if old.scalar == Scalar::Bool => !old.bits,
+            Change::Add(n) if old.float().is_none() => old.bits.wrapping_add_signed(n),
+            Change::Add(n) => encode(number(old) + n as f64),
+            Change::AddFloat(x) => encode(number(old) + x),
+            Change::Scale(factor) => encode(number(old) * factor),
+            Change::Set(new) if new.scalar == old.scalar => new.bits,
+            Change::Set(new) => encode(number(new)),
+        }
+    }
+}
+
+impl Inputs for Draw<'_> {
+    fn value(&self, key: Key, leaf: Leaf) -> u64 {
+        match leaf {
+            Leaf::Number(scalar) => self.tweaked(key, Lane { scalar, bits: self.untweaked(key, scalar) }),
+            // Far enough apart that what they point to does not overlap.
+            Leaf::Pointer => (self.seed.and(key.bits()).below(1 << 20) + 1) << 40,
+            Leaf::Opaque => self.seed.and(key.bits()).below(1 << 31),
+        }
+    }
+
+    /// The constants of a real shader must suit each other, so some trials keep all the defaults, and some most.
+    fn specialization(&self, constant @ SpecConstant { spec_id, scalar, default }: SpecConstant) -> u64 {
+        let (key, seed) = (constant.key(), self.seed.and(spec_id));
+        let keeps_default = match self.number % 3 {
+            0 => true,
+            1 => false,
+            _ => seed.below(4) != 0,
+        };
+        if self.hints.sizes.contains(&spec_id) {
+            return default.saturating_add(if keeps_default { 0 } else { seed.and(0).below(2) }).min(scalar.mask());
+        }
+        self.tweaked(key, Lane { scalar, bits: if keeps_default { default } else { self.untweaked(key, scalar) } })
+    }
+}
+
+pub fn pick<T: Copy>(seed: Key, choices: &[T]) -> T {
+    choices[seed.below(choices.len() as u64) as usize]
+}
+
+fn nudge(seed: Key) -> i64 {
+    pick(seed.and(1), &[0, 0, 1, -1])
+}

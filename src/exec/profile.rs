@@ -1,0 +1,101 @@
+//! Which way a dispatch went: what it reached, how its comparisons came out, and what it risked.
+
+use super::cell::Cell;
+use super::provenance::{Accuracy, InputTag};
+use crate::base::{Id, Table};
+use crate::eval::{Lane, Scalar};
+
+/// Undefined behaviour that a device gets over, such as a division by zero. Execution goes on with poison.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hazard {
+    #[default]
+    None,
+    /// It depends on which value an undefined operand has.
+    Possible,
+    Certain,
+}
+
+/// The first time that a comparison, a branch or a case of a switch came out one way.
+#[derive(Clone, Copy, Debug)]
+pub struct Decision {
+    /// For a case, its label.
+    pub inst: Id,
+    pub outcome: bool,
+    /// What was compared, each with an input that it depends on. A branch compares its condition with true.
+    pub operands: [(Lane, Option<InputTag>); 2],
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    struct Seen: u8 {
+        const RAN = 1;
+        const TRUE = 1 << 1;
+        const FALSE = 1 << 2;
+    }
+}
+
+pub struct Profile {
+    seen: Table<Id, Seen>,
+    /// In the order in which they were made.
+    pub decisions: Vec<Decision>,
+    pub hazard: Hazard,
+    /// The first instruction with that hazard.
+    pub hazardous: Option<Id>,
+    /// Of all that chose a path or an address. Any result may depend on those.
+    pub path_accuracy: Accuracy,
+    /// Each instruction that added to `path_accuracy`, with what that was afterwards.
+    pub inexact_choices: Vec<(Id, Accuracy)>,
+    /// Of all that was compared.
+    pub comparison_accuracy: Accuracy,
+}
+
+impl Profile {
+    pub(super) fn new(id_count: usize) -> Self {
+        Self {
+            seen: Table::filled(id_count, Seen::empty()),
+            decisions: Vec::new(),
+            hazard: Hazard::None,
+            hazardous: None,
+            path_accuracy: Accuracy::empty(),
+            inexact_choices: Vec::new(),
+            comparison_accuracy: Accuracy::empty(),
+        }
+    }
+
+    pub fn has_reached(&self, inst: Id) -> bool {
+        self.seen[inst].contains(Seen::RAN)
+    }
+
+    #[inline]
+    pub(super) fn reach(&mut self, inst: Id) {
+        self.seen[inst] |= Seen::RAN;
+    }
+
+    #[inline]
+    pub(super) fn decide(&mut self, inst: Id, outcome: bool, scalar: Scalar, operands: [Cell; 2]) {
+        let seen = if outcome { Seen::TRUE } else { Seen::FALSE };
+        if !self.seen[inst].contains(seen) {
+            self.seen[inst] |= seen;
+            let operands =
+                operands.map(|cell| (Lane { scalar, bits: cell.bits().unwrap_or(0) }, cell.provenance().input));
+            self.decisions.push(Decision { inst, outcome, operands });
+        }
+    }
+
+    #[inline]
+    pub(super) fn risk(&mut self, inst: Id, hazard: Hazard) {
+        if hazard > self.hazard {
+            (self.hazard, self.hazardous) = (hazard, Some(inst));
+        }
+    }
+
+    /// Notes that `inst` chooses a path or an address by `selector`.
+    #[inline]
+    pub(super) fn choose_by(&mut self, inst: Id, selector: Cell) {
+        let accuracy = selector.provenance().accuracy;
+        if !self.path_accuracy.contains(accuracy) {
+            self.path_accuracy |= accuracy;
+            self.inexact_choices.push((inst, self.path_accuracy));
+        }
+    }
+}
