@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::failure::conclude;
 use super::input::{MODULE_SUFFIXES, Target, files_at, read_listing};
 use super::jobs::Jobs;
+use super::rule_flags::RuleFlags;
 use super::{Failure, Status, output};
-use crate::check::{self, CheckOptions};
+use crate::check;
 
 /// Validate modules, as `spirv-val` does
 ///
@@ -28,7 +29,7 @@ pub struct Args {
     jobs: Jobs,
 
     #[command(flatten)]
-    rules: CheckOptions,
+    rules: RuleFlags,
 }
 
 pub fn run(args: Args) -> Status {
@@ -62,6 +63,6 @@ fn list_rules() -> String {
 
 fn check_file(path: &Path, args: &Args) -> Result<(), Failure> {
     let (source, listing) = read_listing(path, args.target)?;
-    let options = CheckOptions { target_env: args.target.env, ..args.rules };
+    let options = args.rules.options(args.target.env);
     check::check(listing, &options).map_err(|errors| Failure::in_source(&source, &errors))
 }

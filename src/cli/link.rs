@@ -24,8 +24,17 @@ struct Args {
     #[command(flatten)]
     output: Output,
 
-    #[command(flatten)]
-    link: LinkOptions,
+    /// Keep the exports, so that the result can be linked again
+    #[arg(long)]
+    create_library: bool,
+
+    /// Keep the imports that no module exports, instead of refusing them
+    #[arg(long)]
+    allow_partial_linkage: bool,
+
+    /// Give the result the newest of the modules' versions, instead of demanding that all have the same
+    #[arg(long)]
+    use_highest_version: bool,
 }
 
 pub fn define(command: Command) -> Command {
@@ -52,7 +61,12 @@ fn link_files(args: &Args, options: &Options) -> Result<(), Failure> {
         files.add(source.name(), module).map_err(|error| Failure::new(error.message))?;
     }
     let explain = |diagnostics| render(diagnostics, &files, &sources);
-    let linked = link(&modules, &files, args.link, options.check_options()).map_err(explain)?;
+    let allowed = LinkOptions {
+        create_library: args.create_library,
+        allow_partial_linkage: args.allow_partial_linkage,
+        use_highest_version: args.use_highest_version,
+    };
+    let linked = link(&modules, &files, allowed, options.check_options()).map_err(explain)?;
     let mut trace = Trace::new("<linked>", options, || color_of(&std::io::stderr()));
     let outcome = pipeline::optimize_traced(linked.clone(), &|| linked.clone(), options, trace.as_mut());
     Failure(trace.map(Trace::finish).unwrap_or_default()).report(Status::Success);

@@ -7,6 +7,7 @@ mod output;
 mod panics;
 mod pass_flags;
 mod response;
+mod rule_flags;
 mod status;
 mod usage;
 mod walk;
@@ -31,6 +32,7 @@ use clap::Args as _;
 
 use crate::pipeline::contain_panic;
 use failure::Failure;
+pub use rule_flags::RuleFlags;
 use status::Status;
 use usage::{parse, show_usage};
 

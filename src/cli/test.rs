@@ -8,9 +8,9 @@ use super::failure::{Failure, conclude};
 use super::input::{Target, read_bytes, read_source};
 use super::jobs::Jobs;
 use super::output;
+use super::rule_flags::RuleFlags;
 use super::status::Status;
 use super::walk::{files_below, has_suffix};
-use crate::check::CheckOptions;
 use crate::golden::{
     Actual, Case, CaseKind, CaseReport, CaseStatus, Compiler, CompilerError, EXPECTED_SUFFIX, Language,
     SHADER_SUFFIXES, Script, junit,
@@ -65,7 +65,7 @@ pub struct Args {
     target: Target,
 
     #[command(flatten)]
-    rules: CheckOptions,
+    rules: RuleFlags,
 }
 
 pub fn run(args: Args) -> Status {
@@ -198,7 +198,7 @@ impl Args {
     }
 
     fn actual(&self, script: &Script, path: &Path) -> Result<Actual, CaseStatus> {
-        let rules = (!self.skip_validation).then_some(CheckOptions { target_env: self.target.env, ..self.rules });
+        let rules = (!self.skip_validation).then_some(self.rules.options(self.target.env));
         let actual = match &self.compiler {
             Some(compiler) => Actual::compiled(self.compile(compiler, script, path)?, self.target.into(), rules),
             None => script.optimize(self.target.into(), rules),

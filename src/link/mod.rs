@@ -20,19 +20,15 @@ use crate::spec::{Op, Section, Version};
 
 /// What linking allows, and what it keeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::Args))]
 #[non_exhaustive]
 pub struct LinkOptions {
-    /// Keep the exports, so that the result can be linked again
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Keep the exports, so that the result can be linked again.
     pub create_library: bool,
 
-    /// Keep the imports that no module exports, instead of refusing them
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Keep the imports that no module exports, instead of refusing them.
     pub allow_partial_linkage: bool,
 
-    /// Give the result the newest of the modules' versions, instead of demanding that all have the same
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Give the result the newest of the modules' versions, instead of demanding that all have the same.
     pub use_highest_version: bool,
 }
 

@@ -4,6 +4,7 @@ mod cases;
 mod reference;
 
 use clap::Parser;
+use spvasm_opt::cli::RuleFlags;
 use spvasm_opt::{CheckOptions, Error, Module, Position};
 
 use crate::support::Folder;
@@ -28,13 +29,13 @@ fn pass_the_net(text: &str) -> Result<(), Error> {
 #[derive(Parser)]
 struct Flags {
     #[command(flatten)]
-    options: CheckOptions,
+    rules: RuleFlags,
 }
 
 /// What is wrong with the way that `case` is checked and optimized.
 fn mismatch(case: &Case, is_safety: bool) -> Option<String> {
-    let mut options = Flags::parse_from(["check"].into_iter().chain(case.flags.iter().map(String::as_str))).options;
-    options.target_env = Some(case.env.parse().unwrap());
+    let flags = Flags::parse_from(["check"].into_iter().chain(case.flags.iter().map(String::as_str)));
+    let options = flags.rules.options(Some(case.env.parse().unwrap()));
     let outcome = check(&case.text, &options);
     let messages = outcome.as_ref().err().map_or(&[][..], Error::messages);
     let is_expected = |message: &spvasm_opt::Message| {

@@ -7,76 +7,57 @@ use crate::spec::{Api, TargetEnv};
 
 /// The environment to check a module for, and the rules to relax. The names are those of `spirv-val`'s flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
-#[cfg_attr(feature = "cli", command(next_help_heading = "Validation"))]
 #[non_exhaustive]
 pub struct CheckOptions {
     /// A Vulkan environment adds Vulkan's rules to those of SPIR-V.
-    #[cfg_attr(feature = "cli", arg(skip))]
     pub target_env: Option<TargetEnv>,
 
-    /// Also refuse what the specifications forbid and spirv-val accepts
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Also refuse what the specifications forbid and spirv-val accepts.
     pub pedantic: bool,
 
-    /// Hold blocks to the scalar layout, which overrides the next two
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Hold blocks to the scalar layout, which overrides the next two.
     pub scalar_block_layout: bool,
 
-    /// Hold blocks to the standard layouts, with the relaxed alignment of vectors
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Hold blocks to the standard layouts, with the relaxed alignment of vectors.
     pub relax_block_layout: bool,
 
-    /// Hold blocks to the standard layouts, with that of storage buffers for uniform buffers too
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Hold blocks to the standard layouts, with that of storage buffers for uniform buffers too.
     pub uniform_buffer_standard_layout: bool,
 
-    /// Hold Workgroup blocks to the scalar layout
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Hold Workgroup blocks to the scalar layout.
     pub workgroup_scalar_block_layout: bool,
 
-    /// Do not check the alignment and overlap of the members of blocks
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Do not check the alignment and overlap of the members of blocks.
     pub skip_block_layout: bool,
 
-    /// Allow logical pointers in variables and as the results of functions
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Allow logical pointers in variables and as the results of functions.
     pub relax_logical_pointer: bool,
 
-    /// Allow storing a struct through a pointer to another struct with the same members
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Allow storing a struct through a pointer to another struct with the same members.
     pub relax_struct_store: bool,
 
-    /// Allow what an HLSL compiler leaves for --legalize-hlsl to mend
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Allow what an HLSL compiler leaves for --legalize-hlsl to mend.
     pub before_hlsl_legalization: bool,
 
-    /// Allow the execution mode LocalSizeId before Vulkan 1.3
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Allow the execution mode LocalSizeId before Vulkan 1.3.
     pub allow_localsizeid: bool,
 
-    /// Allow the image operand Offset outside gathers in Vulkan
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Allow the image operand Offset outside gathers in Vulkan.
     pub allow_offset_texture_operand: bool,
 
-    /// Allow bit operations on integers that are not 32 bits wide in Vulkan
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Allow bit operations on integers that are not 32 bits wide in Vulkan.
     pub allow_vulkan_32_bit_bitwise: bool,
 
-    /// The room that the descriptor of a buffer or an acceleration structure takes in a heap
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE:ALIGN"))]
+    /// The room that the descriptor of a buffer or an acceleration structure takes in a heap.
     pub buffer_descriptor_layout: Option<DescriptorLayout>,
 
-    /// The room that the descriptor of an image takes in a heap
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE:ALIGN"))]
+    /// The room that the descriptor of an image takes in a heap.
     pub image_descriptor_layout: Option<DescriptorLayout>,
 
-    /// The room that the descriptor of a sampler takes in a heap
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE:ALIGN"))]
+    /// The room that the descriptor of a sampler takes in a heap.
     pub sampler_descriptor_layout: Option<DescriptorLayout>,
 
-    /// The room that the descriptor of a tensor takes in a heap
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE:ALIGN"))]
+    /// The room that the descriptor of a tensor takes in a heap.
     pub tensor_descriptor_layout: Option<DescriptorLayout>,
 }
 
