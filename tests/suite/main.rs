@@ -17,4 +17,5 @@ mod library;
 mod link;
 mod optimize;
 mod passes;
+mod properties;
 mod symlinks;

@@ -1,0 +1,132 @@
+//! Random structured programs go through every pass and recipe, stay valid, and compute the same.
+//!
+//! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try more and other programs.
+
+mod decorations;
+mod expressions;
+mod generator;
+mod guards;
+mod resources;
+mod statements;
+
+use std::cell::Cell;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
+use spvasm_opt::{CheckOptions, Module, Options};
+
+use crate::support::project_path;
+
+/// Most passes find little to do until calls are inlined and variables have become values.
+const TO_VALUES: [&str; 3] = ["--inline-entry-points-exhaustive", "--scalar-replacement", "--ssa-rewrite"];
+
+/// The passes and recipes that need no value and keep the meaning, from the table that the flags generate.
+fn meaning_keeping_flags() -> Vec<String> {
+    let manual = std::fs::read_to_string(project_path("docs/flags.md")).unwrap();
+    let is_of_passes =
+        |section: &&str| ["Recipes", "Optimizing passes", "Other passes"].iter().any(|it| section.starts_with(it));
+    let rows = manual.split("\n## ").filter(is_of_passes).flat_map(str::lines);
+    let kept = rows.filter(|row| !row.to_lowercase().contains("changes the meaning") && !row.contains("| The same as"));
+    let names = kept.filter_map(|row| row.strip_prefix("| `")?.split(['`', '[']).next());
+    let flags: Vec<String> = names.filter(|name| !name.contains('=')).map(str::to_owned).collect();
+    assert!(flags.len() > 30, "{flags:?}");
+    flags
+}
+
+/// The choices that make a program. Fewer and smaller ones make a simpler one, so shrinking them shrinks it.
+fn choices() -> impl Strategy<Value = Vec<u8>> {
+    prop::collection::vec(any::<u8>(), 0..1200)
+}
+
+fn runner(cases: u32) -> TestRunner {
+    let (given, is_set) = (Config::default(), |name| std::env::var_os(name).is_some());
+    TestRunner::new(Config {
+        cases: if is_set("PROPTEST_CASES") { given.cases } else { cases },
+        rng_seed: if is_set("PROPTEST_RNG_SEED") { given.rng_seed } else { RngSeed::Fixed(1) },
+        failure_persistence: None,
+        ..given
+    })
+}
+
+/// Counts the comparisons that were made, and those of them that reached every store.
+#[derive(Default)]
+struct Judge {
+    compared: Cell<usize>,
+    decided: Cell<usize>,
+}
+
+impl Judge {
+    /// Holds `cases` random inputs to `property`.
+    #[track_caller]
+    fn check<S: Strategy>(cases: u32, inputs: S, property: impl Fn(&Self, S::Value) -> TestCaseResult) {
+        let judge = Self::default();
+        if let Err(failure) = runner(cases).run(&inputs, |input| property(&judge, input)) {
+            panic!("{failure}");
+        }
+        let (compared, decided) = (judge.compared.get(), judge.decided.get());
+        println!("{compared} results were compared, and {decided} of them had every store reached");
+        assert!(decided > 0);
+    }
+
+    /// The result of `flags`, which must be valid and compute the same.
+    fn survives(&self, module: &Module, flags: &[&str]) -> Result<Module, TestCaseError> {
+        let fail = |fault: String| TestCaseError::fail(format!("{}: {fault}\n{}", flags.join(" "), module.to_text()));
+        module.check(&CheckOptions::default()).map_err(|error| fail(format!("the input is invalid: {error}")))?;
+        let options = Options::from_flags(flags.iter().chain(&["--verify"])).unwrap();
+        let optimized = module.optimize(&options).map_err(|error| fail(error.to_string()))?;
+        if optimized.module.to_words().ok() != module.to_words().ok() {
+            optimized.module.check(&CheckOptions::default()).map_err(|error| fail(format!("invalid: {error}")))?;
+            resources::keeps_non_uniform(&optimized.module.to_text()).map_err(fail)?;
+            let is_decided = !optimized.warnings.iter().any(|warning| warning.to_string().contains("not verified"));
+            self.compared.update(|count| count + 1);
+            self.decided.update(|count| count + usize::from(is_decided));
+        }
+        Ok(optimized.module)
+    }
+}
+
+#[test]
+fn each_pass_keeps_the_meaning() {
+    let flags = meaning_keeping_flags();
+    Judge::check(4, choices(), |judge, choices| {
+        let raw = generator::program(&choices);
+        let in_values = judge.survives(&raw, &TO_VALUES)?;
+        for flag in &flags {
+            judge.survives(&raw, &[flag])?;
+            judge.survives(&in_values, &[flag])?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn any_order_of_passes_keeps_the_meaning() {
+    let flags = prop::collection::vec(prop::sample::select(meaning_keeping_flags()), 1..12);
+    Judge::check(48, (choices(), flags), |judge, (choices, flags)| {
+        let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
+        judge.survives(&generator::program(&choices), &flags).map(drop)
+    });
+}
+
+#[test]
+fn the_recipes_keep_the_meaning() {
+    Judge::check(32, choices(), |judge, choices| {
+        let module = generator::program(&choices);
+        ["-O", "-Os", "--legalize-hlsl"].into_iter().try_for_each(|recipe| judge.survives(&module, &[recipe]).map(drop))
+    });
+}
+
+#[test]
+fn the_programs_have_all_that_they_are_meant_to() {
+    let all = std::cell::RefCell::new(String::new());
+    let collect = |choices: Vec<u8>| {
+        all.borrow_mut().push_str(&generator::program(&choices).to_text());
+        Ok(())
+    };
+    runner(64).run(&choices(), collect).unwrap();
+    let words = "RelaxedPrecision NoContraction NoSignedWrap NoUnsignedWrap FPFastMathMode NonUniform DenormFlushToZero \
+        RoundingModeRTZ OpImageRead OpImageWrite OpImageFetch Volatile OpVectorExtractDynamic OpSwitch OpFunctionCall";
+    for word in words.split_whitespace() {
+        assert!(all.borrow().contains(&format!(" {word}")), "{word}");
+    }
+}
