@@ -12,6 +12,7 @@
 //! const BLUR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/blur.spv"));
 //! ```
 
+use std::collections::HashSet;
 use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
@@ -25,6 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn optimize_folder(folder: &Path, out_dir: &Path, options: &Options) -> Result<(), Box<dyn Error>> {
+    let mut written = HashSet::new();
     for entry in fs::read_dir(folder).map_err(|error| format!("cannot read {}: {error}", folder.display()))? {
         let entry = entry?;
         let path = entry.path();
@@ -35,7 +37,11 @@ fn optimize_folder(folder: &Path, out_dir: &Path, options: &Options) -> Result<(
         for warning in &result.warnings {
             println!("cargo::warning={}: {}", path.display(), warning.text());
         }
-        fs::write(out_dir.join(entry.file_name()).with_extension("spv"), result.module.to_bytes()?)?;
+        let output = out_dir.join(entry.file_name()).with_extension("spv");
+        if !written.insert(output.clone()) {
+            return Err(format!("two shaders would be written to {}", output.display()).into());
+        }
+        fs::write(output, result.module.to_bytes()?)?;
     }
     Ok(())
 }

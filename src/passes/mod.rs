@@ -32,6 +32,8 @@ mod strip;
 
 mod pass;
 mod recipes;
+#[cfg(test)]
+mod rows;
 mod transform;
 
 pub use cfg::Rewrites;

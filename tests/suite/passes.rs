@@ -22,7 +22,8 @@ impl Case {
         let flags = text.lines().find_map(|line| line.strip_prefix("; RUN:")).expect("a case has a RUN line");
         let folder = Folder::new();
         folder.write("case.spvasm", &text);
-        folder.run(["-O0", "--skip-validation", "case.spvasm", "-o", "before.spvasm"]).success();
+        let env = flags.split(' ').filter(|flag| flag.starts_with("--target-env="));
+        folder.run(["-O0", "--skip-validation", "case.spvasm", "-o", "before.spvasm"].into_iter().chain(env)).success();
         let files = ["--deny-warnings", "case.spvasm", "-o", "after.spvasm"].map(String::from);
         folder.run(shlex::split(flags).unwrap().into_iter().chain(files)).success();
         Self { starts_valid: folder.run(["check", "before.spvasm"]).status == 0, folder }

@@ -8,6 +8,7 @@ pub const TRANSFORMS: &[Flag] = &[
     pass("--strip-debug", "Remove names, source text, lines and debug instructions", || {
         Pass::Transform(Transform::StripDebug)
     })
+    .differs("text also loses its comments and the names of its ids")
     .obligation(),
     pass("--strip-nonsemantic", "Remove non-semantic instructions and reflection decorations", || {
         Pass::Transform(Transform::StripNonSemantic)
