@@ -32,6 +32,34 @@ impl Module {
         self.add(Op::Store, None, &[pointer.into(), value.into()], origin)
     }
 
+    /// An access chain from `base` to a `pointee`.
+    pub fn new_chain(&mut self, pointee: Id, base: Id, indexes: &[Operand], origin: Origin) -> Id {
+        let ty = self.pointer_type(self.storage_class(base).unwrap_or(StorageClass::Function), pointee);
+        self.add(Op::AccessChain, Some(ty), &[&[base.into()], indexes].concat(), origin)
+    }
+
+    /// Takes the initializer off `variable`, and makes the store that does the same.
+    pub fn initializer_as_store(&mut self, variable: Id, origin: Origin) -> Option<Id> {
+        let value = self.initializer(variable)?;
+        let mut kept = self.operands(variable).to_vec();
+        kept.pop();
+        self.set_operands(variable, &kept);
+        Some(self.new_store(variable, value, origin))
+    }
+
+    /// `index` as an unsigned integer of 32 bits. A conversion goes to the end of `code`.
+    pub fn as_uint(&mut self, index: Id, origin: Origin, code: &mut Vec<Id>) -> Id {
+        let op = match self.value_type(index) {
+            Type::Int { width: 32, signed: false } => return index,
+            Type::Int { width: 32, .. } => Op::Bitcast,
+            _ => Op::SConvert,
+        };
+        let ty = self.uint_type();
+        let converted = self.add(op, Some(ty), &[index.into()], origin);
+        self.pass_restrictions(index, converted);
+        *code.push_mut(converted)
+    }
+
     /// An `OpCompositeExtract` of type `ty`, or with an `object` an `OpCompositeInsert`.
     pub fn new_part_access(&mut self, ty: Id, object: Option<Id>, composite: Id, path: &[u32], origin: Origin) -> Id {
         let ids = object.into_iter().chain([composite]).map(Operand::Id);
@@ -61,9 +89,7 @@ pub fn load_through_chain(module: &mut Module, id: Id, base: Id, indexes: &[Oper
         module.rewrite(id, Op::Load, &[base.into()]);
         return None;
     }
-    let class = module.storage_class(base).unwrap_or(StorageClass::Function);
-    let ty = module.pointer_type(class, module.type_of(id));
-    let chain = module.add(Op::AccessChain, Some(ty), &[&[base.into()], indexes].concat(), module.origin(id).helper());
+    let chain = module.new_chain(module.type_of(id), base, indexes, module.origin(id).helper());
     module.rewrite(id, Op::Load, &[chain.into()]);
     module.pass_restrictions(base, chain);
     module.pass_restrictions(id, chain);

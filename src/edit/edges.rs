@@ -122,6 +122,27 @@ impl Function {
         self.blocks.push(funnel)
     }
 
+    /// Moves the code out of the loop headers that `is_picked`, so that its block can be split: a header must keep its
+    /// phis and its merge together.
+    pub fn free_loop_headers(&mut self, module: &mut Module, is_picked: impl Fn(&Module, &Block) -> bool) {
+        let mut renamed = FxHashMap::default();
+        let mut blocks = Table::with_capacity(self.blocks.len());
+        for mut block in std::mem::take(&mut self.blocks).into_vec() {
+            let is_freed = block.is_loop_header(module) && is_picked(module, &block);
+            let body = is_freed.then(|| block.split_off_body(module));
+            if let (Some(body), Some(merge)) = (&body, block.merge) {
+                module.map_args(merge, |target| if target == block.label { body.label } else { target });
+                renamed.insert(block.label, body.label);
+            }
+            blocks.push(block);
+            if let Some(body) = body {
+                blocks.push(body);
+            }
+        }
+        self.blocks = blocks;
+        self.rename_parents(module, &renamed);
+    }
+
     /// Tells the phis that the edges from each key of `renamed` now leave from its value.
     pub fn rename_parents(&self, module: &mut Module, renamed: &FxHashMap<Id, Id>) {
         for &phi in self.blocks.values().flat_map(|block| &block.phis) {

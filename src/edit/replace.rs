@@ -88,6 +88,13 @@ impl Module {
         self.copy_decorations(from, to, |kind| passed.contains(&kind));
     }
 
+    /// Takes from `id` those of its own decorations that are not `wanted`. A group's are not ours to take.
+    pub fn retain_decorations(&mut self, id: Id, wanted: impl Fn(Decoration) -> bool) {
+        let own = self.decorations(id).filter(|found| self.target_of(found.inst) == Some(id));
+        let withdrawn: Withdrawn = own.filter(|found| !wanted(found.kind)).map(|found| found.inst).collect();
+        withdrawn.into_iter().for_each(|inst| self.undecorate(id, inst));
+    }
+
     #[inline]
     fn give_way(&mut self, old: Id, new: Id, role: Role) -> bool {
         let is_allowed = |found: Decorated| match fate(found.kind, role) {

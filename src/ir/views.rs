@@ -12,7 +12,7 @@ use super::Module;
 use crate::base::Id;
 use crate::listing::{Operand, Operands};
 use crate::spec::{
-    AddressingModel, DebugOp, Decoration, ExecutionMode, ExecutionModel, FunctionControl, Glsl, LoopControl, Op,
+    AddressingModel, DebugOp, Decoration, Dim, ExecutionMode, ExecutionModel, FunctionControl, Glsl, LoopControl, Op,
     SelectionControl, StorageClass,
 };
 
@@ -63,6 +63,7 @@ literal_fields! {
     AddressingModel: AddressingModel::from_word,
     DebugOp: DebugOp::from_word,
     Decoration: Decoration::from_word,
+    Dim: Dim::from_word,
     ExecutionMode: ExecutionMode::from_word,
     ExecutionModel: ExecutionModel::from_word,
     Op: Op::from_word,
@@ -118,6 +119,7 @@ views! {
     MemberDecorate: MemberDecorate | MemberDecorateIdEXT | MemberDecorateString {
         target: Id, member: u32, kind: Decoration
     }
+    ImageType: TypeImage { texel: Id, dim: Dim, depth: u32, arrayed: u32, multisampled: u32, sampled: u32 }
     ForwardPointer: TypeForwardPointer { pointer: Id, class: StorageClass }
     /// The rest is the operands of `op`.
     SpecConstantOp: SpecConstantOp { op: Op }
@@ -135,6 +137,9 @@ views! {
     AccessChain: AccessChain | InBoundsAccessChain { base: Id }
     /// The rest is the indexes after `element`, which steps over whole pointees.
     PtrAccessChain: PtrAccessChain | InBoundsPtrAccessChain { base: Id, element: Id }
+
+    /// `image` is a pointer. The rest is the coordinate and the sample.
+    TexelPointer: ImageTexelPointer { image: Id }
 
     CopyObject: CopyObject { value: Id }
     /// The rest is the path.

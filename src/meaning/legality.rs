@@ -25,6 +25,8 @@ pub struct Legality {
     has_int8: bool,
     has_int16: bool,
     has_float16: bool,
+    has_variable_pointers: bool,
+    has_bindless_handles: bool,
     /// Whether a pointer to a variable cannot be computed with.
     pub has_logical_pointers: bool,
     /// Whether merge instructions can be trusted. They are optional and unchecked in a kernel.
@@ -38,6 +40,8 @@ impl Legality {
             has_int8: module.has_capability(Capability::Int8),
             has_int16: module.has_capability(Capability::Int16),
             has_float16: module.has_capability(Capability::Float16),
+            has_variable_pointers: module.has_capability(Capability::VariablePointersStorageBuffer),
+            has_bindless_handles: module.has_capability(Capability::BindlessTextureNV),
             has_logical_pointers: module.has_logical_pointers(),
             is_structured: module.has_capability(Capability::Shader),
         };
@@ -90,6 +94,18 @@ impl Legality {
 
     pub fn allows_phi(&self, module: &Module, ty: Id) -> bool {
         self.content(module, ty) <= Content::Sealed
+    }
+
+    /// Whether `ty` is or holds a handle or a pointer that no local variable may hold.
+    pub fn is_opaque(&self, module: &Module, ty: Id) -> bool {
+        self.content(module, ty) == Content::Handle
+            && match module.decode_type(module.innermost_element(ty)) {
+                Type::Pointer { class: StorageClass::StorageBuffer | StorageClass::Workgroup, .. } => {
+                    !self.has_variable_pointers
+                }
+                Type::Other(Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage) => !self.has_bindless_handles,
+                _ => true,
+            }
     }
 
     /// Before version 1.4, selecting a vector takes a vector of conditions.

@@ -15,6 +15,7 @@ mod motion;
 mod observable;
 mod poison;
 mod reach;
+mod resources;
 
 pub use access::{Access, Accesses, MemoryPlace, Ordering};
 pub use constraints::OperandLimits;
@@ -25,3 +26,4 @@ pub use legality::{Content, Legality, is_handle};
 pub use motion::Motion;
 pub use observable::{built_ins, is_input_or_output, sample_input_read_by};
 pub use reach::Reach;
+pub use resources::{Indexing, indexing};

@@ -1,6 +1,7 @@
-//! Makes local what only one entry point touches, so that it can be split and promoted.
+//! Makes local what only entry points touch, so that it can be split and promoted.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::facts::Facts;
 use crate::analysis::Region;
@@ -20,12 +21,11 @@ pub enum Localize {
     PrivateAndOutputs,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Usage {
-    function: Option<Id>,
+    /// The functions that use it, each with how many loads, stores and access chains it has.
+    users: SmallVec<[(Id, usize); 1]>,
     is_refused: bool,
-    /// The loads, stores and access chains.
-    accesses: usize,
 }
 
 /// How the code uses the candidates.
@@ -54,8 +54,12 @@ pub fn run(module: &mut Module, localize: Localize, facts: &Facts) -> bool {
     let Study { usages, entries } = study(module, &facts.meaning, &candidates);
     let mut by_function: FxHashMap<Id, Vec<(Id, usize)>> = FxHashMap::default();
     for &variable in &candidates {
-        if let Usage { function: Some(function), is_refused: false, accesses } = usages[&variable] {
-            by_function.entry(function).or_default().push((variable, accesses));
+        let Usage { users, is_refused } = &usages[&variable];
+        // An invocation runs one entry point, so each can have a variable of its own.
+        if !is_refused && users.iter().all(|(function, _)| entries.contains_key(function)) {
+            users
+                .iter()
+                .for_each(|&(function, accesses)| by_function.entry(function).or_default().push((variable, accesses)));
         }
     }
     let mut moved = FxHashSet::default();
@@ -63,12 +67,15 @@ pub fn run(module: &mut Module, localize: Localize, facts: &Facts) -> bool {
         let (Some(&owns_outputs), Some(variables)) = (entries.get(&function.id), by_function.get(&function.id)) else {
             return false;
         };
+        let id = function.id;
         let returns = function.blocks.values().filter(|block| module.op(block.terminator).is_return()).count();
         let is_output = |variable| module.storage_class(variable) == Some(StorageClass::Output);
         let pays = |&&(variable, accesses): &&(Id, usize)| !is_output(variable) || owns_outputs && accesses > returns;
         let chosen: Vec<Id> = variables.iter().filter(pays).map(|entry| entry.0).collect();
         moved.extend(chosen.iter().filter(|&&variable| !is_output(variable)));
-        make_local(module, function, &chosen);
+        // The last user takes the variable itself, with its name.
+        let takes = |variable| usages[&variable].users.last().is_some_and(|user| user.0 == id);
+        make_local(module, function, &chosen, takes);
         !chosen.is_empty()
     });
     forget_globals(module, &moved);
@@ -103,14 +110,16 @@ fn study(module: &Module, meaning: &Meaning, candidates: &[Id]) -> Study {
                 };
                 let Some(usage) = usages.get_mut(&module.base_of(arg)) else { continue };
                 let is_access = match op {
-                    // A value with a rounding mode, for one, may go nowhere but into a store to memory that others see.
-                    _ if module.view(id).is_some_and(|Store { value, .. }| !module.is_transparent(value)) => false,
+                    _ if module.view(id).is_some_and(|Store { value, .. }| is_bound_to_store(module, value)) => false,
                     Op::Load | Op::Store => meaning.accesses.plain_pointer(module, id).is_some(),
+                    Op::ImageTexelPointer => class == StorageClass::Private,
                     _ => op.is_access_chain() && (class == StorageClass::Private || module.has_constant_path(id)),
                 };
-                usage.is_refused |=
-                    position > 0 || !is_access || *usage.function.get_or_insert(function.id) != function.id;
-                usage.accesses += 1;
+                usage.is_refused |= position > 0 || !is_access;
+                match usage.users.last_mut() {
+                    Some((user, accesses)) if *user == function.id => *accesses += 1,
+                    _ => usage.users.push((function.id, 1)),
+                }
             }
         }
     }
@@ -120,7 +129,12 @@ fn study(module: &Module, meaning: &Meaning, candidates: &[Id]) -> Study {
     Study { usages, entries }
 }
 
-fn make_local(module: &mut Module, function: &mut Function, globals: &[Id]) {
+/// A value with a rounding mode, for one, may go nowhere but into a store to memory that others see.
+fn is_bound_to_store(module: &Module, value: Id) -> bool {
+    !module.op(value).is_variable() && !module.is_transparent(value)
+}
+
+fn make_local(module: &mut Module, function: &mut Function, globals: &[Id], takes: impl Fn(Id) -> bool) {
     let mut locals = FxHashMap::default();
     let mut outputs = Vec::new();
     for &global in globals {
@@ -131,10 +145,11 @@ fn make_local(module: &mut Module, function: &mut Function, globals: &[Id]) {
             outputs.push((global, local, ty));
             locals.insert(global, local);
         } else {
-            module.update(global, |variable: &mut Variable| variable.class = StorageClass::Function);
-            module.set_origin(global, Origin { location: None, ..module.origin(global) });
-            retype(module, global);
-            locals.insert(global, global);
+            let local = if takes(global) { global } else { module.duplicate(global) };
+            module.update(local, |variable: &mut Variable| variable.class = StorageClass::Function);
+            module.set_origin(local, Origin { location: None, ..module.origin(global) });
+            retype(module, local);
+            locals.insert(global, local);
         }
     }
     if locals.is_empty() {

@@ -5,7 +5,7 @@ use super::cfg::{self, Rewrites};
 use super::dce::{self, Dead};
 use super::facts::{Facts, Settings};
 use super::inline::{self, Inline};
-use super::legalize;
+use super::legalize::{self, Legalize};
 use super::localize::{self, Localize};
 use super::promote::{self, Phis};
 use super::prune::{self, Prune};
@@ -53,7 +53,7 @@ pub enum Pass {
     Dce(Dead),
     Prune(Prune),
     /// Mends what an HLSL compiler leaves for the optimizer to mend.
-    Legalize,
+    Legalize(Legalize),
     Transform(Transform),
 }
 
@@ -72,7 +72,7 @@ impl Pass {
             Self::Unroll(_) => "unroll",
             Self::Dce(_) => "dce",
             Self::Prune(_) => "prune",
-            Self::Legalize => "legalize",
+            Self::Legalize(_) => "legalize",
             Self::Transform(transform) => transform.name(),
         }
     }
@@ -97,7 +97,11 @@ impl Pass {
             Self::Unroll(unroll) => unroll::run(module, unroll, facts, budget),
             Self::Dce(dead) => dce::run(module, dead, facts),
             Self::Prune(prune) => prune::run(module, prune, facts),
-            Self::Legalize => legalize::run(module),
+            Self::Legalize(step) => {
+                let changed = legalize::run(module, step, facts, budget)?;
+                context.facts.take_if(|_| changed);
+                changed
+            }
             Self::Transform(ref transform) => {
                 let changed = transform.run(module, facts, &mut context.warnings)?;
                 context.facts.take_if(|_| changed);

@@ -3,7 +3,7 @@
 use super::cfg::Rewrites;
 use super::dce::Dead;
 use super::inline::Inline;
-use super::legalize;
+use super::legalize::{self, Legalize};
 use super::localize::Localize;
 use super::memory::NestedStructs;
 use super::pass::Pass;
@@ -45,6 +45,9 @@ impl Recipe {
             }
             self.settle(module, step)?;
         }
+        if self == Self::Legalize {
+            self.legalize(module, step)?;
+        }
         step(&Pass::Prune(Prune::All), module)?;
         if self == Self::Size
             && step(&Pass::Transform(Transform::EliminateDeadMembers(NestedStructs::StayWhole)), module)?
@@ -54,6 +57,22 @@ impl Recipe {
         }
         if self == Self::Legalize {
             legalize::check(module)?;
+        }
+        Ok(())
+    }
+
+    /// Deals with what the engines have left illegal.
+    fn legalize<E>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
+        // Each round frees the resources that came out of those of the round before.
+        while step(&Pass::Legalize(Legalize::Resources), module)? {
+            self.settle(module, step)?;
+        }
+        let mut changed = step(&Pass::Legalize(Legalize::Declarations), module)?;
+        if legalize::has_interlocks(module) {
+            changed |= step(&Pass::MergeReturns, module)? | step(&Pass::Legalize(Legalize::Interlocks), module)?;
+        }
+        if changed {
+            self.settle(module, step)?;
         }
         Ok(())
     }
@@ -77,7 +96,7 @@ impl Recipe {
     /// Repeats the engines that work on one function at a time, until each has run without changing anything.
     fn settle<E>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
         let passes = [
-            Pass::Legalize,
+            Pass::Legalize(Legalize::Operands),
             Pass::Localize(Localize::PrivateAndOutputs),
             Pass::Split(Split::Accessed),
             Pass::Promote(Phis::Allowed),

@@ -29,6 +29,8 @@ pub enum Split {
 struct Candidate {
     len: u32,
     is_refused: bool,
+    /// Whether it is a struct with resources, which are easier to trace one by one.
+    holds_resources: bool,
     whole_loads: usize,
     whole_stores: usize,
     /// The variable for each part; none until the candidate is accepted.
@@ -104,7 +106,8 @@ fn find_candidates(
             && module
                 .decorations(variable)
                 .all(|found| matches!(found.kind.row().on_split, OnSplit::Copied | OnSplit::Dropped));
-        can_split.then(|| (variable, Candidate { len, ..Candidate::default() }))
+        let holds_resources = module.op(ty) == Op::TypeStruct && facts.meaning.legality.is_opaque(module, ty);
+        can_split.then(|| (variable, Candidate { len, holds_resources, ..Candidate::default() }))
     };
     let mut candidates: Candidates = variables.iter().filter_map(part_count).collect();
     if candidates.is_empty() {
@@ -147,7 +150,7 @@ fn accept(candidate: &Candidate, split: Split, budget: &mut Budget) -> bool {
     let parts = if candidate.whole_loads > 0 { candidate.len as usize } else { candidate.parts.len() };
     let growth = parts * (candidate.whole_loads + 2 * candidate.whole_stores + usize::from(candidate.whole_loads > 0));
     !candidate.is_refused
-        && (split != Split::Accessed || !candidate.parts.is_empty())
+        && (split != Split::Accessed || !candidate.parts.is_empty() || candidate.holds_resources && parts > 0)
         && (candidate.whole_loads == 0 || parts + 3 <= limits::INSTRUCTION_WORDS)
         && budget.spend(growth, "splitting a variable")
 }

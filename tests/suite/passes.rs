@@ -96,17 +96,31 @@ fn spirv_val_accepts_the_result_of_each_valid_case() {
 
 #[test]
 fn legalizing_names_the_variable_that_stays_and_why() {
-    let text =
-        fs::read_to_string(project_path("tests/passes/legalize-hlsl/texture-chosen-by-a-constant.spvasm")).unwrap();
-    let folder = Folder::new();
-    folder.write("in.spvasm", text.replace("OpConstantTrue", "OpSpecConstantTrue"));
-    let outcome = folder.run(["--legalize-hlsl", "in.spvasm", "-o", "out.spv"]);
-    assert_eq!(outcome.status, 1);
-    assert!(
-        outcome.stderr.contains("%chosen still holds an opaque type: what it holds depends on a branch"),
-        "{outcome:?}"
-    );
-    assert!(!folder.path("out.spv").exists());
+    for (case, [from, to], reason) in [
+        (
+            "varying-branch-keeps-elements-apart",
+            ["ExplicitLod %v4float %both %at Lod %f0", "ImplicitLod %v4float %both %at"],
+            "%chosen still holds an opaque type: what it holds depends on a branch",
+        ),
+        (
+            "branch-chooses-between-two-textures",
+            ["OpStore %chosen", "; "],
+            "%chosen still holds an opaque type: it is read but never set",
+        ),
+        (
+            "row-of-an-array-of-arrays",
+            ["%u3 = OpConstant", "%u3 = OpSpecConstant"],
+            "%tiles cannot be flattened: its length is not known",
+        ),
+    ] {
+        let text = fs::read_to_string(project_path(&format!("tests/passes/legalize-hlsl/{case}.spvasm"))).unwrap();
+        let folder = Folder::new();
+        folder.write("in.spvasm", text.replace(from, to));
+        let outcome = folder.run(["--legalize-hlsl", "in.spvasm", "-o", "out.spv"]);
+        assert_eq!(outcome.status, 1, "{case}");
+        assert!(outcome.stderr.contains(reason), "{outcome:?}");
+        assert!(!folder.path("out.spv").exists());
+    }
 }
 
 #[test]

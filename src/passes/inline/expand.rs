@@ -11,7 +11,7 @@ use crate::ir::views::{Call, ReturnValue};
 use crate::ir::{Block, BlockRef, Function, Module};
 use crate::listing::Operands;
 use crate::meaning::Meaning;
-use crate::passes::repair;
+use crate::passes::{legalize, repair};
 use crate::spec::DebugOp;
 
 /// A function whose code is being written out.
@@ -32,31 +32,13 @@ pub(super) struct Expander<'a> {
     /// What each id of the callee is at this call.
     copies: Scratch<Id>,
     variables: Vec<Id>,
+    /// Whether some argument had another type than its parameter, as HLSL compilers allow themselves.
+    has_mismatch: bool,
 }
 
 impl<'a> Expander<'a> {
     pub fn new(meaning: &'a Meaning, graph: &'a CallGraph, plan: &'a Plan) -> Self {
-        Self { meaning, graph, plan, copies: Scratch::default(), variables: Vec::new() }
-    }
-
-    /// Moves the calls out of loop headers, which must keep their phis and their merge in one block.
-    pub fn free_loop_headers(&self, module: &mut Module, function: &mut Function) {
-        let mut renamed = FxHashMap::default();
-        let mut blocks = Table::with_capacity(function.blocks.len());
-        for mut block in std::mem::take(&mut function.blocks).into_vec() {
-            let holds_call = block.is_loop_header(module) && block.body.iter().any(|&id| self.plan.inlines(id));
-            let body = holds_call.then(|| block.split_off_body(module));
-            if let (Some(body), Some(merge)) = (&body, block.merge) {
-                module.map_args(merge, |target| if target == block.label { body.label } else { target });
-                renamed.insert(block.label, body.label);
-            }
-            blocks.push(block);
-            if let Some(body) = body {
-                blocks.push(body);
-            }
-        }
-        function.blocks = blocks;
-        function.rename_parents(module, &renamed);
+        Self { meaning, graph, plan, copies: Scratch::default(), variables: Vec::new(), has_mismatch: false }
     }
 
     pub fn expand(&mut self, module: &mut Module, functions: &mut Table<FunctionRef, Function>, caller: FunctionRef) {
@@ -94,6 +76,9 @@ impl<'a> Expander<'a> {
         function.declare_locals(module, self.variables.drain(..));
         function.rename_parents(module, &renamed);
         module.resolve_function(function);
+        if std::mem::take(&mut self.has_mismatch) {
+            legalize::follow_bases(module, function);
+        }
         repair::localize_handles(module, self.meaning, function);
     }
 
@@ -104,6 +89,7 @@ impl<'a> Expander<'a> {
             module.rest::<Call>(call).ids().map(|argument| module.resolve(argument)).collect();
         for (&param, argument) in function.params.iter().zip(arguments) {
             module.pass_restrictions(param, argument);
+            self.has_mismatch |= module.result_type(param) != module.result_type(argument);
             self.copies.insert(param, argument);
         }
         let mut blocks = if self.plan.callees[at].is_moved {
@@ -129,13 +115,9 @@ impl<'a> Expander<'a> {
             if !module.op(*id).is_variable() {
                 return module.debug_op(*id) != Some(DebugOp::DebugFunctionDefinition);
             }
-            let variable = *id;
-            self.variables.push(variable);
-            let Some(value) = module.initializer(variable) else { return false };
-            let mut kept = module.operands(variable).to_vec();
-            kept.pop();
-            module.set_operands(variable, &kept);
-            *id = module.new_store(variable, value, module.origin(call).helper());
+            self.variables.push(*id);
+            let Some(store) = module.initializer_as_store(*id, module.origin(call).helper()) else { return false };
+            *id = store;
             true
         });
     }

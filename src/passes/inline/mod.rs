@@ -32,7 +32,7 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
             returns::make_single_exit(module, &mut functions[at], callee.is_in_continue, &facts.meaning);
         }
         if graph.calls[at].iter().any(|&(call, _)| plan.inlines(call)) {
-            expander.free_loop_headers(module, &mut functions[at]);
+            functions[at].free_loop_headers(module, |_, header| header.body.iter().any(|&id| plan.inlines(id)));
             if !callee.is_moved {
                 expander.expand(module, &mut functions, at);
             }

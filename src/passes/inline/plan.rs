@@ -5,12 +5,13 @@ use rustc_hash::FxHashMap;
 use super::returns::{can_wrap, needs_wrapper};
 use crate::analysis::{CallGraph, Constructs, FunctionRef};
 use crate::base::{Handle, Id, Scratch, Table, limits};
-use crate::ir::views::{FunctionHeader, Load};
+use crate::ir::views::{Call, FunctionHeader, Load};
 use crate::ir::{Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::meaning::Content;
 use crate::passes::budget::Budget;
 use crate::passes::facts::Facts;
+use crate::passes::legalize::needs_caller;
 use crate::spec::{Decoration, FunctionControl, LinkageType, Op, Presence, Section, StorageClass};
 
 /// Which callees to inline. All but `Legalizing` respect `DontInline`.
@@ -21,7 +22,7 @@ pub enum Inline {
     Opaque,
     /// Those whose inlining saves bytes.
     Smaller,
-    /// All, and whatever it takes to get opaque types out of local variables.
+    /// All, and whatever it takes to make the module legal.
     Legalizing,
 }
 
@@ -41,6 +42,8 @@ pub(super) struct Callee {
     depth: u32,
     aborts: bool,
     is_unique: bool,
+    /// Whether it has code, or is passed something, that is legal only once it is inlined.
+    is_illegal: bool,
 }
 
 /// Where a call stands.
@@ -67,6 +70,8 @@ impl Plan {
         for &at in order.iter().rev() {
             callees[at].depth = survey(module, &module.functions[at.index()], &mut sites);
             for &(call, callee) in &graph.calls[at] {
+                callees[callee].is_illegal |=
+                    inline == Inline::Legalizing && passes_other_types(module, call, &module.functions[callee.index()]);
                 callees[callee].is_in_continue |=
                     callees[at].is_in_continue || sites.get(&call).is_some_and(|site| site.is_in_continue);
             }
@@ -79,6 +84,7 @@ impl Plan {
             this.size = function.insts().filter(|&id| !module.is_debug(id)).count();
             this.aborts = function.blocks.values().any(|block| module.op(block.terminator).is_abort());
             this.is_unique = !facts.meaning.can_duplicate(module, function.body());
+            this.is_illegal |= inline == Inline::Legalizing && needs_caller(module, &facts.meaning, function);
             for &(call, callee) in &graph.calls[at] {
                 let (site, callee) = (sites.get(&call).copied().unwrap_or_default(), &mut plan.callees[callee]);
                 // A continue construct must reach its back edge, and both functions may get a wrapper.
@@ -139,6 +145,13 @@ fn find_uses(module: &Module, graph: &CallGraph) -> Table<FunctionRef, Callee> {
     callees
 }
 
+fn passes_other_types(module: &Module, call: Id, callee: &Function) -> bool {
+    let arguments = module.rest::<Call>(call).ids();
+    arguments.zip(&callee.params).any(|(argument, &param)| {
+        module.result_type(argument) != module.result_type(param) || module.op(argument).is_access_chain()
+    })
+}
+
 /// Notes where the calls of `function` stand, and returns how deep it nests.
 fn survey(module: &Module, function: &Function, sites: &mut FxHashMap<Id, Site>) -> u32 {
     if function.blocks.len() < 2 {
@@ -184,7 +197,7 @@ fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inli
             Inline::All => may_inline,
             Inline::Opaque => may_inline && is_opaque(),
             Inline::Smaller => may_inline && saves_words(module, function, callee),
-            Inline::Legalizing => may_inline || is_opaque(),
+            Inline::Legalizing => may_inline || callee.is_illegal || is_opaque(),
         }
         && can_return()
 }

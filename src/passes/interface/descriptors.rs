@@ -99,11 +99,12 @@ impl Round {
             }
         });
         let selected = |(id, whole)| {
-            let count = module.pointee(whole).and_then(|ty| module.part_count(ty));
-            let index = module.first_index(id).filter(|&index| Some(index) < count);
+            // Unrolling leaves indexes past the end where they never run. Any element will do for those.
+            let last = module.pointee(whole).and_then(|ty| module.part_count(ty)?.checked_sub(1));
+            let index = module.first_index(id).zip(last).map(|(index, last)| index.min(last));
             index.map(|index| (id, index)).ok_or_else(|| {
                 let message = format!("the descriptors of {} cannot be split", module.describe(whole));
-                let help = "each use must select one part by a constant index that is in bounds";
+                let help = "each use must select one part by a constant index";
                 Diagnostic::error(message).at(module.place(id)).with_help(help)
             })
         };

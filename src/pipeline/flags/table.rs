@@ -30,7 +30,7 @@ const RECIPES: &[Flag] = &[
     }),
     row("--legalize-hlsl", "Turn an HLSL compiler's output into legal Vulkan SPIR-V", Kind::Recipe(Recipe::Legalize))
         .obligation()
-        .differs("fails, and says why, if an opaque local variable stays"),
+        .differs("makes a switch for a choice between resources; fails, and says why, if no legal form exists"),
 ];
 
 const SETTINGS: &[Flag] = &[
