@@ -7,7 +7,12 @@ use crate::grammar::{Grammars, enumerants, is_mask, variant};
 use crate::json::{list, number, text};
 
 /// The extended instruction sets that code refers to by name, with the name of their enum.
-const NAMED_SETS: [(&str, &str); 2] = [("GlslStd450", "Glsl"), ("NonsemanticShaderDebuginfo", "DebugOp")];
+const NAMED_SETS: [(&str, &str); 4] = [
+    ("GlslStd450", "Glsl"),
+    ("OpenclStd100", "OpenClOp"),
+    ("NonsemanticClspvreflection", "ClspvOp"),
+    ("NonsemanticShaderDebuginfo", "DebugOp"),
+];
 
 pub fn generate(grammars: &Grammars) -> String {
     // No instruction can have the opcode of `Unknown`, which is wider than 16 bits.

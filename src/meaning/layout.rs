@@ -236,12 +236,18 @@ pub struct Layouts<'m> {
     rules: Rules,
     /// Each struct is measured once, however often others repeat it.
     structs: FxHashMap<Id, Option<Extent>>,
+    opaque: FxHashMap<Id, Extent>,
     depth: u32,
 }
 
 impl<'m> Layouts<'m> {
     pub fn new(module: &'m Module, rules: Rules) -> Self {
-        Self { module, rules, structs: FxHashMap::default(), depth: 0 }
+        Self { module, rules, structs: FxHashMap::default(), opaque: FxHashMap::default(), depth: 0 }
+    }
+
+    /// Says how much room an opaque type takes, as a device does of its descriptors.
+    pub fn set_opaque_extent(&mut self, ty: Id, extent: Extent) {
+        self.opaque.insert(ty, extent);
     }
 
     /// The extent of `member`, by the offsets and strides that the module states.
@@ -311,7 +317,8 @@ impl<'m> Layouts<'m> {
                 self.structs.insert(ty, extent);
                 extent
             }
-            Type::Void | Type::Bool | Type::Function { .. } | Type::Other(_) => None,
+            Type::Other(_) => self.opaque.get(&ty).copied(),
+            Type::Void | Type::Bool | Type::Function { .. } => None,
         }
     }
 

@@ -14,6 +14,7 @@ pub use enums::*;
 pub use ext::Import;
 pub use opcodes::Section;
 pub(crate) use rows::rows;
+pub use rows::{BuiltInType, Elements, Repeats, Scalar, Stages, Target, VulkanBuiltIn};
 pub use rows::{Changes, Constraint, Effects, FloatControl, OnSplit, OnValue, Presence, Sharing};
 pub use tables::{CORE, Entries, Entry, EnumInfo, EnumKind, ExtSet, OpClass, OperandKind, OperandSpec, Quantity};
 pub use version::{Api, TargetEnv, Version};

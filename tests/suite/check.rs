@@ -99,7 +99,8 @@ fn layout_flags_choose_the_rules_for_blocks() {
     let folder = Folder::new();
     let status = |stride: u32, offset: u32, flags: &[&str]| {
         let block = format!(
-            "OpDecorate %Data Block\nOpDecorate %array ArrayStride {stride}
+            "OpDecorate %listed DescriptorSet 0\nOpDecorate %listed Binding 0
+             OpDecorate %Data Block\nOpDecorate %array ArrayStride {stride}
              OpMemberDecorate %Data 0 Offset 0\nOpMemberDecorate %Data 1 Offset {offset}
              %array = OpTypeArray %float %one\n%Data = OpTypeStruct %array %vec2
              %to_data = OpTypePointer Uniform %Data\n%listed = OpVariable %to_data Uniform"

@@ -1,110 +1,71 @@
-//! Entry points, their interfaces and their execution modes.
+//! Entry points and the variables that they list.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::stages::Stages;
+use super::common::{listed, standalone};
 use crate::check::frame::*;
-use crate::spec::{ExecutionMode, ExecutionModel};
+use crate::ir::views::FunctionHeader;
+use crate::spec::{ExecutionModel, Stages};
 
 pub const RULES: &[Rule] = &[
+    Rule::entry_point("entry-point.signature", |cx, reach, report| {
+        report.at(reach.entry.id, signature(cx, reach.entry))
+    })
+    .vuid(standalone!("None-04633")),
+    Rule::entry_point("entry-point.linkage", linkage),
     Rule::module("entry-point.name", names),
-    Rule::entry_point("entry-point.declaration", |cx, reach, report| {
-        report.at(reach.entry.id, declaration(cx, reach.entry))
-    }),
-    Rule::entry_point("entry-point.interface", |cx, reach, report| {
-        report.at(reach.entry.id, interface(cx, reach.entry))
-    }),
-    Rule::module("entry-point.mode", modes),
-    Rule::module("entry-point.called", calls),
+    Rule::module("entry-point.called", never_called),
+    Rule::module("entry-point.mesh-kinds", one_kind_of_mesh).vuid(standalone!("MeshEXT-07102")),
+    Rule::entry_point("interface.listed", |cx, reach, report| report.at(reach.entry.id, list(cx, reach.entry))),
+    Rule::entry_point("interface.unlisted", uses_are_listed),
+    Rule::entry_point("interface.built-in-block", built_in_blocks),
+    Rule::entry_point("interface.task-payload", one_task_payload).when(has_mesh_shaders),
+    Rule::entry_point("interface.mesh-output", mesh_outputs_are_arrays).when(has_mesh_shaders),
+    Rule::entry_point("interface.per-primitive", per_primitive).when(has_mesh_shaders),
+    Rule::entry_point("interface.output-offset", output_offsets)
+        .vuid(standalone!("Offset-04716"))
+        .when(|cx| !cx.has(Capability::TransformFeedback)),
 ];
 
-/// The stages that an execution mode is for.
-fn stages_of(mode: ExecutionMode) -> Stages {
-    use ExecutionMode::*;
-    match mode {
-        Invocations | InputPoints | InputLines | InputLinesAdjacency | InputTrianglesAdjacency => Stages::GEOMETRY,
-        OutputLineStrip | OutputTriangleStrip => Stages::GEOMETRY,
-        SpacingEqual | SpacingFractionalEven | SpacingFractionalOdd | VertexOrderCw | VertexOrderCcw => {
-            Stages::TESSELLATION
-        }
-        PointMode | Quads | Isolines => Stages::TESSELLATION,
-        Triangles => Stages::TESSELLATION.or(Stages::GEOMETRY),
-        OutputVertices => Stages::TESSELLATION.or(Stages::GEOMETRY).or(Stages::MESH),
-        OutputPoints => Stages::GEOMETRY.or(Stages::MESH),
-        OutputLinesEXT | OutputTrianglesEXT | OutputPrimitivesEXT => Stages::MESH,
-        PixelCenterInteger | OriginUpperLeft | OriginLowerLeft | EarlyFragmentTests | PostDepthCoverage => {
-            Stages::FRAGMENT
-        }
-        DepthReplacing | DepthGreater | DepthLess | DepthUnchanged | StencilRefReplacingEXT => Stages::FRAGMENT,
-        EarlyAndLateFragmentTestsAMD | RequireFullQuadsKHR => Stages::FRAGMENT,
-        _ if INTERLOCKS.contains(&mode) => Stages::FRAGMENT,
-        QuadDerivativesKHR => Stages::FRAGMENT.or(Stages::COMPUTE),
-        LocalSize | LocalSizeId => Stages::WORKGROUPS.or(Stages::KERNEL),
-        LocalSizeHint | LocalSizeHintId | VecTypeHint | ContractionOff => Stages::KERNEL,
-        _ => Stages::ALL,
-    }
+pub fn has_mesh_shaders(cx: &Context) -> bool {
+    cx.has_any(&[Capability::MeshShadingEXT, Capability::MeshShadingNV])
 }
 
-pub const INTERLOCKS: &[ExecutionMode] = &[
-    ExecutionMode::PixelInterlockOrderedEXT,
-    ExecutionMode::PixelInterlockUnorderedEXT,
-    ExecutionMode::SampleInterlockOrderedEXT,
-    ExecutionMode::SampleInterlockUnorderedEXT,
-    ExecutionMode::ShadingRateInterlockOrderedEXT,
-    ExecutionMode::ShadingRateInterlockUnorderedEXT,
-];
-
-/// Groups of modes of which a shader has at most one, each with whether it must have one.
-fn alternatives(model: ExecutionModel) -> &'static [(&'static [ExecutionMode], bool)] {
-    use ExecutionMode::*;
-    match model {
-        ExecutionModel::Fragment => &[
-            (&[OriginUpperLeft, OriginLowerLeft], true),
-            (&[DepthGreater, DepthLess, DepthUnchanged], false),
-            (INTERLOCKS, false),
-        ],
-        ExecutionModel::TessellationControl | ExecutionModel::TessellationEvaluation => &[
-            (&[SpacingEqual, SpacingFractionalEven, SpacingFractionalOdd], false),
-            (&[Triangles, Quads, Isolines], false),
-            (&[VertexOrderCw, VertexOrderCcw], false),
-        ],
-        ExecutionModel::Geometry => &[
-            (&[InputPoints, InputLines, InputLinesAdjacency, Triangles, InputTrianglesAdjacency], true),
-            (&[OutputPoints, OutputLineStrip, OutputTriangleStrip], true),
-        ],
-        ExecutionModel::MeshEXT => &[
-            (&[OutputPoints, OutputLinesEXT, OutputTrianglesEXT], true),
-            (&[OutputVertices], true),
-            (&[OutputPrimitivesEXT], true),
-        ],
-        _ => &[],
-    }
+fn signature(cx: &Context, entry: &EntryPoint) -> Verdict {
+    let header = cx.module.view::<FunctionHeader>(entry.function);
+    let Some(Type::Function { result, params }) = header.map(|header| cx.module.decode_type(header.signature)) else {
+        return Ok(());
+    };
+    require!(cx.op_of(result) == Op::TypeVoid, "{} must return void", cx.name(entry.function));
+    require!(
+        params.is_empty() || entry.model == ExecutionModel::Kernel,
+        "{} cannot have parameters",
+        cx.name(entry.function)
+    );
+    Ok(())
 }
 
-fn names(cx: &Context, report: &mut Report) {
-    let mut names = FxHashSet::default();
-    for entry in cx.entry_points.iter().filter(|entry| cx.op_of(entry.id) == Op::EntryPoint) {
-        if !names.insert((entry.model, cx.module.operands(entry.id)[2..].split_string().0)) {
-            report.at(entry.id, Err("another entry point has the same model and name".into()));
-        }
-    }
-}
-
-fn modes(cx: &Context, report: &mut Report) {
-    let (mut stages, mut seen) = (FxHashMap::<Id, Stages>::default(), FxHashSet::default());
-    for entry in &cx.entry_points {
-        let all = stages.entry(entry.function).or_default();
-        *all = all.or(Stages::of(entry.model));
-    }
-    report.each(cx.section(Section::ExecutionModes), |inst| {
-        let function = inst.id_at(0)?;
-        let stages = *stages.get(&function).ok_or_else(|| format!("{} is not an entry point", cx.name(function)))?;
-        ExecutionMode::from_word(inst.word_at(1)?).map_or(Ok(()), |mode| execution_mode(inst, mode, stages, &mut seen))
+fn linkage(cx: &Context, reach: &Reach, report: &mut Report) {
+    let function = reach.entry.function;
+    report.each([reach.entry.id], |_| {
+        let has_linkage = cx.module.has_decoration(function, Decoration::LinkageAttributes);
+        require!(!has_linkage, "{} cannot also have a linkage", cx.name(function));
+        Ok(())
     });
 }
 
-fn calls(cx: &Context, report: &mut Report) {
-    let entries: FxHashSet<_> = cx.entry_points.iter().map(|entry| entry.function).collect();
+/// Conditional entry points share a name on purpose.
+fn names(cx: &Context, report: &mut Report) {
+    let mut names = FxHashSet::default();
+    report.each(cx.section(Section::EntryPoints).filter(|&id| cx.op_of(id) == Op::EntryPoint), |inst| {
+        let name = inst.skip(2).operands.split_string().0;
+        require!(names.insert((inst.word_at(0)?, name)), "another entry point has the same model and name");
+        Ok(())
+    });
+}
+
+fn never_called(cx: &Context, report: &mut Report) {
+    let entries: FxHashSet<Id> = cx.entry_points.iter().map(|entry| entry.function).collect();
     let code = cx.module.functions.iter().flat_map(|function| function.body());
     report.each(code.filter(|&id| cx.op_of(id) == Op::FunctionCall), |inst| {
         let callee = inst.id_at(0)?;
@@ -113,61 +74,24 @@ fn calls(cx: &Context, report: &mut Report) {
     });
 }
 
-fn declaration(cx: &Context, entry: &EntryPoint) -> Verdict {
-    let (module, name) = (cx.module, || cx.name(entry.function));
-    require!(module.op(module.type_of(entry.function)) == Op::TypeVoid, "{} must return void", name());
-    let has_parameters = module.operands(module.arg(entry.function, 1)).len() > 1;
-    require!(!has_parameters || entry.model == ExecutionModel::Kernel, "{} cannot have parameters", name());
-    require!(
-        !module.has_decoration(entry.function, Decoration::LinkageAttributes),
-        "{} cannot also have a linkage",
-        name()
-    );
-    for &(modes, is_required) in alternatives(entry.model) {
-        let count = modes.iter().filter(|&&mode| entry.has_mode(mode)).count();
-        require!(count <= 1, "{} may have only one of the execution modes {modes:?}", name());
-        require!(count == 1 || !is_required, "{} needs one of the execution modes {modes:?}", name());
+fn one_kind_of_mesh(cx: &Context, report: &mut Report) {
+    let first_of = |stages: Stages| cx.entry_points.iter().find(|entry| stages.has(entry.model));
+    if first_of(Stages::TASK_EXT | Stages::MESH_EXT).is_some() {
+        let older = first_of(Stages::TASK_NV | Stages::MESH_NV).map(|entry| entry.id);
+        report.each(older, |_| fail!("a module cannot mix TaskNV or MeshNV with TaskEXT or MeshEXT"));
     }
-    Ok(())
 }
 
-fn interface(cx: &Context, entry: &EntryPoint) -> Verdict {
-    let (mut listed, mut built_in_blocks) = (FxHashSet::default(), FxHashSet::default());
-    let lists_all = cx.version >= Version::V1_4;
-    let mut payloads = 0;
-    for variable in entry.interface(cx.module) {
-        let (class, name) = (cx.module.storage_class(variable), || cx.name(variable));
-        let is_new = listed.insert(variable);
-        require!(is_new || !lists_all, "{} is listed twice", name());
-        let is_input_or_output = matches!(class, Some(StorageClass::Input | StorageClass::Output));
-        require!(
-            is_input_or_output || lists_all,
-            "{} is neither an input nor an output, so listing it needs SPIR-V 1.4",
-            name()
-        );
-        payloads += usize::from(class == Some(StorageClass::TaskPayloadWorkgroupEXT));
-        require!(payloads <= 1, "it may list only one task payload");
-        let Some(ty) = cx.module.pointee(variable).filter(|_| is_new && is_input_or_output) else { continue };
-        if cx.has_built_in_member(ty) {
+fn list(cx: &Context, entry: &EntryPoint) -> Verdict {
+    let mut seen = FxHashSet::default();
+    for variable in listed(cx, entry) {
+        let name = || cx.name(variable.id);
+        if cx.version >= Version::V1_4 {
+            require!(seen.insert(variable.id), "{} is listed twice", name());
+        } else {
             require!(
-                cx.module.has_decoration(ty, Decoration::Block),
-                "{} has built-ins as members, so it must be a Block",
-                name()
-            );
-            require!(built_in_blocks.insert(class), "{} is the second block of built-ins in its storage class", name());
-        }
-        if class == Some(StorageClass::Output) && entry.model == ExecutionModel::MeshEXT {
-            require!(
-                cx.module.op(ty) == Op::TypeArray,
-                "{} is an output of a mesh shader, so it must be an array",
-                name()
-            );
-        }
-        if class == Some(StorageClass::Output) && !cx.has(Capability::TransformFeedback) {
-            let has_offset = cx.module.decorations(ty).any(|found| found.kind == Decoration::Offset);
-            require!(
-                !has_offset,
-                "the members of the output {} can have an Offset only for transform feedback",
+                variable.is_input_or_output(),
+                "{} is neither an input nor an output, so listing it needs SPIR-V 1.4",
                 name()
             );
         }
@@ -175,39 +99,78 @@ fn interface(cx: &Context, entry: &EntryPoint) -> Verdict {
     Ok(())
 }
 
-fn execution_mode(
-    inst: &Subject,
-    mode: ExecutionMode,
-    stages: Stages,
-    seen: &mut FxHashSet<(Id, ExecutionMode, Option<Operand>)>,
-) -> Verdict {
-    use ExecutionMode::*;
-    require!(stages_of(mode).covers(stages), "{mode:?} is only for {} entry points", stages_of(mode));
-    let extras = inst.skip(2);
-    let has_ids = extras.operands.ids().next().is_some();
-    require!(
-        has_ids == (inst.op == Op::ExecutionModeId),
-        "a mode needs OpExecutionModeId if it takes ids, and only then"
-    );
-    for id in extras.operands.ids().skip(usize::from(mode == FPFastMathDefault)) {
-        require!(inst.is_constant(id) || mode == SharesInputWithAMDX, "{} is not a constant", inst.name(id));
+fn uses_are_listed(cx: &Context, reach: &Reach, report: &mut Report) {
+    let listed: FxHashSet<Id> = reach.entry.interface(cx.module).collect();
+    for &Use { variable, user } in reach.uses.iter().filter(|found| !listed.contains(&found.variable)) {
+        let class = cx.module.storage_class(variable);
+        if cx.version >= Version::V1_4 || matches!(class, Some(StorageClass::Input | StorageClass::Output)) {
+            let (function, variable) = (cx.name(reach.entry.function), cx.name(variable));
+            report.each([user], |_| {
+                fail!("the entry point {function} uses {variable}, so its OpEntryPoint must list it")
+            });
+        }
     }
-    require!(mode != LocalSize || extras.operands.words().all(|size| size != 0), "a workgroup cannot be empty");
-    let is_by_type = matches!(
-        mode,
-        DenormPreserve
-            | DenormFlushToZero
-            | SignedZeroInfNanPreserve
-            | RoundingModeRTE
-            | RoundingModeRTZ
-            | FPFastMathDefault
-    );
-    let is_by_type = is_by_type
-        || matches!(
-            mode,
-            RoundingModeRTPINTEL | RoundingModeRTNINTEL | FloatingPointModeALTINTEL | FloatingPointModeIEEEINTEL
-        );
-    let subject = extras.operands.first().copied().filter(|_| is_by_type);
-    require!(seen.insert((inst.id_at(0)?, mode, subject)), "the entry point has the mode {mode:?} twice");
-    Ok(())
+}
+
+fn built_in_blocks(cx: &Context, reach: &Reach, report: &mut Report) {
+    let (mut input, mut output) = (None, None);
+    for variable in listed(cx, reach.entry).filter(|variable| variable.is_input_or_output()) {
+        let Some(ty) = variable.data.filter(|&ty| cx.has_built_in_member(ty)) else { continue };
+        let first = if variable.class == StorageClass::Input { &mut input } else { &mut output };
+        report.each([variable.id], |_| {
+            require!(cx.is_block(ty), "{} has built-ins as members, so it must be a Block", cx.name(ty));
+            let first = *first.get_or_insert(variable.id);
+            require!(first == variable.id, "its entry point has a block of built-ins already, {}", cx.name(first));
+            Ok(())
+        });
+    }
+}
+
+fn one_task_payload(cx: &Context, reach: &Reach, report: &mut Report) {
+    report.at(reach.entry.id, at_most_one(cx, reach.entry, StorageClass::TaskPayloadWorkgroupEXT));
+}
+
+pub fn at_most_one(cx: &Context, entry: &EntryPoint, class: StorageClass) -> Verdict {
+    let mut variables = listed(cx, entry).filter(|variable| variable.class == class).map(|variable| variable.id);
+    let Some(first) = variables.next() else { return Ok(()) };
+    match variables.find(|&other| other != first) {
+        Some(second) => {
+            fail!("it may list only one {class:?} variable, but has {} and {}", cx.name(first), cx.name(second))
+        }
+        None => Ok(()),
+    }
+}
+
+fn mesh_outputs_are_arrays(cx: &Context, reach: &Reach, report: &mut Report) {
+    if reach.entry.model != ExecutionModel::MeshEXT {
+        return;
+    }
+    let outputs = listed(cx, reach.entry).filter(|variable| variable.class == StorageClass::Output);
+    let others = outputs
+        .filter(|variable| variable.data.is_some_and(|ty| cx.op_of(ty) != Op::TypeArray))
+        .filter(|variable| cx.options.pedantic || !cx.module.has_decoration(variable.id, Decoration::BuiltIn));
+    report.each(others.map(|variable| variable.id), |_| fail!("an output of a mesh shader must be an array"));
+}
+
+fn per_primitive(cx: &Context, reach: &Reach, report: &mut Report) {
+    let model = reach.entry.model;
+    let wanted = match model {
+        ExecutionModel::Fragment => StorageClass::Input,
+        ExecutionModel::MeshEXT => StorageClass::Output,
+        _ => return,
+    };
+    let others = listed(cx, reach.entry).filter(|variable| variable.class != wanted).map(|variable| variable.id);
+    report.each(others.filter(|&id| cx.module.has_decoration(id, Decoration::PerPrimitiveEXT)), |_| {
+        fail!("in a {model:?} entry point only {wanted:?} variables can be PerPrimitiveEXT")
+    });
+}
+
+fn output_offsets(cx: &Context, reach: &Reach, report: &mut Report) {
+    let has_offset = |ty| {
+        cx.contains(ty, Contents::LAYOUT) && cx.module.decorations(ty).any(|found| found.kind == Decoration::Offset)
+    };
+    let outputs = listed(cx, reach.entry).filter(|variable| variable.class == StorageClass::Output);
+    report.each(outputs.filter(|variable| variable.data.is_some_and(has_offset)).map(|variable| variable.id), |_| {
+        fail!("the members of an output can have an Offset only for transform feedback")
+    });
 }

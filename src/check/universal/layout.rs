@@ -103,7 +103,7 @@ fn forward_references(listing: &Listing) -> Result<(), Diagnostic> {
         let (limit, what) = match inst.op {
             Op::Source | Op::Line => (Some(position), "it"),
             Op::ExtInst if ids.next().is_some_and(is_non_semantic) => (Some(position), "it"),
-            Op::DecorateId => (ids.next().and_then(|target| positions[target]), "the target"),
+            Op::DecorateId | Op::MemberDecorateIdEXT => (ids.next().and_then(|target| positions[target]), "the target"),
             _ => continue,
         };
         // A function may be mentioned anywhere, and an alias scope stands among the decorations.

@@ -95,7 +95,9 @@ impl Decoration {
             without(Self::Block, INERT) => { BufferBlock }
             without(Self::ColMajor, INERT) => { RowMajor }
             without(Self::RowMajor, INERT) => { ColMajor }
-            INERT => { Offset OffsetIdEXT ArrayStride ArrayStrideIdEXT MatrixStride }
+            without(Self::OffsetIdEXT, INERT) => { Offset }
+            without(Self::Offset, INERT) => { OffsetIdEXT }
+            INERT => { ArrayStride ArrayStrideIdEXT MatrixStride }
             DecorationRow { fixes_members: true, ..INERT } => { GLSLShared GLSLPacked CPacked }
 
             // Of resources.

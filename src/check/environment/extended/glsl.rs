@@ -1,42 +1,56 @@
 //! The extended instructions of `GLSL.std.450`.
 
+use super::Extended;
 use crate::check::frame::want::*;
 use crate::check::frame::*;
 use crate::spec::{ExtSet, Glsl};
 
-pub const RULES: &[Rule] = &[
-    Rule::each("glsl.types", Op::is_ext_inst, types).safety(),
-    Rule::each("glsl.interpolation", Op::is_ext_inst, interpolation),
-];
+pub const RULES: &[Rule] =
+    &[Rule::each("glsl.types", Op::is_ext_inst, types).safety(), Rule::each("glsl.limits", Op::is_ext_inst, limits)];
 
 fn types(inst: &Subject) -> Verdict {
-    let Some((_, number)) = inst.module.ext_inst(inst.id).filter(|found| found.0.set == Some(ExtSet::GlslStd450))
-    else {
-        return Ok(());
-    };
-    let (Some(op), Some(entry)) = (Glsl::from_word(number), ExtSet::GlslStd450.info().by_number(number)) else {
-        fail!("GLSL.std.450 has no instruction {number}");
-    };
-    let inst = inst.skip(2);
-    require!(inst.operands.len() == entry.operands().len(), "it takes {} operands", entry.operands().len());
-    inst.fit(of_glsl(op))?;
-    glsl(&inst, op)
+    let Some(found) = Extended::of_set(inst, ExtSet::GlslStd450) else { return Ok(()) };
+    found.check_count()?;
+    let Some(op) = Glsl::from_word(found.number) else { return Ok(()) };
+    found.inst.fit(signature_of(op))?;
+    irregular(&found.inst, op)
 }
 
-fn interpolation(inst: &Subject) -> Verdict {
-    let (cx, id) = (inst.cx, inst.id);
-    if let Some(Glsl::InterpolateAtCentroid | Glsl::InterpolateAtSample | Glsl::InterpolateAtOffset) =
-        cx.module.glsl_op(id)
-    {
-        require!(cx.has(Capability::InterpolationFunction), "it needs the capability InterpolationFunction");
-        let is_input = cx.module.storage_class(inst.id_at(2)?) == Some(StorageClass::Input);
-        require!(is_input || cx.options.before_hlsl_legalization, "the interpolant must be a pointer to an input");
+/// What the set forbids, though it would have a meaning.
+fn limits(inst: &Subject) -> Verdict {
+    use Glsl::*;
+    let (Some(op), inst) = (inst.module.glsl_op(inst.id), inst.skip(2)) else { return Ok(()) };
+    let is_32_bits =
+        |shape: Shape| shape.width == 32 || shape.width == 16 && inst.has_extension("SPV_AMD_gpu_shader_int16");
+    match op {
+        IMix => fail!("the instruction is reserved"),
+        InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
+            require!(inst.has(Capability::InterpolationFunction), "it needs the capability InterpolationFunction");
+            let is_input = inst.module.storage_class(inst.id_at(0)?) == Some(StorageClass::Input);
+            require!(
+                is_input || inst.options.before_hlsl_legalization,
+                "the interpolant must be a pointer to an input"
+            );
+            let allows_halves = inst.has_extension("SPV_AMD_gpu_shader_half_float");
+            let has_width = |shape: Shape| shape.width == 32 || shape.width == 16 && allows_halves;
+            require!(has_width(inst.result_shape()), "the interpolant must be 32 bits wide");
+            require!(op != InterpolateAtOffset || has_width(inst.shape_at(1)?), "the offset must be 32 bits wide");
+        }
+        Frexp => {
+            let exponent = inst.pointer_at(1)?.pointee;
+            require!(exponent.is_none_or(|ty| is_32_bits(inst.shape(ty))), "the exponent must be 32 bits wide");
+        }
+        FrexpStruct => require!(is_32_bits(inst.shape(inst.result_pair()?[1])), "the exponent must be 32 bits wide"),
+        _ => {}
     }
+    let is_encoded = |id| inst.shape(id).kind == Kinds::ENCODED;
+    require!(!inst.module.mentions(inst.id).any(is_encoded), "the set has no instructions for floats with an encoding");
+    require!(inst.result_shape().form != Form::Cooperative, "the set has no instructions for cooperative matrices");
     Ok(())
 }
 
 /// The signature of a `GLSL.std.450` instruction, whose operands start after its number.
-fn of_glsl(op: Glsl) -> &'static Signature {
+fn signature_of(op: Glsl) -> &'static Signature {
     use Glsl::*;
     const NARROW_FLOATS: Want = number(Kinds::FLOAT, Lanes::ScalarOrVector, Width::AtMost(32));
     const INTS32: Want = number(Kinds::INT, Lanes::ScalarOrVector, Width::Exactly(32));
@@ -74,7 +88,8 @@ fn of_glsl(op: Glsl) -> &'static Signature {
     }
 }
 
-fn glsl(inst: &Subject, op: Glsl) -> Verdict {
+/// What a signature cannot say.
+fn irregular(inst: &Subject, op: Glsl) -> Verdict {
     let is_exponent = |ty| {
         let shape = inst.shape(ty);
         shape.kind.any_of(Kinds::INT) && inst.shape_at(0).is_ok_and(|value| shape.has_lanes_of(value))
