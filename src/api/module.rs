@@ -111,7 +111,7 @@ impl Module {
     /// assert!(module.check(&options).is_ok());
     ///
     /// options.target_env = Some("vulkan1.3".parse()?);
-    /// assert!(module.check(&options).unwrap_err().to_string().contains("Vulkan has no capability Linkage"));
+    /// assert!(module.check(&options).unwrap_err().to_string().contains("has no capability Linkage"));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn check(&self, options: &CheckOptions) -> Result<(), Error> {

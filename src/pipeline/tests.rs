@@ -188,9 +188,11 @@ fn size_never_grows() {
 fn every_pass_can_be_skipped_by_its_name() {
     let mut names = Vec::new();
     for recipe in [Recipe::Speed, Recipe::Size, Recipe::Legalize] {
+        // A recipe may repeat passes until nothing changes, so the claims of a change have to end.
+        let enough = names.len() + 1000;
         let mut note = |pass: &Pass, _: &mut Module| {
             names.push(pass.name());
-            Ok::<_, Diagnostic>(true)
+            Ok::<_, Diagnostic>(names.len() < enough)
         };
         recipe.run(&mut Module::lower(input()).unwrap(), &mut note).unwrap();
     }
