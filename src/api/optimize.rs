@@ -55,6 +55,8 @@ pub struct Optimized {
     pub module: Module,
     /// What was left undone, and why. With `--deny-warnings` these are errors instead.
     pub warnings: Vec<Message>,
+    /// Whether `--verify` was given and could not tell that the result is right. A warning says why.
+    pub is_undecided: bool,
 }
 
 impl Module {
@@ -78,8 +80,9 @@ impl Module {
         let fail = |errors| self.origin.error(ErrorKind::Optimize, errors);
         check_version(self.version(), options.0.target_env).map_err(|error| fail(vec![error]))?;
         let copy = || self.listing.clone();
-        let pipeline::Optimized { listing, warnings } = pipeline::optimize(copy(), &copy, &options.0).map_err(fail)?;
+        let pipeline::Optimized { listing, warnings, is_undecided } =
+            pipeline::optimize(copy(), &copy, &options.0).map_err(fail)?;
         let module = Self { listing, origin: self.origin.clone(), id_bound: options.0.target().id_bound };
-        Ok(Optimized { module, warnings: self.origin.messages(warnings) })
+        Ok(Optimized { module, warnings: self.origin.messages(warnings), is_undecided })
     }
 }

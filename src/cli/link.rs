@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args as _, Command};
 
-use super::failure::{Failure, color_of, conclude};
+use super::failure::{Failure, color_of};
 use super::output::{self, Output};
 use super::status::Status;
 use super::{input, pass_flags};
@@ -49,12 +49,12 @@ pub fn run(mut args: Vec<OsString>) -> Status {
     // Here, no pass flag means no pass.
     args.insert(0, "-O0".into());
     match pass_flags::parse("spvasm-opt link", describe, args) {
-        Ok((options, args)) => conclude(link_files(&args, &options)),
+        Ok((options, args)) => link_files(&args, &options).unwrap_or_else(|failure| failure.report(Status::Failed)),
         Err(status) => status,
     }
 }
 
-fn link_files(args: &Args, options: &Options) -> Result<(), Failure> {
+fn link_files(args: &Args, options: &Options) -> Result<Status, Failure> {
     let (sources, modules) = read_all(&args.inputs, options.target())?;
     let mut files = Files::default();
     for (source, module) in sources.iter().zip(&modules) {
@@ -73,7 +73,8 @@ fn link_files(args: &Args, options: &Options) -> Result<(), Failure> {
     let optimized = outcome.map_err(explain)?;
     explain(optimized.warnings).report(Status::Success);
     let bytes = args.output.form(sources[0].form()).write(&optimized.listing, options.settings.max_id_bound);
-    output::write(args.output.path.as_deref(), &bytes.map_err(|error| explain(vec![error]))?)
+    output::write(args.output.path.as_deref(), &bytes.map_err(|error| explain(vec![error]))?)?;
+    Ok(if optimized.is_undecided { Status::Undecided } else { Status::Success })
 }
 
 /// Reads on after a bad input, so that one run names them all.

@@ -65,7 +65,9 @@ fn describe(command: Command, subcommands: Vec<Command>) -> Command {
         .before_help(EXAMPLES)
         .help_template("{about}\n\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}")
         .after_help("--help also lists the single passes, which run in the order given.")
-        .after_long_help("@FILE stands for the arguments in FILE. Exit status: 0 done, 1 bad input, 2 wrong usage.")
+        .after_long_help(
+            "@FILE stands for the arguments in FILE.\nExit status: 0 done, 1 bad input, 2 wrong usage, 3 not verified.",
+        )
         .override_usage(USAGE)
         .subcommands(subcommands)
         .disable_help_subcommand(true)
@@ -84,7 +86,7 @@ pub fn run(args: Vec<OsString>, subcommands: fn() -> Vec<Command>) -> Status {
         (Some(destination), inputs) => batch::run(inputs, destination, args.jobs, &options),
         (None, [input]) if !input.is_dir() => {
             let job = Job::run(input, args.output.path.as_deref(), |form| args.output.form(form), &options);
-            Failure(job.messages).report(if job.sizes.is_some() { Status::Success } else { Status::Failed })
+            Failure(job.messages).report(job.status)
         }
         (None, inputs) => Failure::new(misplaced_inputs(inputs, &subcommands())).report(Status::Trouble),
     }

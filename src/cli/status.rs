@@ -9,6 +9,6 @@ pub enum Status {
     Failed,
     /// Wrong usage; for the commands that compare, also input that cannot be read.
     Trouble,
-    /// `equiv` could not tell.
+    /// `equiv` or `--verify` could not tell.
     Undecided,
 }

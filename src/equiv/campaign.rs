@@ -66,7 +66,8 @@ struct Progress<'m> {
 
 impl<'m> Campaign<'m> {
     pub fn new(codes: [&'m Code<'m>; 2], hints: &'m Hints, effort: Effort) -> Self {
-        Self { codes, hints, effort, unreached: codes.map(Unreached::all), steps: 0, trials: 0, values: 0, doubt: None }
+        let unreached = Side::BOTH.map(|side| Unreached::all(codes[side], side));
+        Self { codes, hints, effort, unreached, steps: 0, trials: 0, values: 0, doubt: None }
     }
 
     pub fn run(mut self, pairs: &[[&'m EntryPoint; 2]]) -> Verdict {
@@ -87,7 +88,7 @@ impl<'m> Campaign<'m> {
     }
 
     fn has_reached_all(&self) -> bool {
-        self.unreached.iter().all(|unreached| unreached.sites().is_empty())
+        self.unreached.iter().all(Unreached::is_empty)
     }
 
     fn test_entry(&mut self, entries: [&'m EntryPoint; 2], share: u64) -> Result<(), Box<Difference>> {

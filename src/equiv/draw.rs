@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::Id;
 use crate::eval::{FloatFormat, Lane, Scalar};
-use crate::exec::{InputTag, Inputs, Key, Leaf, SpecConstant};
+use crate::exec::{InputTag, Inputs, Key, Launch, Leaf, SpecConstant};
 use crate::ir::Module;
 use crate::ir::views::Mode;
 use crate::listing::Operands;
@@ -208,7 +208,10 @@ impl Inputs for Draw<'_> {
             _ => seed.below(4) != 0,
         };
         if self.hints.sizes.contains(&spec_id) {
-            return default.saturating_add(if keeps_default { 0 } else { seed.and(0).below(2) }).min(scalar.mask());
+            // A default of 1 is often a placeholder, for what the application sets to the size of a subgroup.
+            let other = if default == 1 { Launch::SUBGROUP_SIZE.into() } else { default };
+            let choices = [default, default.saturating_add(1), other];
+            return if keeps_default { default } else { pick(seed.and(0), &choices).min(scalar.mask()) };
         }
         self.tweaked(key, Lane { scalar, bits: if keeps_default { default } else { self.untweaked(key, scalar) } })
     }

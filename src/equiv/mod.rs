@@ -6,6 +6,8 @@
 // Each module uses only those above it.
 mod verdict;
 
+mod live;
+
 mod coverage;
 mod draw;
 

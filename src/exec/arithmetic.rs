@@ -62,7 +62,7 @@ impl Arithmetic {
             }
         }
         let is_total = values.entry.modes.has_arithmetic_poison;
-        Self { inst, operation, modifiers, is_relaxed: own.is_relaxed, accuracy, is_total, hazard: Hazard::None }
+        Self { inst, operation, modifiers, is_relaxed: own.is_relaxed(), accuracy, is_total, hazard: Hazard::None }
     }
 
     /// Appends a result of the shape `result`.

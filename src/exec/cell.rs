@@ -5,6 +5,8 @@ use super::qualifiers::Qualifiers;
 use super::types::LayoutRef;
 use crate::base::Id;
 use crate::eval::{Indefinite, Lane, MaybeLane, Scalar};
+use crate::ir::Module;
+use crate::spec::Op;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {
@@ -36,7 +38,7 @@ impl Cell {
 
     /// The handle that `hash` names, from a variable with these qualifiers.
     pub fn handle(hash: u64, qualifiers: Qualifiers) -> Self {
-        Self::of(hash % ORDERED_HANDLE | if qualifiers.contains(Qualifiers::ORDERED) { ORDERED_HANDLE } else { 0 })
+        Self::of((hash % ORDERED_HANDLE) | if qualifiers.contains(Qualifiers::ORDERED) { ORDERED_HANDLE } else { 0 })
     }
 
     pub fn has_ordered_texels(self) -> bool {
@@ -101,6 +103,22 @@ impl Cell {
             Self::Indefinite { .. } => {}
         }
         self
+    }
+
+    /// Whether it has no value although the module computed one, and did not just leave it unset.
+    #[inline]
+    pub fn is_unknown(self, module: &Module) -> bool {
+        use Op::*;
+        match self {
+            Self::Indefinite { kind: Indefinite::Undefined, source } => !source.is_none_or(|source| {
+                matches!(
+                    module.op(source),
+                    Undef | Variable | UntypedVariableKHR | VectorShuffle | EmitVertex | EmitStreamVertex
+                )
+            }),
+            Self::Indefinite { kind: Indefinite::Poison, .. } => true,
+            Self::Bits { .. } | Self::Pointer { .. } => false,
+        }
     }
 
     /// The first of the least defined among `cells`, unless all are numbers.

@@ -37,16 +37,16 @@ pub struct EntryPoint {
 
 impl EntryPoint {
     pub fn all(module: &Module) -> Vec<Self> {
-        let mut modes = FxHashMap::<Id, Vec<Id>>::default();
+        let mut modes = FxHashMap::<Id, EntryModes>::default();
         for &id in module.section(Section::ExecutionModes) {
-            if let Some(Mode { function, .. }) = module.view(id) {
-                modes.entry(function).or_default().push(id);
+            if let Some(Mode { function, mode }) = module.view(id) {
+                modes.entry(function).or_default().add(module, mode, module.rest::<Mode>(id));
             }
         }
         let read = |inst| {
             let views::EntryPoint { model, function } = module.view(inst)?;
             let (name, _) = module.rest::<views::EntryPoint>(inst).split_string();
-            let modes = EntryModes::new(module, modes.get(&function).map_or(&[], Vec::as_slice));
+            let modes = modes.get(&function).cloned().unwrap_or_default();
             Some(Self { inst, model, function, name: String::from_utf8_lossy(&name).into_owned(), modes })
         };
         module.entry_points().filter_map(read).collect()

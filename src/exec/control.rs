@@ -134,7 +134,7 @@ impl Machine<'_> {
             self.current.position = back_to;
             let Some(ReturnValue { value }) = self.module.view(inst.id) else { return Ok(()) };
             let Call { callee } = self.view(Inst::new(self.module, call))?;
-            return self.pass(value, call, Qualifiers::of(self.module, callee));
+            return self.pass(value, call, self.program.code.modes[callee].qualifiers);
         }
         self.current.state = State::Done;
         Ok(())

@@ -103,7 +103,7 @@ impl<'m> Machine<'m> {
             ([only], &[cell]) => *only = cell,
             (slot, _) => slot.copy_from_slice(cells),
         }
-        if self.program.code.modes[id].is_relaxed {
+        if self.program.code.modes[id].is_relaxed() {
             self.program.relax(self.program.slots[id].layout, Qualifiers::RELAXED, slot)?;
         }
         Ok(())

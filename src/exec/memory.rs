@@ -27,7 +27,7 @@ impl Machine<'_> {
     pub fn start_variable(&mut self, variable: Id, layout: LayoutRef, initializer: Option<Id>) -> Result<Range<usize>> {
         let offset = self.values().range(variable)?.end as u64;
         let pointer =
-            Pointer { space: Space::CELLS, layout, qualifiers: Qualifiers::of(self.module, variable), offset };
+            Pointer { space: Space::CELLS, layout, qualifiers: self.program.code.modes[variable].qualifiers, offset };
         self.set(variable, &[pointer.into()])?;
         let range = self.cell_range(pointer)?;
         self.charge(range.len())?;
@@ -157,6 +157,7 @@ impl Machine<'_> {
         if self.qualifiers(pointer).contains(Qualifiers::RELAXED) {
             self.program.relax(pointer.layout, pointer.qualifiers, cells)?;
         }
+        self.profile.has_passed_unknown |= cells.iter().any(|cell| cell.is_unknown(self.module));
         if pointer.space != Space::CELLS {
             return self.write_bytes(pointer, cells, inst);
         }

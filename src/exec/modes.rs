@@ -4,8 +4,7 @@ use super::qualifiers::Qualifiers;
 use crate::base::Id;
 use crate::eval::{FloatFormat, Promises, Rounding, Scalar};
 use crate::ir::Module;
-use crate::ir::views::Mode;
-use crate::listing::Operands;
+use crate::listing::{Operand, Operands};
 use crate::spec::{Decoration, ExecutionMode, FPFastMathMode, FPRoundingMode, FloatControl};
 
 /// The liberties that may be taken with floats, as far as a simulation can see them.
@@ -31,7 +30,7 @@ impl FastMath {
 /// What the decorations of one instruction say.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct InstructionModes {
-    pub is_relaxed: bool,
+    pub qualifiers: Qualifiers,
     pub forbids_contraction: bool,
     /// Those about integers.
     pub promises: Promises,
@@ -45,7 +44,7 @@ impl InstructionModes {
         let mut modes = Self::default();
         for found in module.decorations(id) {
             let word = found.operands.words().next();
-            modes.is_relaxed |= Qualifiers::of_decoration(found.kind).contains(Qualifiers::RELAXED);
+            modes.qualifiers |= Qualifiers::of(found.kind);
             match found.kind {
                 Decoration::NoContraction => modes.forbids_contraction = true,
                 Decoration::NoSignedWrap => modes.promises |= Promises::NO_SIGNED_WRAP,
@@ -56,6 +55,11 @@ impl InstructionModes {
             }
         }
         modes
+    }
+
+    #[inline]
+    pub fn is_relaxed(self) -> bool {
+        self.qualifiers.contains(Qualifiers::RELAXED)
     }
 }
 
@@ -84,20 +88,20 @@ pub struct EntryModes {
     pub has_arithmetic_poison: bool,
 }
 
-impl EntryModes {
-    /// `modes` are the `OpExecutionMode`s of the entry point.
-    pub fn new(module: &Module, modes: &[Id]) -> Self {
+impl Default for EntryModes {
+    fn default() -> Self {
         let plain =
             FloatModes { rounding: Rounding::NearestEven, flushes_denormals: false, fast_math: FastMath::DEFAULT };
-        let mut entry = Self { floats: [plain; _], has_arithmetic_poison: false };
-        for &id in modes {
-            let Some(Mode { mode, .. }) = module.view(id) else { continue };
-            entry.has_arithmetic_poison |= mode == ExecutionMode::ArithmeticPoisonKHR;
-            for format in FloatFormat::ALL {
-                entry.floats[format as usize].obey(module, id, mode, format);
-            }
+        Self { floats: [plain; _], has_arithmetic_poison: false }
+    }
+}
+
+impl EntryModes {
+    pub fn add(&mut self, module: &Module, mode: ExecutionMode, operands: &[Operand]) {
+        self.has_arithmetic_poison |= mode == ExecutionMode::ArithmeticPoisonKHR;
+        for format in FloatFormat::ALL {
+            self.floats[format as usize].add(module, mode, operands, format);
         }
-        entry
     }
 
     #[inline]
@@ -107,8 +111,7 @@ impl EntryModes {
 }
 
 impl FloatModes {
-    fn obey(&mut self, module: &Module, id: Id, mode: ExecutionMode, format: FloatFormat) {
-        let operands = module.rest::<Mode>(id);
+    fn add(&mut self, module: &Module, mode: ExecutionMode, operands: &[Operand], format: FloatFormat) {
         // A width names only the IEEE 754 format.
         let has_width = format != FloatFormat::BFloat && operands.words().next() == Some(format.width());
         match mode.float_control() {

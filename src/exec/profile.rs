@@ -31,11 +31,14 @@ bitflags::bitflags! {
         const RAN = 1;
         const TRUE = 1 << 1;
         const FALSE = 1 << 2;
+        const INFORMATIVE = 1 << 3;
     }
 }
 
 pub struct Profile {
     seen: Table<Id, Seen>,
+    /// Whether the instruction under way has passed on something that is [unknown](Cell::is_unknown).
+    pub(super) has_passed_unknown: bool,
     /// In the order in which they were made.
     pub decisions: Vec<Decision>,
     pub hazard: Hazard,
@@ -53,6 +56,7 @@ impl Profile {
     pub(super) fn new(id_count: usize) -> Self {
         Self {
             seen: Table::filled(id_count, Seen::empty()),
+            has_passed_unknown: false,
             decisions: Vec::new(),
             hazard: Hazard::None,
             hazardous: None,
@@ -66,9 +70,15 @@ impl Profile {
         self.seen[inst].contains(Seen::RAN)
     }
 
+    /// Whether `inst` has run, and stored or handed over nothing that is [unknown](Cell::is_unknown).
+    pub fn was_informative(&self, inst: Id) -> bool {
+        self.seen[inst].contains(Seen::INFORMATIVE)
+    }
+
+    /// Notes that `inst` has just run.
     #[inline]
     pub(super) fn reach(&mut self, inst: Id) {
-        self.seen[inst] |= Seen::RAN;
+        self.seen[inst] |= if self.has_passed_unknown { Seen::RAN } else { Seen::RAN | Seen::INFORMATIVE };
     }
 
     #[inline]

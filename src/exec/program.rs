@@ -225,7 +225,7 @@ impl<'m> Program<'m> {
             let offset = module.decoration_word(id, Decoration::Offset).unwrap_or(0).into();
             self.allocate(id, Storage::Shared, 0);
             let start = self.constants().range(id)?.start;
-            let qualifiers = Qualifiers::of(module, id);
+            let qualifiers = self.code.modes[id].qualifiers;
             self.shared[start] = Pointer { space, layout, qualifiers, offset }.into();
             if let (Resource::Workgroup, Some(value)) = (resource, initializer)
                 && self.lists(id)

@@ -1,7 +1,5 @@
 //! The decorations of a variable or a member that apply to every access to it.
 
-use crate::base::Id;
-use crate::ir::Module;
 use crate::spec::{Decoration, OnValue};
 
 bitflags::bitflags! {
@@ -15,14 +13,10 @@ bitflags::bitflags! {
 }
 
 impl Qualifiers {
-    pub fn of_decoration(kind: Decoration) -> Self {
+    pub fn of(kind: Decoration) -> Self {
         let mut qualifiers = Self::empty();
         qualifiers.set(Self::RELAXED, kind.row().on_value == OnValue::LowPrecision);
         qualifiers.set(Self::ORDERED, kind.row().orders_accesses);
         qualifiers
-    }
-
-    pub fn of(module: &Module, id: Id) -> Self {
-        module.decorations(id).map(|found| Self::of_decoration(found.kind)).collect()
     }
 }

@@ -38,10 +38,12 @@ impl Machine<'_> {
             return Ok(());
         }
         let mut values = std::mem::take(&mut self.trace.values);
-        let start = values.len();
+        let (start, mut has_unknown) = (values.len(), false);
         self.for_each_operand(inst, |leaf, cell| {
+            has_unknown |= cell.is_unknown(self.module);
             values.push(observed(Subject::Operand((values.len() - start) as u32), leaf, cell, Some(inst.id)));
         })?;
+        self.profile.has_passed_unknown |= has_unknown;
         for variable in variables {
             self.observe(variable, &mut values)?;
         }

@@ -21,12 +21,13 @@ impl<'m> Machine<'m> {
             self.current.position.next += 1;
             let next = position.block.body.get(position.next).copied();
             let inst = Inst::new(self.module, next.unwrap_or(position.block.terminator));
-            self.profile.reach(inst.id);
+            self.profile.has_passed_unknown = false;
             let outcome = match next {
                 Some(_) => self.execute(inst),
                 None => cycles.visit(self).and_then(|()| self.terminate(inst)),
             };
             outcome.map_err(|stop| stop.at(inst.id))?;
+            self.profile.reach(inst.id);
         }
         Ok(())
     }

@@ -181,7 +181,7 @@ impl Types {
         let mut qualified = vec![Qualifiers::empty(); members.len()];
         for found in module.decorations(ty) {
             if let Some(qualifiers) = found.member.and_then(|member| qualified.get_mut(member as usize)) {
-                *qualifiers |= Qualifiers::of_decoration(found.kind);
+                *qualifiers |= Qualifiers::of(found.kind);
             }
         }
         let (mut whole, mut parts) = (Layout::new(Form::Struct(Vec::new())), Vec::with_capacity(members.len()));

@@ -3,7 +3,6 @@
 //! [`members`] and [`array_stride`] read what a module states. [`Rules`] is the arithmetic of the specification's
 //! "Offset and Stride Assignment", and [`Layouts`] applies it to a module's types. What cannot be known is `None`: the
 //! size of a Boolean, of an opaque type, of an array whose length is open or that has no stride. Sizes saturate.
-#![allow(dead_code, reason = "the validator and the passes are moving to it")]
 
 #[cfg(test)]
 mod tests;
@@ -189,22 +188,11 @@ impl Extent {
         }
     }
 
-    /// The lowest offset from `free` on at which a member of this extent may lie.
-    pub fn first_offset(self, free: u64, rules: Rules) -> u64 {
-        let offset = round_up(free, self.member_alignment(rules));
-        if self.straddles(offset, rules) { round_up(offset, SLOT_BYTES) } else { offset }
-    }
-
     /// The first byte that the next member may use, when this one lies at `offset`.
     pub fn free_after(self, offset: u64, rules: Rules) -> Option<u64> {
         let end = offset.saturating_add(self.size?);
         let is_padded = self.category == Category::Aggregate && rules.alignment != Alignment::Scalar;
         Some(if is_padded { round_up(end, self.alignment) } else { end })
-    }
-
-    /// The least stride of an array of such elements, or of a matrix of such vectors.
-    pub fn least_stride(self, rules: Rules) -> Option<u64> {
-        Some(round_up(self.size?.max(1), rules.aggregate_alignment(self.alignment)))
     }
 
     fn member_alignment(self, rules: Rules) -> u64 {
@@ -260,22 +248,6 @@ impl<'m> Layouts<'m> {
         let extent = self.measure(member);
         self.depth -= 1;
         extent
-    }
-
-    /// Where a compiler puts `member` if it follows `previous`, or else comes first.
-    pub fn natural_offset(&mut self, previous: Option<Member>, member: Member) -> Option<u64> {
-        let Some(previous) = previous else { return Some(0) };
-        let free = self.extent(previous)?.free_after(previous.offset?, self.rules)?;
-        Some(self.extent(member)?.first_offset(free, self.rules))
-    }
-
-    /// Whether each of `members` lies at its natural offset, so that a language without offsets can state them.
-    pub fn is_natural(&mut self, members: impl IntoIterator<Item = Member>) -> bool {
-        let mut previous = None;
-        members.into_iter().all(|member| {
-            let natural = self.natural_offset(previous.replace(member), member);
-            natural.is_some() && natural == member.offset
-        })
     }
 
     /// The array of vectors that `member` is, if it is a matrix that says which way it lies.

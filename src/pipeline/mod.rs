@@ -106,7 +106,7 @@ impl<'a> Pipeline<'a> {
             return Err(vec![fault.error(self.options)]);
         }
         steps.retain(|step| step.flag.is_obligation);
-        let mut optimized = Optimized { listing: (self.reread)(), warnings: Vec::new() };
+        let mut optimized = Optimized::new((self.reread)(), Vec::new());
         if !steps.is_empty() {
             let attempt = self.runner.attempt(optimized.listing, &steps, AfterEachPass::of(self.options), None);
             optimized = attempt.map_err(|stop| match stop {
@@ -128,7 +128,7 @@ fn pass_through(listing: Listing, place: Option<Place>, steps: &[Step]) -> Resul
     if let Some(owed) = steps.iter().find(|step| step.flag.is_obligation) {
         return Err(vec![Diagnostic::error(format!("cannot carry out {}: {CAUSE}", owed.flag.name)).at(place)]);
     }
-    Ok(Optimized { listing, warnings: vec![Diagnostic::warning(format!("not optimized: {CAUSE}")).at(place)] })
+    Ok(Optimized::new(listing, vec![Diagnostic::warning(format!("not optimized: {CAUSE}")).at(place)]))
 }
 
 fn deny(warning: Diagnostic) -> Diagnostic {

@@ -20,6 +20,14 @@ use crate::passes::{Context, Pass, Recipe, Transform};
 pub struct Optimized {
     pub listing: Listing,
     pub warnings: Vec<Diagnostic>,
+    /// Whether `--verify` could not decide. A warning says why.
+    pub is_undecided: bool,
+}
+
+impl Optimized {
+    pub(super) fn new(listing: Listing, warnings: Vec<Diagnostic>) -> Self {
+        Self { listing, warnings, is_undecided: false }
+    }
 }
 
 /// How a pass is run: [`Pass::run`], unless a test plants a fault.
@@ -51,10 +59,11 @@ impl Runner<'_> {
         // No comparison can judge a rewrite that may change a value, so a run without those is judged instead.
         let (mut exact, mut unverified) = (self.options.clone(), self.options.clone());
         (exact.settings.fast_math, unverified.verify) = (false, false);
-        let Optimized { mut warnings, .. } = self.attempt_with(&exact, input.clone(), steps, each_pass, None)?;
+        let Optimized { mut warnings, is_undecided, .. } =
+            self.attempt_with(&exact, input.clone(), steps, each_pass, None)?;
         let optimized = self.attempt_with(&unverified, input, steps, each_pass, trace)?;
         warnings.retain(|warning| !optimized.warnings.contains(warning));
-        Ok(Optimized { warnings: [optimized.warnings, warnings].concat(), ..optimized })
+        Ok(Optimized { warnings: [optimized.warnings, warnings].concat(), is_undecided, ..optimized })
     }
 
     fn attempt_with(
@@ -103,8 +112,9 @@ impl Run<'_> {
             self.require_legal(&module)?;
         }
         let listing = self.monitor.finish(module)?;
+        let is_undecided = self.monitor.doubt.is_some();
         self.context.warnings.extend(self.monitor.doubt);
-        Ok(Optimized { listing, warnings: self.context.warnings })
+        Ok(Optimized { listing, warnings: self.context.warnings, is_undecided })
     }
 
     fn require_legal(&mut self, module: &Module) -> Result<(), Stop> {

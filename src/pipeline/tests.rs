@@ -160,7 +160,7 @@ fn the_advice_to_skip_the_pass_works() {
 #[test]
 fn fallback_gives_the_input_with_a_warning() {
     for damage in [mistype, miscompute, crash] {
-        let Optimized { listing, warnings } = planted("--fallback --verify", damage).unwrap();
+        let Optimized { listing, warnings, .. } = planted("--fallback --verify", damage).unwrap();
         assert_eq!(printed(&listing), printed(&input()));
         assert!(warnings[0].severity == Severity::Warning && warnings[0].message.contains("`promote`"));
     }

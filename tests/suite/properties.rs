@@ -77,9 +77,8 @@ impl Judge {
         if optimized.module.to_words().ok() != module.to_words().ok() {
             optimized.module.check(&CheckOptions::default()).map_err(|error| fail(format!("invalid: {error}")))?;
             resources::keeps_non_uniform(&optimized.module.to_text()).map_err(fail)?;
-            let is_decided = !optimized.warnings.iter().any(|warning| warning.to_string().contains("not verified"));
             self.compared.update(|count| count + 1);
-            self.decided.update(|count| count + usize::from(is_decided));
+            self.decided.update(|count| count + usize::from(!optimized.is_undecided));
         }
         Ok(optimized.module)
     }

@@ -18,6 +18,7 @@ use crate::pipeline::Options;
 struct Totals {
     done: usize,
     failed: usize,
+    undecided: usize,
     bytes_read: u64,
     bytes_written: u64,
 }
@@ -29,7 +30,7 @@ pub fn run(inputs: &[PathBuf], destination: Destination, jobs: Jobs, options: &O
     for input in inputs {
         match destination.tasks_for(input) {
             Ok(found) => tasks.extend(found),
-            Err(Failure(messages)) => totals.add(Job { messages, sizes: None }, None),
+            Err(Failure(messages)) => totals.add(Job::failed(messages), None),
         }
     }
     if let Err(failure) = destination.reconcile(&mut tasks) {
@@ -45,7 +46,11 @@ pub fn run(inputs: &[PathBuf], destination: Destination, jobs: Jobs, options: &O
         bar.finish_and_clear();
         Failure(format!("{} in {:.2} s\n", totals.summary(), start.elapsed().as_secs_f64())).report(Status::Success);
     }
-    if totals.failed == 0 { Status::Success } else { Status::Failed }
+    match totals {
+        Totals { failed: 1.., .. } => Status::Failed,
+        Totals { undecided: 1.., .. } => Status::Undecided,
+        _ => Status::Success,
+    }
 }
 
 fn create_folders(tasks: &[Task]) -> Result<(), Failure> {
@@ -63,7 +68,8 @@ fn progress_bar(files: usize) -> ProgressBar {
 
 impl Totals {
     /// Counts a job, and prints its messages.
-    fn add(&mut self, Job { messages, sizes }: Job, bar: Option<&ProgressBar>) {
+    fn add(&mut self, Job { messages, sizes, status }: Job, bar: Option<&ProgressBar>) {
+        self.undecided += usize::from(status == Status::Undecided);
         match sizes {
             Some(Sizes { read, written }) => {
                 self.done += 1;
@@ -83,7 +89,7 @@ impl Totals {
     }
 
     fn summary(&self) -> String {
-        let Self { done, failed, bytes_read, bytes_written } = *self;
+        let Self { done, failed, bytes_read, bytes_written, .. } = *self;
         let change = HumanBytes(bytes_read.abs_diff(bytes_written));
         let direction = if bytes_written <= bytes_read { "saved of" } else { "added to" };
         format!("{done} optimized, {failed} failed, {change} {direction} {}", HumanBytes(bytes_read))

@@ -29,14 +29,15 @@ fn with_struct<T>(parts: &str, decorations: &str, look: impl FnOnce(&Module, &[M
     look(&module, &members(&module, *module.globals().last().unwrap()))
 }
 
-/// The offsets that a compiler gives the members.
+/// The lowest offsets at which the members may follow each other.
 fn placed(rules: Rules, parts: &str) -> Option<Vec<u64>> {
     with_struct(parts, "", |module, members| {
-        let (mut layouts, mut previous) = (Layouts::new(module, rules), None);
+        let (mut layouts, mut free) = (Layouts::new(module, rules), Some(0));
         let place = |&member: &Member| {
-            let offset = layouts.natural_offset(previous, member);
-            previous = Some(Member { offset, ..member });
-            offset
+            let extent = layouts.extent(member)?;
+            let offset = (free?..).find(|&offset| extent.check_offset(offset, rules).is_ok())?;
+            free = extent.free_after(offset, rules);
+            Some(offset)
         };
         members.iter().map(place).collect()
     })
@@ -64,7 +65,6 @@ fn a_relaxed_vector_does_not_straddle() {
     assert_eq!(vec3.check_offset(4, Rules::STD430), Err(Misplaced::Unaligned { alignment: 16 }));
     assert_eq!(vec3.check_offset(4, Rules::STD430.relaxed()), Ok(()));
     assert_eq!(vec3.check_offset(8, Rules::STD430.relaxed()), Err(Misplaced::Straddles));
-    assert_eq!(vec3.least_stride(Rules::STD430), Some(16));
 }
 
 #[test]
@@ -86,15 +86,4 @@ fn what_is_not_known_has_nothing_after_it() {
         assert_eq!(placed(Rules::STD430, &format!("{unknown} %float")), None, "{unknown}");
     }
     assert_eq!(placed(Rules::STD430, "%float %open").unwrap(), [0, 4]);
-}
-
-#[test]
-fn a_hole_is_not_natural() {
-    let offsets = "OpMemberDecorate %S 0 Offset 0\nOpMemberDecorate %S 1 Offset 4\nOpMemberDecorate %S 2 Offset 8";
-    with_struct("%float %float %float", offsets, |module, members| {
-        let is_natural =
-            |kept: &[usize]| Layouts::new(module, Rules::STD430).is_natural(kept.iter().map(|&at| members[at]));
-        assert!(is_natural(&[0, 1, 2]) && is_natural(&[0, 1]));
-        assert!(!is_natural(&[0, 2]) && !is_natural(&[1, 2]));
-    });
 }

@@ -70,7 +70,12 @@ fn what_is_undefined_may_become_anything_but_not_the_reverse() {
     edited(Shader::compute("OpStore %w0 %undef"), "%w0 %undef", "%w0 %u3", SAME);
     edited(Shader::compute("OpStore %w0 %undef"), "OpStore %w0 %undef", "", SAME);
     edited(Shader::compute("OpStore %w0 %u0"), "%w0 %u0\n", "%w0 %undef\n", DIFFERENT);
-    edited(Shader::compute("%x = OpUDiv %uint %u1 %u0\nOpStore %w0 %x"), "%w0 %x", "%w0 %u2", SAME);
+    edited(
+        Shader::compute("%y = OpLoad %uint %w1\n%x = OpUDiv %uint %u0 %y\nOpStore %w0 %x"),
+        "%w0 %x",
+        "%w0 %u0",
+        SAME,
+    );
     edited(
         Shader::compute("OpStore %w0 %u0"),
         "OpStore %w0 %u0",

@@ -59,9 +59,12 @@ fn a_store_that_no_trial_reached_is_shown_in_either_module() {
 
 #[test]
 fn a_store_behind_a_constant_is_dead() {
-    for test in ["%holds = OpLogicalOr %bool %never %never", "%holds = OpULessThan %bool %u3 %u2"] {
+    let kept = "OpStore %variable %u1\n%v = OpLoad %uint %variable\n%holds = OpIEqual %bool %v %u2";
+    for test in ["%holds = OpLogicalOr %bool %never %never", "%holds = OpULessThan %bool %u3 %u2", kept] {
         assert_eq!(equiv(&guarded(test), &Shader::compute("").text()).status, SAME, "{test}");
     }
+    let changed = format!("{}\nOpStore %variable %u2", kept.replace("%v %u2", "%v %u3"));
+    assert_eq!(equiv(&guarded(&changed), &Shader::compute("").text()).status, UNDECIDED);
 }
 
 #[test]
@@ -86,4 +89,18 @@ fn verify_says_when_it_has_not_verified() {
     folder.write("in.spvasm", guarded(IMPOSSIBLE));
     let outcome = folder.run(["--verify", "in.spvasm", "-o", "out.spv"]);
     assert!(outcome.stderr.contains("not verified") && outcome.stderr.contains("OpStore %w2 %rare"), "{outcome:?}");
+    assert!(outcome.status == UNDECIDED && folder.path("out.spv").exists());
+    assert_eq!(folder.run(["--verify", "in.spvasm", "--out-dir", "all"]).status, UNDECIDED);
+    assert_eq!(folder.run(["link", "-O", "--verify", "in.spvasm", "-o", "linked.spv"]).status, UNDECIDED);
+    assert_eq!(folder.run(["--verify", "--deny-warnings", "in.spvasm", "-o", "denied.spv"]).status, 1);
+    assert!(!folder.path("denied.spv").exists());
+    folder.write("bad.spvasm", "OpNope");
+    assert_eq!(folder.run(["--verify", "in.spvasm", "bad.spvasm", "--out-dir", "some"]).status, 1);
+}
+
+#[test]
+fn a_store_of_poison_alone_compares_nothing() {
+    let body = "%x = OpShiftLeftLogical %uint %u1 %rare\nOpStore %w0 %x";
+    let said = edited(Shader { globals: CONSTANTS, ..Shader::compute(body) }, "%w0 %x", "%w0 %u2", UNDECIDED);
+    assert!(said.contains("reached only with undefined or poison values"), "{said}");
 }

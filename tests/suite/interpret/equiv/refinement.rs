@@ -46,7 +46,7 @@ fn a_select_hides_poison_and_a_logical_operator_does_not() {
 #[test]
 fn a_mask_hides_an_undefined_value_and_not_poison() {
     let masked = |value: &str| computing("", "", &format!("%v = {value}\n%result = OpBitwiseAnd %uint %v %u0"));
-    is_stricter(&masked("OpUndef %uint"), &masked("OpShiftLeftLogical %uint %x %u32"));
+    is_stricter(&masked("OpUndef %uint"), &masked("OpShiftLeftLogical %uint %x %y"));
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn poison_goes_through_memory() {
     let body = "%v = OpShiftLeftLogical %uint %x %u1\nOpStore %w3 %v\n%back = OpLoad %uint %w3\nOpStore %w3 %u0
         %result = OpBitwiseAnd %uint %back %u0";
     let text = computing("", "", body);
-    is_stricter(&text, &text.replace("%x %u1", "%x %u32"));
+    is_stricter(&text, &text.replace("%x %u1", "%x %y"));
 }
 
 #[test]
