@@ -85,6 +85,11 @@ impl Error {
         self.kind
     }
 
+    /// The id of the first rule of the validator that is broken. Each of the [messages](Self::messages) has its own.
+    pub fn rule(&self) -> Option<&'static str> {
+        self.messages.iter().find_map(Message::rule)
+    }
+
     /// What is wrong: at least one message, and at most 20.
     pub fn messages(&self) -> &[Message] {
         &self.messages

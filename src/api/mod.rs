@@ -15,7 +15,7 @@ pub use optimize::{Optimized, Options};
 pub use run::Dispatch;
 
 pub use crate::base::Id;
-pub use crate::check::{CheckOptions, DescriptorLayout};
+pub use crate::check::{CheckOptions, DescriptorLayout, Limits};
 pub use crate::ir::builder::{Builder, IntoOperands};
 pub use crate::link::LinkOptions;
 pub use crate::listing::Operand;

@@ -40,7 +40,10 @@ impl Origin {
         }
         let (location, rendered) = match origin {
             Self::File(source) => {
-                (locate(source, &diagnostic), source.render(std::slice::from_ref(&diagnostic), Color::Plain))
+                let explained = source.explain(&[diagnostic]).remove(0);
+                let rendered = source.render_one(&explained, Color::Plain);
+                diagnostic = explained.diagnostic;
+                (locate(source, &diagnostic), rendered)
             }
             _ => (None, render_unplaced(&diagnostic, Color::Plain)),
         };

@@ -41,6 +41,8 @@ pub struct Citation {
     pub rule: &'static str,
     /// Vulkan's name for the rule.
     pub vuid: Option<String>,
+    /// Where the ids that the message names are defined.
+    pub definitions: Vec<Place>,
 }
 
 impl Diagnostic {

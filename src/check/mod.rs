@@ -10,7 +10,7 @@ mod kept;
 mod universal;
 mod walk;
 
-pub use frame::{CheckOptions, DescriptorLayout, Level, Rule};
+pub use frame::{CheckOptions, DescriptorLayout, Level, Limits, Rule};
 pub use kept::{KeptRules, legal};
 
 use crate::base::Diagnostic;
@@ -40,7 +40,11 @@ fn findings(listing: Listing, options: &CheckOptions) -> Findings {
     walk::listing(&listing, options, &mut findings);
     match Module::lower(listing) {
         Ok(module) => walk::module(&module, options, Level::Full, &mut findings),
-        Err(errors) => errors.into_iter().for_each(|error| findings.add(&universal::ids::WELL_FORMED, error)),
+        Err(errors) => {
+            // What the order of such a file seems to break is an echo.
+            findings = Findings::default();
+            errors.into_iter().for_each(|error| findings.add(&universal::ids::WELL_FORMED, error));
+        }
     }
     findings
 }

@@ -1,13 +1,17 @@
 //! `spvasm-opt check`.
 
+mod formats;
+
 use std::path::{Path, PathBuf};
 
 use super::failure::conclude;
-use super::input::{MODULE_SUFFIXES, Target, files_at, read_listing};
+use super::input::{MODULE_SUFFIXES, Target, files_at, read_source};
 use super::jobs::Jobs;
 use super::rule_flags::RuleFlags;
 use super::{Failure, Status, output};
+use crate::base::limits;
 use crate::check;
+use formats::Format;
 
 /// Validate modules, as `spirv-val` does
 ///
@@ -20,6 +24,10 @@ pub struct Args {
 
     #[command(flatten)]
     target: Target,
+
+    /// How to report: as text on standard error, or for a program on standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
 
     /// Print the id, level, environments and VUID of each rule, and check nothing
     #[arg(long, exclusive = true)]
@@ -43,13 +51,19 @@ pub fn run(args: Args) -> Status {
             Err(failure) => status = failure.report(Status::Failed),
         }
     }
-    let report = |outcome: Result<(), Failure>| {
-        if let Err(failure) = outcome {
-            status = failure.report(Status::Failed);
+    let mut records = Vec::new();
+    let report = |outcome: Result<Vec<String>, Failure>| match outcome {
+        Ok(found) if found.is_empty() => {}
+        Ok(found) => {
+            records.extend(found);
+            status = Status::Failed;
         }
+        Err(failure) => status = failure.report(Status::Failed),
     };
     args.jobs.run(&files, |path| check_file(path, &args), report);
-    status
+    let Some(format) = args.format.for_programs() else { return status };
+    output::write(None, format.join(&records).as_bytes())
+        .map_or_else(|failure| failure.report(Status::Failed), |()| status)
 }
 
 fn list_rules() -> String {
@@ -61,8 +75,13 @@ fn list_rules() -> String {
     check::rules().map(line).collect()
 }
 
-fn check_file(path: &Path, args: &Args) -> Result<(), Failure> {
-    let (source, listing) = read_listing(path, args.target)?;
-    let options = args.rules.options(args.target.env);
-    check::check(listing, &options).map_err(|errors| Failure::in_source(&source, &errors))
+/// The violations as records for standard output, or as a failure for standard error.
+fn check_file(path: &Path, args: &Args) -> Result<Vec<String>, Failure> {
+    let (source, options) = (read_source(path)?, args.rules.options(args.target.env));
+    let Err(errors) = source.read(args.target).and_then(|listing| check::check(listing, &options)) else {
+        return Ok(Vec::new());
+    };
+    let format = args.format.for_programs().ok_or_else(|| Failure::in_source(&source, &errors))?;
+    let shown = source.explain(&errors[..errors.len().min(limits::ERRORS)]);
+    Ok(shown.iter().map(|explained| format.record(&source, explained)).collect())
 }

@@ -1,6 +1,6 @@
 //! The flags that choose the validator's rules.
 
-use crate::check::{CheckOptions, DescriptorLayout};
+use crate::check::{CheckOptions, DescriptorLayout, Limits};
 use crate::spec::TargetEnv;
 
 /// What `check` and `test` are told about the rules.
@@ -70,6 +70,38 @@ pub struct RuleFlags {
     /// The room that the descriptor of a tensor takes in a heap
     #[arg(long, value_name = "SIZE:ALIGN")]
     tensor_descriptor_layout: Option<DescriptorLayout>,
+
+    /// The most members of a struct
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_struct_members, hide_short_help = true)]
+    max_struct_members: u32,
+
+    /// How deep structs may nest
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_struct_depth, hide_short_help = true)]
+    max_struct_depth: u32,
+
+    /// The most variables of one function
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_local_variables, hide_short_help = true)]
+    max_local_variables: u32,
+
+    /// The most global variables
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_global_variables, hide_short_help = true)]
+    max_global_variables: u32,
+
+    /// The most cases of a switch
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_switch_branches, hide_short_help = true)]
+    max_switch_branches: u32,
+
+    /// The most parameters of a function
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_function_args, hide_short_help = true)]
+    max_function_args: u32,
+
+    /// How deep control flow may nest
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_control_flow_nesting_depth, hide_short_help = true)]
+    max_control_flow_nesting_depth: u32,
+
+    /// The most indexes of an access chain
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_access_chain_indexes, hide_short_help = true)]
+    max_access_chain_indexes: u32,
 }
 
 impl RuleFlags {
@@ -93,6 +125,18 @@ impl RuleFlags {
             image_descriptor_layout: self.image_descriptor_layout,
             sampler_descriptor_layout: self.sampler_descriptor_layout,
             tensor_descriptor_layout: self.tensor_descriptor_layout,
+            // Reading has `--max-id-bound`.
+            limits: Limits {
+                max_struct_members: self.max_struct_members,
+                max_struct_depth: self.max_struct_depth,
+                max_local_variables: self.max_local_variables,
+                max_global_variables: self.max_global_variables,
+                max_switch_branches: self.max_switch_branches,
+                max_function_args: self.max_function_args,
+                max_control_flow_nesting_depth: self.max_control_flow_nesting_depth,
+                max_access_chain_indexes: self.max_access_chain_indexes,
+                ..Limits::default()
+            },
         }
     }
 }

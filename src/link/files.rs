@@ -25,10 +25,15 @@ impl Files {
 
     /// The position of the file that a diagnostic about the linked module points into, and the diagnostic with its
     /// place in that file.
-    pub fn localize(&self, diagnostic: Diagnostic) -> (Option<usize>, Diagnostic) {
+    pub fn localize(&self, mut diagnostic: Diagnostic) -> (Option<usize>, Diagnostic) {
         let Some(place) = diagnostic.place else { return (None, diagnostic) };
         let file = self.containing(place);
-        (Some(file), diagnostic.at(Place::at(place.offset() - self.starts[file])))
+        let local = |place: Place| Place::at(place.offset() - self.starts[file]);
+        if let Some(citation) = &mut diagnostic.citation {
+            citation.definitions.retain(|&place| self.containing(place) == file);
+            citation.definitions.iter_mut().for_each(|place| *place = local(*place));
+        }
+        (Some(file), diagnostic.at(local(place)))
     }
 
     /// The place in the linked module of what stands at `place` in `file`. Without one, that is the file's start.

@@ -1,12 +1,14 @@
 //! A file that holds a module in either form, and messages that point into it.
 
 mod encoding;
+mod explain;
 mod foreign;
 mod form;
 mod render;
 mod spelling;
 
 pub use encoding::decode;
+pub use explain::Explained;
 pub use form::Form;
 pub use render::{Color, printable, render_unplaced};
 

@@ -6,12 +6,10 @@ use codespan_reporting::diagnostic::{self, Label};
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term::{self, termcolor};
 
+use super::explain::Explained;
 use super::{Form, Source};
 use crate::base::{Diagnostic, Place, Severity, limits};
-use crate::binary::{self, HEADER_WORDS};
-use crate::spec::Op;
 use crate::syntax;
-use crate::text::{Names, Printer};
 
 /// How many bytes of a long line are shown before the fault, and from its start on.
 const BEFORE: usize = 80;
@@ -46,10 +44,7 @@ impl Source {
 
     pub fn render(&self, diagnostics: &[Diagnostic], color: Color) -> String {
         let shown = &diagnostics[..diagnostics.len().min(limits::ERRORS)];
-        let mut out = match self.form {
-            Form::Text => shown.iter().map(|diagnostic| self.render_in_text(diagnostic, color)).collect(),
-            Form::Binary => self.render_in_binary(shown, color),
-        };
+        let mut out: String = self.explain(shown).iter().map(|explained| self.render_one(explained, color)).collect();
         if shown.len() < diagnostics.len() {
             let note = diagnostic::Diagnostic::note().with_message(format!("only the first {} are shown", shown.len()));
             out += &emit(&note, &Excerpt::default(), color);
@@ -57,10 +52,33 @@ impl Source {
         out
     }
 
-    fn render_in_text(&self, diagnostic: &Diagnostic, color: Color) -> String {
-        let Some(place) = diagnostic.place else { return render_about(&self.name, diagnostic, None, color) };
-        let (excerpt, fault) = self.excerpt(place, diagnostic.len);
-        emit(&report(diagnostic, &diagnostic.message, None).with_label(Label::primary((), fault)), &excerpt, color)
+    pub fn render_one(&self, explained: &Explained, color: Color) -> String {
+        let Explained { diagnostic, instruction, source_line, definitions } = explained;
+        let instruction = instruction.iter().map(|text| format!("instruction: {text}"));
+        let source_line = source_line.iter().map(|at| format!("source: {}:{}", at.file, at.line));
+        let definitions = definitions.iter().map(|(place, text)| match self.form {
+            Form::Text => format!("line {}: {text}", self.line_and_column(*place).0),
+            Form::Binary => format!("word {}: {text}", place.offset() / 4),
+        });
+        let notes = instruction.chain(source_line).chain(definitions).collect();
+        match (diagnostic.place, self.form) {
+            (Some(place), Form::Text) => {
+                let (excerpt, fault) = self.excerpt(place, diagnostic.len);
+                emit(
+                    &report(diagnostic, &diagnostic.message, notes).with_label(Label::primary((), fault)),
+                    &excerpt,
+                    color,
+                )
+            }
+            (place, _) => {
+                let subject = place.map_or_else(|| self.name.clone(), |place| self.locate(place));
+                emit(
+                    &report(diagnostic, &format!("{subject}: {}", diagnostic.message), notes),
+                    &Excerpt::default(),
+                    color,
+                )
+            }
+        }
     }
 
     /// The line that holds `place`, and the range in it that is at fault.
@@ -78,57 +96,24 @@ impl Source {
         let text = format!("{opening}{before}{fault}{after}{closing}");
         (Excerpt { name: printable(&self.name), text, line, column }, start..start + fault.len())
     }
-
-    fn render_in_binary(&self, diagnostics: &[Diagnostic], color: Color) -> String {
-        let words = binary::words_of(&self.bytes);
-        // Messages refer to the ids of a binary by number.
-        let listing = binary::decode_prefix(&words).map(|mut listing| {
-            listing.show_numbers();
-            (Names::of(&listing), listing)
-        });
-        let mut printer = listing.as_ref().map(|(names, listing)| (listing, Printer::new(listing, names)));
-        let render = |diagnostic: &Diagnostic| {
-            let Some(place) = diagnostic.place else { return render_about(&self.name, diagnostic, None, color) };
-            let decoded = printer.as_mut().and_then(|(listing, printer)| {
-                let index = listing.insts.binary_search_by_key(&Some(place), |inst| inst.place).ok()?;
-                Some(printer.line(&listing.insts[index]))
-            });
-            let instruction = decoded.or_else(|| undecoded(&words, place.offset() / 4));
-            render_about(&self.locate(place), diagnostic, instruction, color)
-        };
-        diagnostics.iter().map(render).collect()
-    }
-}
-
-/// The opcode and the first words of an instruction that is broken.
-fn undecoded(words: &[u32], at: usize) -> Option<String> {
-    let (first, rest) = words.get(at..).filter(|_| at >= HEADER_WORDS)?.split_first()?;
-    let name =
-        Op::from_word(first & 0xffff).map_or_else(|| format!("opcode {}", first & 0xffff), |op| op.name().into());
-    let count = ((first >> 16) as usize).saturating_sub(1).min(AFTER);
-    Some(rest.iter().take(count).fold(name, |text, word| format!("{text} {word}")))
 }
 
 /// Renders a diagnostic that belongs to no file.
 pub fn render_unplaced(diagnostic: &Diagnostic, color: Color) -> String {
-    emit(&report(diagnostic, &diagnostic.message, None), &Excerpt::default(), color)
+    emit(&report(diagnostic, &diagnostic.message, Vec::new()), &Excerpt::default(), color)
 }
 
-fn render_about(subject: &str, diagnostic: &Diagnostic, instruction: Option<String>, color: Color) -> String {
-    emit(&report(diagnostic, &format!("{subject}: {}", diagnostic.message), instruction), &Excerpt::default(), color)
-}
-
-fn report(diagnostic: &Diagnostic, message: &str, instruction: Option<String>) -> diagnostic::Diagnostic<()> {
+fn report(diagnostic: &Diagnostic, message: &str, notes: Vec<String>) -> diagnostic::Diagnostic<()> {
     let severity = match diagnostic.severity {
         Severity::Warning => diagnostic::Severity::Warning,
         Severity::Error => diagnostic::Severity::Error,
     };
-    let instruction = instruction.map(|text| format!("instruction: {}", cut(&text, AFTER).replace('\n', " ")));
+    let notes = notes.iter().map(|note| cut(note, AFTER).replace('\n', " "));
     let help = diagnostic.help.as_ref().map(|help| format!("help: {}", cut(help, LONGEST_MESSAGE)));
     let vuid = diagnostic.citation.as_ref().and_then(|citation| citation.vuid.clone());
     let mut report = diagnostic::Diagnostic::new(severity).with_message(cut(message, LONGEST_MESSAGE));
     report.code = diagnostic.citation.as_ref().map(|citation| citation.rule.to_owned());
-    report.with_notes_iter(instruction.into_iter().chain(vuid).chain(help))
+    report.with_notes_iter(notes.chain(vuid).chain(help))
 }
 
 fn cut(text: &str, longest: usize) -> String {

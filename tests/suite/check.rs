@@ -3,11 +3,13 @@
 mod cases;
 mod reference;
 
+use std::process::Command;
+
 use clap::Parser;
 use spvasm_opt::cli::RuleFlags;
 use spvasm_opt::{CheckOptions, Error, Module, Position};
 
-use crate::support::Folder;
+use crate::support::{BINARY, Folder, Outcome};
 use cases::{Case, shader};
 
 const VULKAN: &str = "vulkan1.3";
@@ -67,6 +69,64 @@ fn each_case_breaks_its_rule_and_no_other() {
     let is_safety = |case: &Case| case.rule.as_ref().and_then(|id| rules.get(id)).is_some_and(|rule| rule.is_safety);
     let faults: Vec<_> = cases::all().iter().filter_map(|case| mismatch(case, is_safety(case))).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn each_rule_has_a_case() {
+    /// The command line has that limit while it reads, so a test below goes through the library.
+    const UNREADABLE: &str = "limit.id-bound";
+    let cases = cases::all();
+    let is_tested = |id: &str| id == UNREADABLE || cases.iter().any(|case| case.rule.as_deref() == Some(id));
+    let untested: Vec<_> = cases::rules().into_keys().filter(|id| !is_tested(id)).collect();
+    assert!(untested.is_empty(), "{untested:?}");
+}
+
+#[test]
+fn the_library_takes_a_limit_on_the_id_bound() {
+    let mut options = CheckOptions::default();
+    options.limits.max_id_bound = 100;
+    check(&shader("%99 = OpTypeBool"), &options).unwrap();
+    assert_eq!(check(&shader("%100 = OpTypeBool"), &options).unwrap_err().rule(), Some("limit.id-bound"));
+}
+
+#[test]
+fn one_run_reports_every_violation_and_no_echo() {
+    let text = shader(
+        "%list = OpTypeStruct %list\n%to_list = OpTypePointer Function %list\n%v = OpVariable %to_list Function
+         %a = OpFAdd %float %one %one\n%b = OpFAdd %float %a %a\n%c = OpLoad %uint %shared Aligned 3\nOpStore %shared %b",
+    );
+    let error = check(&text, &CheckOptions::default()).unwrap_err();
+    let rules: Vec<_> = error.messages().iter().filter_map(|message| message.rule()).collect();
+    assert_eq!(rules, ["type.declaration", "operands.types", "memory.operands", "memory.store"]);
+}
+
+/// A store of the wrong type, from line 7 of a source file.
+fn bad_store() -> String {
+    shader("%file = OpString \"a,b.comp\"\nOpName %shared \"total\"\nOpLine %file 7 0\nOpStore %shared %half")
+}
+
+#[test]
+fn messages_show_definitions_and_in_a_binary_names_and_source_lines() {
+    let folder = Folder::new();
+    folder.write("a.spvasm", bad_store()).write("a.spv", Module::from_text(&bad_store()).unwrap().to_bytes().unwrap());
+    let report = |format: &str| {
+        let outcome = folder.run(["check", "--format", format, "a.spvasm", "a.spv"]);
+        assert_eq!(outcome.status, 1);
+        format!("--format {format}\n{}{}", outcome.stdout, outcome.stderr)
+    };
+    insta::assert_snapshot!(["text", "json", "github"].map(report).join("\n"));
+}
+
+#[test]
+fn standard_input_is_checked_when_no_file_is_named() {
+    let folder = Folder::new();
+    folder.write("bad.spvasm", bad_store()).write("good.spvasm", shader(""));
+    for (name, status, count) in [("bad.spvasm", 1, 1), ("good.spvasm", 0, 0)] {
+        let input = std::fs::File::open(folder.path(name)).unwrap();
+        let outcome = Outcome::of(Command::new(BINARY).args(["check", "--format", "json"]).stdin(input));
+        let violations: Vec<serde_json::Value> = serde_json::from_str(&outcome.stdout).unwrap();
+        assert_eq!((outcome.status, violations.len()), (status, count));
+    }
 }
 
 #[test]

@@ -38,6 +38,18 @@ impl Contents {
     pub const BLOCK: Self = Self(1 << 14);
     /// An offset, a stride or the order of a matrix.
     pub const LAYOUT: Self = Self(1 << 15);
+    /// A float of fewer than 8 bits.
+    pub const SUB_BYTE_FLOAT: Self = Self(1 << 16);
+    /// A pointer into `StorageBuffer`, `Workgroup` and other logical memory.
+    pub const BUFFER_POINTER: Self = Self(1 << 17);
+    pub const WORKGROUP_POINTER: Self = Self(1 << 18);
+    pub const OTHER_POINTER: Self = Self(1 << 19);
+    /// An array of blocks.
+    pub const BLOCK_ARRAY: Self = Self(1 << 20);
+    /// An `OpTypeVectorIdEXT`.
+    pub const ID_VECTOR: Self = Self(1 << 21);
+    /// A type that has no `OpConstantNull`.
+    pub const NO_NULL: Self = Self(1 << 22);
     /// An image or a sampler.
     pub const TEXTURE: Self = Self(1 << 23);
     pub const SAMPLED_IMAGE: Self = Self(1 << 24);
@@ -74,7 +86,8 @@ impl Contents {
             Type::Int { .. } | Type::Float { width: 64, .. } => Self::DISCRETE,
             Type::Float { width: 16, encoding: None } => Self::FLOAT16 | storage_only(Capability::Float16),
             Type::Float { encoding: Some(FPEncoding::BFloat16KHR), .. } => Self::BFLOAT16,
-            Type::Float { width: ..=8, .. } => Self::FLOAT8,
+            Type::Float { width: 8, .. } => Self::FLOAT8,
+            Type::Float { width: ..8, .. } => Self::FLOAT8 | Self::SUB_BYTE_FLOAT,
             Type::Vector { len: 5.., .. } => element() | Self::LONG_VECTOR,
             Type::Vector { .. } => element(),
             Type::Array { len, .. } if module.op(len).is_spec_constant() => element() | Self::OPEN_LENGTH,
@@ -88,7 +101,9 @@ impl Contents {
             Type::RuntimeArray { .. } => element() | Self::RUNTIME_ARRAY,
             Type::Struct { members } => members.ids().map(inherited).fold(Self::NONE, Self::bitor),
             Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => Self::PHYSICAL_POINTER,
-            Type::Pointer { .. } => Self::LOGICAL_POINTER,
+            Type::Pointer { class: StorageClass::StorageBuffer, .. } => Self::LOGICAL_POINTER | Self::BUFFER_POINTER,
+            Type::Pointer { class: StorageClass::Workgroup, .. } => Self::LOGICAL_POINTER | Self::WORKGROUP_POINTER,
+            Type::Pointer { .. } => Self::LOGICAL_POINTER | Self::OTHER_POINTER,
             Type::Other(Op::TypeImage | Op::TypeSampler) => Self::OPAQUE | Self::TEXTURE | Self::DESCRIPTOR,
             Type::Other(Op::TypeSampledImage) => Self::OPAQUE | Self::SAMPLED_IMAGE,
             Type::Other(Op::TypeAccelerationStructureKHR) => Self::OPAQUE | Self::DESCRIPTOR,
@@ -96,7 +111,16 @@ impl Contents {
             Type::Other(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => Self::COOPERATIVE,
             _ => Self::NONE,
         };
-        module.decorations(ty).fold(declared, |all, found| match found.kind {
+        let by_opcode = match module.op(ty) {
+            Op::TypeArray if of_part(module.arg(ty, 0)).intersects(Self::IS_BLOCK) => Self::BLOCK_ARRAY,
+            Op::TypeRuntimeArray if of_part(module.arg(ty, 0)).intersects(Self::IS_BLOCK) => {
+                Self::BLOCK_ARRAY | Self::NO_NULL
+            }
+            Op::TypeVectorIdEXT => Self::ID_VECTOR,
+            _ if has_null(module, ty) => Self::NONE,
+            _ => Self::NO_NULL,
+        };
+        module.decorations(ty).fold(declared | by_opcode, |all, found| match found.kind {
             Decoration::Block => all | Self::BLOCK | Self::IS_BLOCK,
             Decoration::BufferBlock => all | Self::BLOCK | Self::IS_BLOCK | Self::IS_BUFFER_BLOCK,
             Decoration::Invariant => all | Self::INVARIANT,
@@ -108,6 +132,20 @@ impl Contents {
             Decoration::MatrixStride | Decoration::RowMajor | Decoration::ColMajor => all | Self::LAYOUT,
             _ => all,
         })
+    }
+}
+
+/// Whether `ty` has a null value, if its parts do.
+fn has_null(module: &Module, ty: Id) -> bool {
+    use Op::*;
+    match module.op(ty) {
+        TypePointer | TypeUntypedPointerKHR => module.word(ty, 0) != StorageClass::PhysicalStorageBuffer.word(),
+        // Only one with a shape.
+        TypeTensorARM => module.operands(ty).len() == 3,
+        TypeBool | TypeInt | TypeFloat | TypeVector | TypeMatrix | TypeArray | TypeStruct => true,
+        TypeEvent | TypeDeviceEvent | TypeReserveId | TypeQueue => true,
+        TypeCooperativeMatrixKHR | TypeCooperativeMatrixNV => true,
+        _ => false,
     }
 }
 

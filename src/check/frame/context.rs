@@ -10,7 +10,7 @@ use super::rule::Level;
 use super::shape::{Form, Shape};
 use crate::base::{Id, Table};
 use crate::ir::{Function, Module, Type};
-use crate::listing::Operands;
+use crate::listing::{Label, Operands};
 use crate::spec::{AddressingModel, Api, Capability, MemoryModel, Op, Section, Version};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub struct Fact {
     /// Only a value has one.
     pub ty: Option<Id>,
     /// How deep a type nests.
-    pub depth: u8,
+    pub depth: u16,
     /// That of a type, or of a value's type.
     pub shape: Shape,
     /// Those of a type, or of a value's type.
@@ -134,6 +134,25 @@ impl<'m> Context<'m> {
         home == GLOBAL && role == Role::Value && self.module.op(id).is_variable()
     }
 
+    /// The value of a 32-bit constant that specialization cannot change.
+    pub fn known(&self, id: Id) -> Option<u32> {
+        self.module.scalar_bits(id).and_then(|bits| bits.try_into().ok())
+    }
+
+    /// Whether pointers have no bits, but for those into `PhysicalStorageBuffer` memory.
+    pub fn is_logical(&self) -> bool {
+        matches!(self.addressing, Some(AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64))
+    }
+
+    /// The type of what a variable holds, unless it is untyped and does not say.
+    pub fn held_by(&self, variable: Id) -> Option<Id> {
+        match self.op_of(variable) {
+            Op::Variable => self.module.pointee(variable),
+            Op::UntypedVariableKHR => self.module.operands(variable).ids().next(),
+            _ => None,
+        }
+    }
+
     /// The shape of a type, or of a value's type.
     #[inline]
     pub fn shape(&self, id: Id) -> Shape {
@@ -155,14 +174,12 @@ impl<'m> Context<'m> {
         self.contains(ty, Contents::HAS_BUILT_INS)
     }
 
-    /// How a message refers to `id`. A number tells nothing, so it comes with what defines it.
+    /// How a message refers to `id`. A binary's number becomes a stable name when the message is shown.
     #[cold]
     pub fn name(&self, id: Id) -> String {
-        let name = self.module.describe(id);
-        if name[1..].bytes().all(|byte| byte.is_ascii_digit()) {
-            format!("{name} ({})", self.module.op(id).name())
-        } else {
-            name
+        match self.module.labels.get(id) {
+            Label::Fresh => format!("a new {}", self.opcode_name(id)),
+            _ => self.module.describe(id),
         }
     }
 

@@ -6,7 +6,8 @@ use super::context::Context;
 use super::rule::Rule;
 use super::subject::Subject;
 use super::verdict::{Details, Verdict, Violation};
-use crate::base::{Citation, Diagnostic, Id, limits};
+use crate::base::{Citation, Diagnostic, Id, Place, limits};
+use crate::ir::Module;
 
 /// Keeps one more than can be shown of each rule, so that no rule hides another.
 #[derive(Default)]
@@ -20,7 +21,8 @@ impl Findings {
         let count = self.counts.entry(rule.id).or_default();
         *count += 1;
         if *count <= limits::ERRORS + 1 {
-            let cite = || Box::new(Citation { rule: rule.id, vuid: rule.vuid.map(str::to_owned) });
+            let cite =
+                || Box::new(Citation { rule: rule.id, vuid: rule.vuid.map(str::to_owned), definitions: Vec::new() });
             error.citation.get_or_insert_with(cite);
             self.errors.push(error);
         }
@@ -80,13 +82,38 @@ impl<'a> Report<'a> {
 
     #[cold]
     fn add(&mut self, asked_about: Option<Id>, violation: Violation) {
+        if self.findings.counts.get(self.rule.id).is_some_and(|&count| count > limits::ERRORS) {
+            return;
+        }
         let (module, Details { message, vuid, culprit }) = (self.cx.module, *violation.0);
         let mut error = match culprit.or(asked_about) {
             Some(id) => Diagnostic::error(format!("{}: {message}", self.cx.opcode_name(id))).at(module.place(id)),
             None => Diagnostic::error(message),
         };
         let vuid = vuid.or(self.rule.vuid.map(str::to_owned)).filter(|_| self.cx.is_vulkan());
-        error.citation = Some(Box::new(Citation { rule: self.rule.id, vuid }));
+        let definitions = culprit.or(asked_about).map(|id| definitions(module, id, &error.message)).unwrap_or_default();
+        error.citation = Some(Box::new(Citation { rule: self.rule.id, vuid, definitions }));
         self.findings.add(self.rule, error);
     }
+}
+
+/// The places of the ids near `inst` that `message` names: its operands, their types, and the parts of those.
+fn definitions(module: &Module, inst: Id, message: &str) -> Vec<Place> {
+    const STEPS: usize = 3;
+    const MOST_SEARCHED: usize = 256;
+    const MOST_SHOWN: usize = 4;
+    let (mut near, mut searched) = (vec![inst], 0);
+    for _ in 0..STEPS {
+        let further: Vec<Id> =
+            near[searched..].iter().flat_map(|&id| module.mentions(id)).take(MOST_SEARCHED).collect();
+        searched = near.len();
+        near.extend(further);
+    }
+    let names: Vec<&str> = message.split(|c: char| !(c.is_ascii_alphanumeric() || "%_".contains(c))).collect();
+    let named = near.into_iter().filter(|&id| id != inst && names.contains(&module.describe(id).as_str()));
+    let mut places: Vec<Place> = named.filter_map(|id| module.place(id)).collect();
+    places.sort_unstable();
+    places.dedup();
+    places.truncate(MOST_SHOWN);
+    places
 }

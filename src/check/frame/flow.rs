@@ -53,7 +53,7 @@ impl<'m> Flow<'m> {
     }
 
     /// How a message refers to a block.
-    pub fn name(&self, at: BlockRef) -> String {
-        self.module.describe(self.function.blocks[at].label)
+    pub fn name(&self, cx: &Context, at: BlockRef) -> String {
+        cx.name(self.function.blocks[at].label)
     }
 }

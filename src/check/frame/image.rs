@@ -32,6 +32,10 @@ impl Image {
         Ok(Self { ty, texel: module.arg(ty, 0), dim, is_arrayed, is_multisampled, sampled: word(5), format: word(6) })
     }
 
+    pub fn has_levels(self) -> bool {
+        matches!(self.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::Cube)
+    }
+
     /// How many coordinates pick a place in one layer.
     pub fn plane(self) -> u16 {
         match self.dim {
@@ -84,7 +88,7 @@ impl TexelAccess {
             ImageSampleDrefImplicitLod => implicit(ImageSampleDrefExplicitLod),
             ImageSampleProjImplicitLod => implicit(ImageSampleProjExplicitLod),
             ImageSampleProjDrefImplicitLod => implicit(ImageSampleProjDrefExplicitLod),
-            ImageGather => Some(plain(Action::Gather)),
+            ImageGather | ImageGatherQCOM => Some(plain(Action::Gather)),
             ImageDrefGather => Some(Self { compares_depth: true, ..plain(Action::Gather) }),
             ImageFetch => Some(plain(Action::Fetch)),
             ImageRead => Some(plain(Action::Read)),
@@ -108,7 +112,7 @@ impl TexelAccess {
     /// The image operands' mask, and the operands that follow it.
     pub fn extras<'a>(self, inst: &Subject<'a>) -> (ImageOperands, &'a [Operand]) {
         let has_third = self.compares_depth || matches!(self.action, Action::Gather | Action::Write);
-        match inst.skip(2 + usize::from(has_third)).operands {
+        match inst.skip(2 + usize::from(has_third) + usize::from(inst.op == Op::ImageGatherQCOM)).operands {
             [Operand::Word(mask), rest @ ..] => (ImageOperands(*mask), rest),
             _ => (ImageOperands::NONE, &[]),
         }

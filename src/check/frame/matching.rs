@@ -7,6 +7,7 @@ use super::want::{Lanes, Numbers, Signature, Slot, Want, Width};
 use crate::base::Id;
 use crate::ir::Type;
 use crate::listing::Operands;
+use crate::spec::{AddressingModel, Op};
 
 impl Subject<'_> {
     #[inline]
@@ -35,9 +36,25 @@ impl Subject<'_> {
 
     #[inline]
     pub fn want(&self, value: Id, want: Want) -> Verdict {
+        let op = self.op_of(value);
+        let is_right_kind = match want {
+            Want::Constant(_) => op.is_constant(),
+            Want::Variable(_) => op.is_variable(),
+            Want::Defined(wanted) => op == wanted,
+            _ => true,
+        };
+        require!(is_right_kind, "{} must be {want}", self.name(value));
+        if matches!(want, Want::Defined(_)) {
+            return Ok(());
+        }
         let ty = self.type_of(value)?;
         require!(self.satisfies(ty, want), "{} must be {want}, but has the type {}", self.name(value), self.name(ty));
         Ok(())
+    }
+
+    /// Holds each id from `index` on to `want`.
+    pub fn want_from(&self, index: usize, want: Want) -> Verdict {
+        self.skip(index).operands.ids().try_for_each(|id| self.want(id, want))
     }
 
     pub fn want_at(&self, index: usize, want: Want) -> Verdict {
@@ -52,6 +69,32 @@ impl Subject<'_> {
             Want::Same(slot) => self.slot(slot) == Some(ty),
             Want::ComponentOf(slot) => self.slot(slot).is_some_and(|whole| self.component(whole) == ty),
             Want::Declared(op) => self.module.op(ty) == op,
+            _ => self.satisfies_rare(ty, want),
+        }
+    }
+
+    fn satisfies_rare(&self, ty: Id, want: Want) -> bool {
+        match want {
+            Want::Anything | Want::Number(_) | Want::Same(_) | Want::ComponentOf(_) | Want::Declared(_) => {
+                self.satisfies(ty, want)
+            }
+            Want::Size => {
+                let (shape, width) =
+                    (self.shape(ty), if self.addressing == Some(AddressingModel::Physical32) { 32 } else { 64 });
+                shape.is_scalar(Kinds::INT)
+                    && (shape.width == width || self.addressing == Some(AddressingModel::Logical))
+            }
+            Want::Pointer(classes) | Want::Variable(classes) => {
+                self.as_pointer(ty).is_some_and(|pointer| classes.is_empty() || classes.contains(&pointer.class))
+            }
+            Want::ArrayOf(&element, len) => {
+                self.op_of(ty) == Op::TypeArray
+                    && self.module.part_count(ty).is_none_or(|count| count == u32::from(len))
+                    && self.satisfies(self.module.arg(ty, 0), element)
+            }
+            Want::Either(&one, &other) => self.satisfies(ty, one) || self.satisfies(ty, other),
+            Want::Constant(&want) => self.satisfies(ty, want),
+            Want::Defined(_) => false,
             Want::PointerTo(op) => {
                 self.as_pointer(ty).is_some_and(|pointer| pointer.pointee.is_none_or(|ty| self.module.op(ty) == op))
             }

@@ -23,7 +23,7 @@ pub use findings::{Findings, Report};
 pub use flow::Flow;
 pub use image::{Action, Image, TexelAccess, image_operand_ids};
 pub use operands::{MemoryOperands, ScopeKind};
-pub use options::{CheckOptions, DescriptorLayout};
+pub use options::{CheckOptions, DescriptorLayout, Limits};
 pub(super) use rule::ops;
 pub use rule::{Check, Environments, Level, Rule};
 pub use shape::{Form, Kinds, Shape};

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
+use crate::base::limits;
 use crate::spec::{Api, TargetEnv};
 
 /// The environment to check a module for, and the rules to relax. The names are those of `spirv-val`'s flags.
@@ -59,6 +60,9 @@ pub struct CheckOptions {
 
     /// The room that the descriptor of a tensor takes in a heap.
     pub tensor_descriptor_layout: Option<DescriptorLayout>,
+
+    /// The sizes that a module may not exceed.
+    pub limits: Limits,
 }
 
 impl CheckOptions {
@@ -99,5 +103,53 @@ impl FromStr for DescriptorLayout {
             Some(Self { size: size.parse().ok()?, alignment: alignment.parse().ok()? })
         };
         text.split_once(':').and_then(parse).ok_or_else(|| "expected two positive numbers, as in 32:8".into())
+    }
+}
+
+/// The sizes that a module may not exceed. The defaults are the specification's universal limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most members of a struct.
+    pub max_struct_members: u32,
+
+    /// How deep structs may nest.
+    pub max_struct_depth: u32,
+
+    /// The most variables of one function.
+    pub max_local_variables: u32,
+
+    /// The most global variables.
+    pub max_global_variables: u32,
+
+    /// The most cases of a switch.
+    pub max_switch_branches: u32,
+
+    /// The most parameters of a function.
+    pub max_function_args: u32,
+
+    /// How deep control flow may nest.
+    pub max_control_flow_nesting_depth: u32,
+
+    /// The most indexes of an access chain.
+    pub max_access_chain_indexes: u32,
+
+    /// The largest id bound.
+    pub max_id_bound: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_struct_members: 16_383,
+            max_struct_depth: limits::TYPE_DEPTH,
+            max_local_variables: 524_287,
+            max_global_variables: 65_535,
+            max_switch_branches: 16_383,
+            max_function_args: 255,
+            max_control_flow_nesting_depth: limits::CONSTRUCT_DEPTH,
+            max_access_chain_indexes: limits::INDEXES as u32,
+            max_id_bound: limits::ID_BOUND,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::shape::Kinds;
-use crate::spec::Op;
+use crate::spec::{Op, StorageClass};
 
 /// A type that another one is compared with.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +52,19 @@ pub enum Want {
     PointerTo(Op),
     /// Four columns of three 32-bit floats.
     Transform,
+    /// An integer as wide as an address.
+    Size,
+    /// A pointer into one of these storage classes, or into any if there are none.
+    Pointer(&'static [StorageClass]),
+    ArrayOf(&'static Want, u8),
+    Either(&'static Want, &'static Want),
+
+    // These are about the operand itself, and not only its type.
+    /// A constant or a specialization constant.
+    Constant(&'static Want),
+    Variable(&'static [StorageClass]),
+    /// The result of this opcode, such as a function or a type.
+    Defined(Op),
 }
 
 /// The types of an instruction's result and of its first id operands. Optional operands may be missing.
@@ -120,6 +133,9 @@ pub const INT32: Want = number(Kinds::INT, Lanes::Scalar, Width::Exactly(32));
 pub const UINT32: Want = number(Kinds::UINT, Lanes::Scalar, Width::Exactly(32));
 pub const FLOAT32: Want = number(Kinds::FLOAT, Lanes::Scalar, Width::Exactly(32));
 
+pub const CONSTANT32: Want = Want::Constant(&INT32);
+pub const POINTER: Want = Want::Pointer(&[]);
+
 pub const BOOLS: Want = any_width(Kinds::BOOL, Lanes::ScalarOrVector);
 pub const INTS: Want = any_width(Kinds::INT, Lanes::ScalarOrVector);
 pub const FLOATS: Want = any_width(Kinds::FLOAT, Lanes::ScalarOrVector);
@@ -133,6 +149,11 @@ macro_rules! signature {
     };
 }
 pub(in crate::check) use signature;
+
+/// `A or B or C`.
+pub fn one_of(choices: &[impl fmt::Debug]) -> String {
+    choices.iter().map(|choice| format!("{choice:?}")).collect::<Vec<_>>().join(" or ")
+}
 
 impl fmt::Display for Slot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -177,6 +198,14 @@ impl fmt::Display for Want {
             Self::Declared(op) => write!(f, "of an {}", op.name()),
             Self::PointerTo(op) => write!(f, "a pointer to an {}", op.name()),
             Self::Transform => f.write_str("a matrix of four columns of three 32-bit floats"),
+            Self::Size => f.write_str("an integer as wide as an address"),
+            Self::Pointer([]) => f.write_str("a pointer"),
+            Self::Pointer(classes) => write!(f, "a pointer into {} memory", one_of(classes)),
+            Self::ArrayOf(element, len) => write!(f, "an array of {len} elements, each {element}"),
+            Self::Either(one, other) => write!(f, "{one}, or {other}"),
+            Self::Constant(want) => write!(f, "a constant that is {want}"),
+            Self::Variable(classes) => write!(f, "a variable of the storage class {}", one_of(classes)),
+            Self::Defined(op) => write!(f, "an {}", op.name()),
         }
     }
 }

@@ -3,11 +3,39 @@
 use super::composites::same_component;
 use crate::check::frame::want::{COMPONENT, INT, Lanes, RESULT, UINT, Want, any_width};
 use crate::check::frame::*;
+use crate::spec::AddressingModel;
 
-pub const RULES: &[Rule] = &[Rule::each("arithmetic.types", is_arithmetic, check).safety()];
+pub const RULES: &[Rule] = &[
+    Rule::each("arithmetic.types", has_more_than_signature, check).safety(),
+    Rule::each("arithmetic.select", ops!(Select), whole_select).when(|cx| cx.version < Version::V1_4),
+    Rule::each("arithmetic.choice-of-handles", ops!(Select | Phi | SpecConstantOp), choice_of_handles)
+        .when(|cx| !cx.has(Capability::BindlessTextureNV) && !cx.options.before_hlsl_legalization),
+    Rule::each(
+        "arithmetic.integer-dot",
+        ops!(SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat),
+        integer_dot,
+    ),
+    Rule::each("arithmetic.mixed-dot", ops!(FDot2MixAcc32VALVE | FDot2MixAcc16VALVE | FDot4MixAcc32VALVE), mixed_dot),
+    Rule::each("arithmetic.derivative", |op| op.class() == OpClass::Derivative, derivative),
+    Rule::each("conversion.bits", ops!(Bitcast | BitcastExtractEXT), bits),
+    Rule::each("conversion.pointer-cast", ops!(Bitcast), pointer_cast).pedantic(),
+    Rule::each("conversion.float", ops!(FConvert), other_float),
+    Rule::each("conversion.vector-kind", is_per_component, one_kind_of_vector)
+        .when(|cx| cx.has_any(&[Capability::CooperativeVectorNV, Capability::LongVectorEXT])),
+    Rule::each("conversion.address", ops!(ConvertPtrToU | ConvertUToPtr), address),
+    Rule::each(
+        "conversion.generic",
+        ops!(PtrCastToGeneric | GenericCastToPtr | GenericCastToPtrExplicit),
+        generic_cast,
+    ),
+];
 
-fn is_arithmetic(op: Op) -> bool {
-    matches!(op.class(), OpClass::Arithmetic | OpClass::Conversion) || matches!(op, Op::Select | Op::Transpose)
+fn has_more_than_signature(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Select | Dot | Transpose | OuterProduct | IAddCarry | ISubBorrow | UMulExtended | SMulExtended)
+        || matches!(op, MatrixTimesScalar | VectorTimesMatrix | MatrixTimesVector | MatrixTimesMatrix)
+        || matches!(op, Bitcast | ConvertPtrToU | ConvertUToPtr)
+        || matches!(op, PtrCastToGeneric | GenericCastToPtr | GenericCastToPtrExplicit)
 }
 
 pub fn check(inst: &Subject) -> Verdict {
@@ -43,10 +71,8 @@ pub fn check(inst: &Subject) -> Verdict {
             inst.result_pointer().and(inst.want_at(0, INT))
         }
         Op::PtrCastToGeneric | Op::GenericCastToPtr | Op::GenericCastToPtrExplicit => {
-            require!(
-                inst.result_pointer()?.pointee == inst.pointer_at(0)?.pointee,
-                "both pointers must point to the same type"
-            );
+            let pointees = inst.result_pointer()?.pointee.zip(inst.pointer_at(0)?.pointee);
+            require!(pointees.is_none_or(|(to, from)| to == from), "both pointers must point to the same type");
             Ok(())
         }
         _ => Ok(()),
@@ -117,6 +143,138 @@ fn bitcast(inst: &Subject) -> Verdict {
         "the operand has {} bits, but the result {}",
         from.bits(),
         to.bits()
+    );
+    Ok(())
+}
+
+fn whole_select(inst: &Subject) -> Verdict {
+    let result = inst.result_shape();
+    let is_handle = inst.contains(inst.result()?, Contents::OPAQUE) && inst.op_of(inst.result()?) != Op::TypeStruct;
+    let is_per_lane = result.form == Form::Pointer || is_handle || inst.shape_at(0)?.has_lanes_of(result);
+    require!(is_per_lane, "choosing a whole composite by one condition needs SPIR-V 1.4");
+    Ok(())
+}
+
+fn choice_of_handles(inst: &Subject) -> Verdict {
+    let op = inst.op_of(inst.result()?);
+    require!(
+        inst.op != Op::Select || inst.result_shape().form != Form::Cooperative,
+        "it cannot choose between cooperative matrices"
+    );
+    let is_handle = matches!(op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage);
+    let is_for_kernel = !inst.is_shader() && inst.op == Op::Phi && op != Op::TypeSampledImage;
+    require!(!is_handle || is_for_kernel, "it cannot choose between images or samplers");
+    Ok(())
+}
+
+fn integer_dot(inst: &Subject) -> Verdict {
+    use Capability::{DotProductInput4x8Bit, DotProductInput4x8BitPacked, DotProductInputAll};
+    let (left, right) = (inst.shape_at(0)?, inst.shape_at(1)?);
+    if left.form == Form::Scalar {
+        require!(left.width == 32, "a packed vector is 32 bits wide");
+        require!(inst.operands.words().next().is_some(), "packed vectors need their format");
+        require!(
+            inst.has(DotProductInput4x8BitPacked),
+            "packed vectors need the capability DotProductInput4x8BitPacked"
+        );
+        return Ok(());
+    }
+    let needed = if (left.lanes, left.width) == (4, 8) { DotProductInput4x8Bit } else { DotProductInputAll };
+    require!(inst.has_any(&[needed, DotProductInputAll]), "such vectors need the capability {needed:?}");
+    require!(inst.result_shape().width >= left.width, "the result must be at least as wide as the components");
+    let is_signed = matches!(inst.op, Op::SDot | Op::SDotAccSat);
+    require!(is_signed || right.kind == Kinds::UINT, "the second vector must have unsigned components");
+    Ok(())
+}
+
+fn mixed_dot(inst: &Subject) -> Verdict {
+    let needed = match inst.op {
+        Op::FDot4MixAcc32VALVE => return Ok(()),
+        _ if inst.contains(inst.id_at(0)?, Contents::BFLOAT16) => Capability::DotProductBFloat16AccVALVE,
+        Op::FDot2MixAcc32VALVE => Capability::DotProductFloat16AccFloat32VALVE,
+        _ => Capability::DotProductFloat16AccFloat16VALVE,
+    };
+    require!(inst.has(needed), "such vectors need the capability {needed:?}");
+    Ok(())
+}
+
+fn derivative(inst: &Subject) -> Verdict {
+    let width = inst.result_shape().width;
+    require!(
+        width == 32 || width == 16 && inst.has_extension("SPV_AMD_gpu_shader_half_float"),
+        "the floats must be 32 bits wide"
+    );
+    Ok(())
+}
+
+fn bits(inst: &Subject) -> Verdict {
+    let (from, to) = (inst.shape_at(0)?, inst.result_shape());
+    if inst.op == Op::BitcastExtractEXT {
+        require!(from.width > to.width, "the base must be wider than the result");
+    } else if let Some(vector) = [from, to].into_iter().find(|shape| shape.form == Form::Vector)
+        && [from.form, to.form].contains(&Form::Pointer)
+    {
+        let is_available = inst.version >= Version::V1_5 || inst.has_extension("SPV_KHR_physical_storage_buffer");
+        require!(is_available, "a cast between a pointer and a vector needs SPIR-V 1.5");
+        require!(vector.width == 32, "a vector that holds an address has 32-bit components");
+    }
+    Ok(())
+}
+
+fn address(inst: &Subject) -> Verdict {
+    let (mut pointer, mut integer) = (inst.type_at(0)?, inst.result()?);
+    if inst.op == Op::ConvertUToPtr {
+        (pointer, integer) = (integer, pointer);
+    }
+    if [pointer, integer].iter().any(|&ty| inst.shape(ty).form == Form::Vector) {
+        require!(
+            inst.shape(pointer).has_lanes_of(inst.shape(integer)),
+            "the operand and the result must have as many components"
+        );
+        let kinds = if inst.op == Op::ConvertUToPtr { Kinds::INT } else { Kinds::UINT };
+        require!(inst.shape(integer).kind.any_of(kinds), "{} must be made of {kinds}s", inst.name(integer));
+    }
+    let Some(class) = inst.as_pointer(inst.component(pointer)).map(|pointer| pointer.class) else {
+        fail!("{} is not made of pointers", inst.name(pointer));
+    };
+    let has_address = !inst.is_logical()
+        || class == StorageClass::PhysicalStorageBuffer && inst.addressing != Some(AddressingModel::Logical);
+    require!(has_address, "a logical pointer has no address");
+    Ok(())
+}
+
+fn generic_cast(inst: &Subject) -> Verdict {
+    let (from, to) = (inst.pointer_at(0)?, inst.result_pointer()?);
+    require!(from.pointee.is_some() == to.pointee.is_some(), "both pointers are typed, or neither");
+    require!(
+        inst.word_at(1).ok().is_none_or(|class| class == to.class.word()),
+        "the result must have the storage class that it names"
+    );
+    Ok(())
+}
+
+fn pointer_cast(inst: &Subject) -> Verdict {
+    let classes = inst.module.storage_class(inst.id_at(0)?).zip(inst.module.storage_class(inst.id));
+    require!(classes.is_none_or(|(from, to)| from == to), "both pointers must have the same storage class");
+    Ok(())
+}
+
+/// The signature lets floats with an encoding, and the components of cooperative matrices, keep their width.
+fn other_float(inst: &Subject) -> Verdict {
+    require!(inst.component(inst.type_at(0)?) != inst.component(inst.result()?), "the component types must differ");
+    Ok(())
+}
+
+fn is_per_component(op: Op) -> bool {
+    op.class() == OpClass::Conversion || matches!(op, Op::SNegate | Op::IAdd | Op::ISub | Op::IMul | Op::SDiv)
+}
+
+fn one_kind_of_vector(inst: &Subject) -> Verdict {
+    let is_exempt = inst.op == Op::Bitcast && inst.has(Capability::LongVectorEXT);
+    let is_by_id = |id| inst.shape(id).form == Form::Vector && inst.contains(id, Contents::ID_VECTOR);
+    require!(
+        is_exempt || inst.operands.ids().all(|id| is_by_id(id) == is_by_id(inst.id)),
+        "the operands and the result are all of an OpTypeVectorIdEXT, or none is"
     );
     Ok(())
 }

@@ -26,10 +26,17 @@ fn opcode(inst: &Subject) -> Verdict {
         | Op::ImageSparseSampleProjDrefImplicitLod
         | Op::ImageSparseSampleProjDrefExplicitLod => fail!("it is reserved"),
         Op::TerminateInvocation => capability(inst, entry, name).and_then(|()| version(inst, entry, name)),
+        _ if inst.op.class() == OpClass::Group && is_from_amd_ballot(inst) => Ok(()),
         // The capability brings the instruction, and is itself tied to a version or an extension.
         _ if !entry.capabilities().is_empty() && entry.until.is_none() => capability(inst, entry, name),
         _ => capability(inst, entry, name).and_then(|()| version(inst, entry, name)),
     }
+}
+
+/// This extension brings its instructions without the capability `Groups`.
+fn is_from_amd_ballot(inst: &Subject) -> bool {
+    const BALLOT: &str = "SPV_AMD_shader_ballot";
+    inst.op.info().extensions().any(|name| name == BALLOT) && inst.has_extension(BALLOT)
 }
 
 fn enumerants(inst: &Subject) -> Verdict {
@@ -76,6 +83,9 @@ fn extension(inst: &Subject) -> Verdict {
         b"SPV_KHR_vulkan_memory_model" => Version::V1_3,
         b"SPV_KHR_workgroup_memory_explicit_layout" | b"SPV_EXT_mesh_shader" => Version::V1_4,
         b"SPV_NV_shader_invocation_reorder" | b"SPV_EXT_shader_invocation_reorder" => Version::V1_4,
+        b"SPV_KHR_opacity_micromap" | b"SPV_QCOM_image_processing" | b"SPV_QCOM_image_processing2" => Version::V1_4,
+        b"SPV_NV_cluster_acceleration_structure" | b"SPV_NV_linear_swept_spheres" => Version::V1_4,
+        b"SPV_QCOM_cooperative_matrix_conversion" => Version::V1_3,
         _ => Version::V1_0,
     };
     require!(since <= inst.version, "the extension needs SPIR-V {since}");

@@ -1,10 +1,15 @@
 //! Building composites and taking them apart.
 
 use crate::base::limits;
-use crate::check::frame::want::{COMPONENT, Lanes, Want, any_width};
+use crate::check::frame::want::{BOOL, COMPONENT, Lanes, RESULT, Want, any_width};
 use crate::check::frame::*;
 
-pub const RULES: &[Rule] = &[Rule::each("composite.types", |op| op.class() == OpClass::Composite, check).safety()];
+pub const RULES: &[Rule] = &[
+    Rule::each("composite.types", |op| op.class() == OpClass::Composite, check).safety(),
+    Rule::each("composite.vector-parts", ops!(CompositeConstruct), several_parts),
+    Rule::each("composite.copy-logical", ops!(CopyLogical), distinct_types),
+    Rule::each("composite.conditional", ops!(ConditionalCopyObjectINTEL), conditional),
+];
 
 pub fn check(inst: &Subject) -> Verdict {
     match inst.op {
@@ -31,8 +36,27 @@ pub fn check(inst: &Subject) -> Verdict {
     }
 }
 
+fn several_parts(inst: &Subject) -> Verdict {
+    let needs_several = inst.op_of(inst.result()?) == Op::TypeVector && !inst.has(Capability::LongVectorEXT);
+    require!(inst.operands.len() > 1 || !needs_several, "a vector is built from at least two parts");
+    Ok(())
+}
+
+fn distinct_types(inst: &Subject) -> Verdict {
+    require!(inst.type_at(0)? != inst.result()?, "the two types must differ");
+    Ok(())
+}
+
+fn conditional(inst: &Subject) -> Verdict {
+    require!(inst.operands.len().is_multiple_of(2), "it takes pairs of a condition and a value");
+    inst.operands
+        .ids()
+        .zip([Want::Constant(&BOOL), RESULT].into_iter().cycle())
+        .try_for_each(|(id, want)| inst.want(id, want))
+}
+
 #[inline]
-pub fn extract(inst: &Subject) -> Verdict {
+fn extract(inst: &Subject) -> Verdict {
     inst.expect_result(indexed(inst)?, "the part that the indexes select")
 }
 
@@ -71,14 +95,11 @@ pub fn one_for_each_part(inst: &Subject) -> Verdict {
         Type::Struct { members } => Some(members.len()),
         _ if inst.result_shape().form == Form::Cooperative => Some(1),
         Type::Array { len, .. } => inst.module.scalar_bits(len).map(|len| usize::try_from(len).unwrap_or(usize::MAX)),
+        Type::Other(Op::TypeVectorIdEXT) => Some(usize::from(inst.result_shape().lanes)).filter(|&lanes| lanes != 0),
         _ => part(inst, ty, 0).map(|_| inst.module.part_count(ty).map(|len| len as usize))?,
     };
     if let Some(wanted) = wanted.filter(|&wanted| wanted != found) {
-        require!(
-            inst.module.has_capability(Capability::LongCompositesINTEL),
-            "{} has {wanted} parts, not {found}",
-            inst.name(ty)
-        );
+        require!(inst.has(Capability::LongCompositesINTEL), "{} has {wanted} parts, not {found}", inst.name(ty));
         return Ok(());
     }
     (0..)

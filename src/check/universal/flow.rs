@@ -1,13 +1,14 @@
 //! The order of a function's blocks, what ends them, and phis.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ids;
-use crate::base::Table;
+use crate::analysis::CallGraph;
+use crate::base::{Handle, Table};
 use crate::check::frame::want::INT;
 use crate::check::frame::*;
-use crate::ir::{Block, BlockRef};
-use crate::spec::LoopControl;
+use crate::ir::{Block, BlockRef, Function};
+use crate::spec::{ExecutionMode, LoopControl};
 
 pub const RULES: &[Rule] = &[
     Rule::function("flow.merge", merges).safety(),
@@ -17,6 +18,7 @@ pub const RULES: &[Rule] = &[
     Rule::each("flow.branch", ops!(BranchConditional | Switch), branch).safety(),
     Rule::each("flow.same-targets", ops!(BranchConditional), distinct_targets).when(|cx| cx.version >= Version::V1_6),
     Rule::each("flow.repeated-case", ops!(Switch), distinct_cases),
+    Rule::module("flow.reconvergence", reconvergence).when(|cx| cx.has_extension("SPV_KHR_maximal_reconvergence")),
     Rule::each("flow.loop-control", ops!(LoopMerge), loop_control),
 ];
 
@@ -63,7 +65,7 @@ fn order(cx: &Context, flow: &Flow, report: &mut Report) {
     }
     for at in blocks.keys() {
         if let Some(above) = flow.plain().parent(at).filter(|&above| above > at) {
-            let message = format!("the block must come after {}, which dominates it", flow.name(above));
+            let message = format!("the block must come after {}, which dominates it", flow.name(cx, above));
             report.at(blocks[at].label, Err(message.into()));
         }
     }
@@ -115,8 +117,8 @@ fn phi(inst: &Subject, flow: &Flow, count: usize, sources: &mut Table<BlockRef, 
     require!(named == count, "it names {named} blocks, but {count} branch to its block");
     for (value, label) in inst.module.incoming(inst.id) {
         let from = flow.block_of(inst, label);
-        require!(sources[from].target == Some(at), "{} does not branch to its block", flow.name(from));
-        require!(sources[from].phi.replace(inst.id) != Some(inst.id), "it names {} twice", flow.name(from));
+        require!(sources[from].target == Some(at), "{} does not branch to its block", flow.name(inst, from));
+        require!(sources[from].phi.replace(inst.id) != Some(inst.id), "it names {} twice", flow.name(inst, from));
         if inst.is_sound(value) {
             inst.expect_type(value, inst.result()?, "the result")?;
             ids::dominance(inst, flow, value, inst.facts[label].home)?;
@@ -163,4 +165,43 @@ fn loop_control(inst: &Subject) -> Verdict {
         require!(inst.word_at(position)? > 0, "IterationMultiple must be at least 1");
     }
     Ok(())
+}
+
+fn reconvergence(cx: &Context, report: &mut Report) {
+    let graph = CallGraph::new(cx.module);
+    let entries = cx.entry_points.iter().filter(|entry| entry.has_mode(ExecutionMode::MaximallyReconvergesKHR));
+    for function in graph.callees_first(entries.filter_map(|entry| graph.function(entry.function))).0 {
+        joins(cx, &cx.module.functions[function.index()], report);
+    }
+}
+
+/// Paths may join only where a construct says so: at a loop header, a merge block, a continue target or a case.
+fn joins(cx: &Context, function: &Function, report: &mut Report) {
+    let (module, mut declared) = (cx.module, FxHashSet::default());
+    for block in function.blocks.values() {
+        declared.extend(block.merge.into_iter().flat_map(|merge| module.operands(merge).ids()));
+        declared.extend(block.is_loop_header(module).then_some(block.label));
+        match cx.op_of(block.terminator) {
+            Op::Switch => declared.extend(block.targets(module)),
+            Op::BranchConditional if cx.version < Version::V1_6 => report.each([block.terminator], |inst| {
+                require!(
+                    inst.id_at(1)? != inst.id_at(2)?,
+                    "under MaximallyReconvergesKHR, the two targets must differ"
+                );
+                Ok(())
+            }),
+            _ => {}
+        }
+    }
+    let mut sources = FxHashMap::default();
+    for block in function.blocks.values() {
+        for target in block.targets(module).filter(|target| !declared.contains(target)) {
+            if *sources.entry(target).or_insert(block.label) != block.label {
+                report.at(
+                    target,
+                    Err("under MaximallyReconvergesKHR, paths may join only where a construct says so".into()),
+                );
+            }
+        }
+    }
 }

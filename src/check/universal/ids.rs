@@ -46,8 +46,8 @@ pub fn dominance(cx: &Context, flow: &Flow, id: Id, user: Home) -> Verdict {
         flow.is_available(above, below),
         "{} is defined in the block {}, which does not dominate its use in {}",
         cx.name(id),
-        flow.name(above),
-        flow.name(below)
+        flow.name(cx, above),
+        flow.name(cx, below)
     );
     Ok(())
 }
@@ -87,9 +87,7 @@ pub fn is_core_code(op: Op) -> bool {
         }
         Memory => op != Op::CooperativeMatrixLoadTensorNV,
         Image | Atomic | Barrier | Group | NonUniform | ControlFlow | Extension => true,
-        _ => {
-            matches!(op, Op::Undef | Op::Nop | Op::FunctionCall | Op::FunctionParameter) || signatures::of(op).is_some()
-        }
+        _ => matches!(op, Op::Undef | Op::Nop | Op::FunctionCall | Op::FunctionParameter) || signatures::is_core(op),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Sampling, reading, writing and querying images.
+//! The types in sampling, reading, writing and querying images.
 
 use crate::check::frame::want::{FLOAT, FLOAT32, INT, INT32, INTS, Lanes, Want, any_width};
 use crate::check::frame::*;
@@ -6,10 +6,10 @@ use crate::spec::{Dim, ImageOperands};
 
 pub const RULES: &[Rule] = &[
     Rule::each("image.types", |op| op.class() == OpClass::Image, check).safety(),
-    Rule::each("image.texel-pointer", ops!(ImageTexelPointer), texel_pointer).safety(),
+    Rule::each("image.texel-pointer", ops!(ImageTexelPointer | UntypedImageTexelPointerEXT), texel_pointer).safety(),
 ];
 
-pub fn check(inst: &Subject) -> Verdict {
+fn check(inst: &Subject) -> Verdict {
     if let Some(access) = TexelAccess::of(inst.op) {
         return texel_access(inst, access);
     }
@@ -40,7 +40,7 @@ pub fn check(inst: &Subject) -> Verdict {
         }
         Op::ImageQueryLod => {
             inst.want_result(any_width(Kinds::FLOAT, Lanes::Exactly(2)))?;
-            coordinate(inst, Kinds::NUMERIC, image_at(inst, true)?.plane())
+            coordinate(inst, Kinds::FLOAT, image_at(inst, true)?.plane())
         }
         _ => Ok(()),
     }
@@ -117,11 +117,17 @@ fn extra(inst: &Subject, access: TexelAccess, image: Image, kind: ImageOperands,
     inst.want(id, want)
 }
 
-pub fn texel_pointer(inst: &Subject) -> Verdict {
-    let result = inst.result_pointer()?;
+fn texel_pointer(inst: &Subject) -> Verdict {
+    let (result, is_typed) = (inst.result_pointer()?, inst.op == Op::ImageTexelPointer);
     require!(result.class == StorageClass::Image, "the result must have the storage class Image");
-    inst.want_at(0, Want::PointerTo(Op::TypeImage))?;
-    let image = Image::of(inst, inst.pointer_at(0)?.pointee.ok_or("the pointer must have a type")?)?;
+    let (ty, inst) = if is_typed {
+        (inst.pointer_at(0)?.pointee.ok_or("the pointer must have a type")?, *inst)
+    } else {
+        require!(inst.pointer_at(1)?.pointee.is_none(), "the image must be an untyped pointer");
+        (inst.id_at(0)?, inst.skip(1))
+    };
+    require!(inst.op_of(ty) == Op::TypeImage, "{} is not an image type", inst.name(ty));
+    let image = Image::of(&inst, ty)?;
     let is_texel = |ty| ty == image.texel || inst.shape(ty).form == Form::Vector && inst.shape(ty).width == 16;
     require!(
         result.pointee.is_none_or(is_texel),

@@ -131,6 +131,7 @@ impl Layout<'_> {
                 (self.section, self.stage) = (None, (inst.op == Op::Function).then_some(Stage::Parameters));
                 return Ok(());
             }
+            (Op::SamplerImageAddressingModeNV, _) => require!(self.has_memory_model, "must follow the OpMemoryModel"),
             (Op::SourceContinued, _) => {
                 require!(matches!(self.previous, Op::Source | Op::SourceContinued), "must follow an OpSource");
             }

@@ -6,8 +6,9 @@ use crate::spec::{LinkageType, MemoryModel};
 pub const RULES: &[Rule] = &[
     Rule::module("module.entry-point", |cx, report| report.whole(has_entry_point(cx))),
     Rule::each("module.memory-model", ops!(MemoryModel), memory_model),
+    Rule::module("module.handle-width", handle_width).when(|cx| cx.has(Capability::BindlessTextureNV)),
     Rule::each("linkage.function", ops!(Function), function),
-    Rule::each("linkage.variable", ops!(Variable), variable),
+    Rule::each("linkage.variable", Op::is_variable, variable),
 ];
 
 fn has_entry_point(cx: &Context) -> Verdict {
@@ -31,6 +32,22 @@ fn memory_model(inst: &Subject) -> Verdict {
     Ok(())
 }
 
+fn handle_width(cx: &Context, report: &mut Report) {
+    let mut count = 0;
+    report.each(
+        cx.section(Section::MemoryModel).filter(|&id| cx.op_of(id) == Op::SamplerImageAddressingModeNV),
+        |inst| {
+            count += 1;
+            require!(count == 1, "it may appear only once");
+            require!(matches!(inst.word_at(0)?, 32 | 64), "a handle is 32 or 64 bits wide");
+            Ok(())
+        },
+    );
+    if count == 0 {
+        report.whole(Err("the capability BindlessTextureNV needs an OpSamplerImageAddressingModeNV".into()));
+    }
+}
+
 fn function(inst: &Subject) -> Verdict {
     if inst.function_of(inst.id).is_some_and(|function| function.has_body()) {
         require!(!is_imported(inst), "an imported function cannot have a body");
@@ -41,7 +58,10 @@ fn function(inst: &Subject) -> Verdict {
 }
 
 fn variable(inst: &Subject) -> Verdict {
-    require!(inst.operands.len() == 1 || !is_imported(inst), "an imported variable cannot have an initializer");
+    require!(
+        inst.module.initializer(inst.id).is_none() || !is_imported(inst),
+        "an imported variable cannot have an initializer"
+    );
     Ok(())
 }
 

@@ -1,18 +1,30 @@
-//! Variables, pointers, and the instructions that go through them.
+//! The instructions that go through pointers.
 
 use super::composites::part;
-use crate::base::limits;
+use super::synchronization;
 use crate::check::frame::want::{BOOL, FIRST, INT, UINT};
 use crate::check::frame::*;
+use crate::spec::{AccessQualifier, EnumKind, MemoryAccess, OperandKind};
 
 pub const RULES: &[Rule] = &[
-    Rule::each("memory.variable", Op::is_variable, variable).safety(),
     Rule::each("memory.load", ops!(Load), load).safety(),
     Rule::each("memory.store", ops!(Store), store).safety(),
-    Rule::each("memory.types", |op| op.class() == OpClass::Memory && !matches!(op, Op::Load | Op::Store), check)
-        .safety(),
-    Rule::each("atomic.types", |op| op.class() == OpClass::Atomic, atomic).safety(),
+    Rule::each("memory.access-chain", ops!(AccessChain | InBoundsAccessChain), access_chain).safety(),
+    Rule::each("memory.types", has_other_types, check).safety(),
+    Rule::each("memory.read-only", ops!(Store), writable),
+    Rule::each("memory.unsized", ops!(Load), sized).when(|cx| !cx.options.before_hlsl_legalization),
+    Rule::each("memory.operands", |op| op.takes(OperandKind::Enum(EnumKind::MemoryAccess)), operands),
+    Rule::each("memory.copy-size", ops!(CopyMemorySized), copy_size),
+    Rule::each("memory.array-length", ops!(ArrayLength | UntypedArrayLengthKHR), length_result),
+    Rule::each("memory.predicated", ops!(PredicatedLoadINTEL | PredicatedStoreINTEL), predicated),
+    Rule::each("memory.lifetime", ops!(LifetimeStart | LifetimeStop), lifetime),
+    Rule::each("memory.async-copy", ops!(GroupAsyncCopy), async_copy),
+    Rule::each("memory.pipe", |op| op.class() == OpClass::Pipe, pipe),
 ];
+
+fn has_other_types(op: Op) -> bool {
+    op.class() == OpClass::Memory && !matches!(op, Op::Load | Op::Store) && !op.is_access_chain() && !op.is_variable()
+}
 
 const POINTEE: &str = "what the pointer points to";
 
@@ -43,45 +55,12 @@ pub fn check(inst: &Subject) -> Verdict {
             require!(left.class == right.class, "both pointers must have the same storage class");
             if left.pointee.and(right.pointee).is_some() { inst.want_at(1, FIRST) } else { Ok(()) }
         }
-        Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixStoreKHR => inst.pointer_at(0).map(drop),
         _ => Ok(()),
     }
 }
 
-pub fn variable(inst: &Subject) -> Verdict {
-    let is_local = inst.facts[inst.id].home != GLOBAL;
-    let pointer = inst.result_pointer()?;
-    require!(
-        pointer.class.word() == inst.word_at(0)?,
-        "the storage class must be that of its type, {:?}",
-        pointer.class
-    );
-    require!(
-        is_local == (pointer.class == StorageClass::Function),
-        "the storage class is Function in a function, and only there"
-    );
-    let is_typed = inst.op == Op::Variable;
-    require!(
-        pointer.pointee.is_some() == is_typed,
-        "the result type must be {} pointer",
-        if is_typed { "a typed" } else { "an untyped" }
-    );
-    let (data, initializer) = match pointer.pointee {
-        Some(pointee) => (pointee, inst.operands.ids().next()),
-        None if inst.operands.len() > 1 => (inst.type_operand(1)?, inst.operands.ids().nth(1)),
-        None => return Ok(()),
-    };
-    let Some(initializer) = initializer else { return Ok(()) };
-    let is_global_variable = inst.module.op(initializer).is_variable() && inst.facts[initializer].home == GLOBAL;
-    require!(
-        inst.is_constant(initializer) || is_global_variable,
-        "the initializer must be a constant or a global variable"
-    );
-    inst.expect_type(initializer, data, "what the variable holds")
-}
-
 #[inline]
-pub fn load(inst: &Subject) -> Verdict {
+fn load(inst: &Subject) -> Verdict {
     match *inst.pointer_operands(inst.id_at(0)?)? {
         [_, Operand::Id(pointee)] => inst.expect_result(pointee, POINTEE),
         _ => Ok(()),
@@ -89,7 +68,7 @@ pub fn load(inst: &Subject) -> Verdict {
 }
 
 #[inline]
-pub fn store(inst: &Subject) -> Verdict {
+fn store(inst: &Subject) -> Verdict {
     let (pointer, ty) = (inst.pointer_operands(inst.id_at(0)?)?, inst.type_at(1)?);
     let is_relaxed = |pointee| {
         inst.options.relax_struct_store && inst.module.op(ty) == Op::TypeStruct && inst.match_logically(ty, pointee)
@@ -103,7 +82,7 @@ pub fn store(inst: &Subject) -> Verdict {
 }
 
 #[inline]
-pub fn access_chain(inst: &Subject) -> Verdict {
+fn access_chain(inst: &Subject) -> Verdict {
     let (ty, base) = (inst.result()?, inst.pointer_operands(inst.id_at(0)?)?);
     require!(inst.module.op(ty) == Op::TypePointer, "the result type {} is not an OpTypePointer", inst.name(ty));
     let (&[class, Operand::Id(pointee)], &[base_class, Operand::Id(whole)]) = (inst.module.operands(ty), base) else {
@@ -124,13 +103,18 @@ fn untyped_chain(inst: &Subject, elements: usize) -> Verdict {
     let (result, base) = (inst.result_pointer()?, inst.pointer_at(1)?);
     require!(result.pointee.is_none(), "the result must be an untyped pointer");
     require!(result.class == base.class, "the result must have the storage class of the base");
+    require!(
+        inst.shape(inst.type_operand(0)?).form != Form::Pointer || !inst.is_logical(),
+        "the base type cannot be a pointer"
+    );
     select(&inst.skip(2), inst.type_operand(0)?, elements).map(drop)
 }
 
 /// The part of `ty` that the operands select. The first `elements` of them step over whole values of `ty`.
 #[inline]
 fn select(indexes: &Subject, mut ty: Id, elements: usize) -> Verdict<Id> {
-    require!(indexes.operands.len() <= limits::INDEXES + elements, "it takes at most {} indexes", limits::INDEXES);
+    let limit = indexes.options.limits.max_access_chain_indexes as usize;
+    require!(indexes.operands.len() <= limit + elements, "it takes at most {limit} indexes");
     for (position, index) in indexes.operands.ids().enumerate() {
         require!(
             indexes.shape(indexes.type_of(index)?).is_scalar(Kinds::INT),
@@ -160,10 +144,152 @@ fn array_length(inst: &Subject, holder: Id, member: u32) -> Verdict {
     Ok(())
 }
 
-pub fn atomic(inst: &Subject) -> Verdict {
-    match (inst.op, inst.pointer_at(0)?.pointee) {
-        (Op::AtomicFlagTestAndSet | Op::AtomicFlagClear, _) | (_, None) => Ok(()),
-        (Op::AtomicStore, Some(pointee)) => inst.expect_type(inst.id_at(3)?, pointee, POINTEE),
-        (_, Some(pointee)) => inst.expect_result(pointee, POINTEE),
+fn writable(inst: &Subject) -> Verdict {
+    use StorageClass::*;
+    let class = inst.pointer_at(0)?.class;
+    require!(
+        !matches!(class, UniformConstant | Input | PushConstant | ShaderRecordBufferKHR),
+        "{class:?} memory is read-only"
+    );
+    Ok(())
+}
+
+fn sized(inst: &Subject) -> Verdict {
+    require!(!inst.contains(inst.id, Contents::RUNTIME_ARRAY), "a runtime array cannot be loaded");
+    Ok(())
+}
+
+#[inline]
+fn operands(inst: &Subject) -> Verdict {
+    use Op::*;
+    let is_plain = matches!((inst.op, inst.operands.len()), (Load, 1) | (Store, 2));
+    if is_plain && !inst.contains(inst.id_at(0)?, Contents::PHYSICAL_POINTER) {
+        return Ok(());
     }
+    let [first, second] = inst.memory_operands();
+    let class = |index| inst.pointer_at(index).map(|pointer| pointer.class);
+    let (available, visible) = (MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE);
+    match inst.op {
+        // One set is for both pointers; of two, the first is the target's.
+        CopyMemory | CopyMemorySized if second.is_some() => {
+            require!(inst.version >= Version::V1_4, "two sets of memory operands need SPIR-V 1.4");
+            access(inst, first, class(0)?, visible).and_then(|()| access(inst, second, class(1)?, available))
+        }
+        CopyMemory | CopyMemorySized => {
+            (0..2).try_for_each(|index| access(inst, first, class(index)?, MemoryAccess::NONE))
+        }
+        UntypedGroupAsyncCopyKHR => Ok(()),
+        // These are aligned by their own rules.
+        CooperativeMatrixLoadKHR
+        | CooperativeMatrixStoreKHR
+        | CooperativeMatrixLoadNV
+        | CooperativeMatrixStoreNV
+        | CooperativeVectorLoadNV
+        | CooperativeVectorStoreNV
+            if first.is_none() =>
+        {
+            Ok(())
+        }
+        _ => access(inst, first, class(0)?, if inst.ty.is_some() { available } else { visible }),
+    }
+}
+
+/// `foreign` is what belongs only to an access in the other direction.
+fn access(inst: &Subject, set: Option<MemoryOperands>, class: StorageClass, foreign: MemoryAccess) -> Verdict {
+    use StorageClass::*;
+    let MemoryOperands { mask, alignment, scopes } = set.unwrap_or_default();
+    match alignment {
+        Some(alignment) => require!(alignment.is_power_of_two(), "the alignment must be a power of two"),
+        None => require!(
+            class != PhysicalStorageBuffer,
+            vuid = "VUID-StandaloneSpirv-PhysicalStorageBuffer64-04708",
+            "an access to PhysicalStorageBuffer memory must be Aligned"
+        ),
+    }
+    require!(!mask.intersects(foreign), "only a write makes a pointer available, and only a read visible");
+    let is_shared = mask.intersects(MemoryAccess::NON_PRIVATE_POINTER);
+    let can_be_shared =
+        matches!(class, Uniform | Workgroup | CrossWorkgroup | Generic | Image | StorageBuffer | PhysicalStorageBuffer);
+    require!(!is_shared || can_be_shared, "{class:?} memory cannot be NonPrivatePointer");
+    for scope in scopes.into_iter().flatten() {
+        require!(is_shared, "making a pointer available or visible needs NonPrivatePointer");
+        synchronization::scope(inst, scope, ScopeKind::Memory)?;
+    }
+    Ok(())
+}
+
+fn copy_size(inst: &Subject) -> Verdict {
+    use Capability::*;
+    let id = inst.id_at(2)?;
+    let Some(size) = inst.module.scalar_bits(id) else { return Ok(()) };
+    require!(size != 0 && !inst.is_negative(id), "the size must be at least 1");
+    if !inst.is_shader() {
+        return Ok(());
+    }
+    for index in 0..2 {
+        let class = inst.pointer_at(index)?.class;
+        let (for_8_bits, for_16_bits) = match class {
+            StorageClass::StorageBuffer => (StorageBuffer8BitAccess, StorageBuffer16BitAccess),
+            StorageClass::Uniform => (UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess),
+            StorageClass::PushConstant => (StoragePushConstant8, StoragePushConstant16),
+            StorageClass::Input | StorageClass::Output => (Int8, StorageInputOutput16),
+            StorageClass::Workgroup => {
+                (WorkgroupMemoryExplicitLayout8BitAccessKHR, WorkgroupMemoryExplicitLayout16BitAccessKHR)
+            }
+            _ => (Int8, Int16),
+        };
+        let unit = match (inst.has_any(&[Int8, for_8_bits]), inst.has_any(&[Int16, Float16, for_16_bits])) {
+            (true, _) => 1,
+            (false, true) => 2,
+            (false, false) => 4,
+        };
+        require!(
+            size.is_multiple_of(unit),
+            "with these capabilities, {class:?} memory is copied in units of {unit} bytes"
+        );
+    }
+    Ok(())
+}
+
+fn length_result(inst: &Subject) -> Verdict {
+    require!(matches!(inst.result_shape().width, 32 | 64), "the result must be 32 or 64 bits wide");
+    require!(inst.op == Op::ArrayLength || inst.pointer_at(1)?.pointee.is_none(), "the pointer must be untyped");
+    Ok(())
+}
+
+fn predicated(inst: &Subject) -> Verdict {
+    let is_volatile = inst.memory_operands()[0].is_some_and(|set| set.mask.intersects(MemoryAccess::VOLATILE));
+    require!(!is_volatile, "it cannot be Volatile");
+    match (inst.pointer_at(0)?.pointee, inst.op) {
+        (Some(pointee), Op::PredicatedLoadINTEL) => inst.expect_result(pointee, POINTEE),
+        (Some(pointee), _) => inst.expect_type(inst.id_at(1)?, pointee, POINTEE),
+        (None, _) => Ok(()),
+    }
+}
+
+fn lifetime(inst: &Subject) -> Verdict {
+    let has_size = inst.word_at(1)? != 0;
+    require!(!has_size || inst.has(Capability::Addresses), "a size needs the capability Addresses");
+    Ok(())
+}
+
+fn async_copy(inst: &Subject) -> Verdict {
+    let (target, source) = (inst.pointer_at(1)?, inst.pointer_at(2)?);
+    require!(target.class != source.class, "it copies between Workgroup and CrossWorkgroup memory");
+    require!(target.pointee == source.pointee, "both pointers must point to the same type");
+    let is_numbers = |ty| inst.shape(ty).is_scalar_or_vector(Kinds::NUMERIC);
+    require!(target.pointee.is_none_or(is_numbers), "it copies scalars or vectors of numbers");
+    Ok(())
+}
+
+fn pipe(inst: &Subject) -> Verdict {
+    let wanted = match inst.op.name() {
+        name if name.contains("Read") => AccessQualifier::ReadOnly,
+        name if name.contains("Write") => AccessQualifier::WriteOnly,
+        _ => return Ok(()),
+    };
+    for ty in inst.operands.ids().filter_map(|id| inst.facts[id].ty).filter(|&ty| inst.op_of(ty) == Op::TypePipe) {
+        require!(inst.module.word(ty, 0) == wanted.word(), "the pipe must be {wanted:?}");
+    }
+    Ok(())
 }

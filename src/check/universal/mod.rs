@@ -2,25 +2,33 @@
 
 mod arithmetic;
 mod availability;
+mod chains;
 mod composites;
 mod constants;
-mod declarations;
+mod cooperative_matrices;
+mod cooperative_vectors;
 mod flow;
 mod functions;
+mod graphs;
 pub mod ids;
 mod image_operands;
+mod image_uses;
 mod images;
-mod instructions;
 mod layout;
+mod limits;
 mod linkage;
 mod memory;
 mod pointers;
 mod references;
 mod signatures;
-mod storage;
+mod small_types;
+mod stage_data;
 mod structure;
 mod synchronization;
+mod tensors;
 pub mod types;
+mod variable_pointers;
+mod variables;
 
 use super::frame::Rule;
 
@@ -31,20 +39,28 @@ pub const TOPICS: &[&[Rule]] = &[
     availability::RULES,
     references::RULES,
     linkage::RULES,
+    limits::RULES,
     types::RULES,
-    declarations::RULES,
+    small_types::RULES,
     constants::RULES,
+    variables::RULES,
     signatures::RULES,
     arithmetic::RULES,
     composites::RULES,
     memory::RULES,
-    storage::RULES,
+    chains::RULES,
     pointers::RULES,
+    variable_pointers::RULES,
     images::RULES,
+    image_uses::RULES,
     image_operands::RULES,
     synchronization::RULES,
+    stage_data::RULES,
+    cooperative_matrices::RULES,
+    cooperative_vectors::RULES,
+    tensors::RULES,
+    graphs::RULES,
     functions::RULES,
     flow::RULES,
     structure::RULES,
-    instructions::RULES,
 ];

@@ -1,128 +1,142 @@
 //! Where logical pointers may go. They have no bits, so code may choose between them only as variable pointers.
 
+use super::ids::is_annotation;
 use crate::check::frame::*;
-
 use crate::spec::AddressingModel;
 
-pub const RULES: &[Rule] =
-    &[Rule::each("pointer.logical", |op| op.section() == Section::Globals && !op.is_type(), check)];
+pub const RULES: &[Rule] = &[
+    Rule::each("pointer.result", |op| op.has_type() && gives(op) != Allowed::Always, result).when(is_enforced),
+    Rule::each("pointer.operand", |op| op.section() == Section::Globals && takes(op) != Allowed::Always, operand)
+        .when(is_enforced),
+    Rule::each("pointer.stored", ops!(Store), stored).when(is_enforced),
+    Rule::each("pointer.held", Op::is_variable, held).when(is_enforced),
+    Rule::each("pointer.argument", ops!(FunctionCall), arguments)
+        .when(|cx| is_enforced(cx) && cx.addressing == Some(AddressingModel::Logical)),
+    Rule::each("pointer.comparison", ops!(PtrEqual | PtrNotEqual | PtrDiff), comparison),
+];
 
-pub fn check(inst: &Subject) -> Verdict {
-    let cx = inst.cx;
-    if !matches!(cx.addressing, Some(AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)) {
-        return Ok(());
+pub fn is_enforced(cx: &Context) -> bool {
+    cx.is_logical() && !cx.options.relaxes_pointers()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Allowed {
+    Always,
+    /// With variable pointers of its storage class.
+    AsVariable,
+    Never,
+}
+
+/// Whether `op` may have a logical pointer as its result.
+fn gives(op: Op) -> Allowed {
+    use Op::*;
+    match op {
+        Variable | UntypedVariableKHR | FunctionParameter | CopyObject | Undef | PoisonKHR => Allowed::Always,
+        AccessChain | InBoundsAccessChain | UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => Allowed::Always,
+        ImageTexelPointer | UntypedImageTexelPointerEXT | RawAccessChainNV | BufferPointerEXT => Allowed::Always,
+        AllocateNodePayloadsAMDX => Allowed::Always,
+        Select | Phi | Function | FunctionCall | Load | ConstantNull => Allowed::AsVariable,
+        PtrAccessChain | UntypedPtrAccessChainKHR => Allowed::AsVariable,
+        _ => Allowed::Never,
     }
-    match inst.op {
-        Op::ConvertPtrToU | Op::ConvertUToPtr => {
-            let ty = if inst.op == Op::ConvertPtrToU { inst.type_at(0)? } else { inst.result()? };
-            require!(logical_class(inst, ty).is_none(), "a logical pointer has no address");
-        }
-        Op::AccessChain | Op::InBoundsAccessChain if logical_class(inst, inst.result()?).is_some() => {
-            for index in inst.operands.ids().skip(1) {
-                require!(!inst.is_negative(index), "the index {} is negative", cx.name(index));
+}
+
+/// Whether `op` may have a logical pointer as an operand. One that no table describes is taken to know what it takes.
+fn takes(op: Op) -> Allowed {
+    use Op::*;
+    match op {
+        // Where one of these chooses a pointer, it gives it too, and is refused for that.
+        Select | Phi | CopyObject => Allowed::Always,
+        ReturnValue | PtrEqual | PtrNotEqual | PtrDiff => Allowed::AsVariable,
+        Bitcast => Allowed::Never,
+        _ if op.class() == OpClass::Composite || op.is_constant() => Allowed::Never,
+        _ => Allowed::Always,
+    }
+}
+
+/// Checks a pointer, or a type that contains some, in a place where it is `allowed`.
+fn place(cx: &Context, id: Id, allowed: Allowed) -> Verdict {
+    match allowed {
+        Allowed::Always => {}
+        Allowed::Never => fail!("it cannot take or make a logical pointer"),
+        Allowed::AsVariable => {
+            require!(
+                !cx.contains(id, Contents::OTHER_POINTER),
+                "only pointers into StorageBuffer and Workgroup memory can be stored, returned, compared or chosen"
+            );
+            let needs = [
+                (Contents::BUFFER_POINTER, Capability::VariablePointersStorageBuffer),
+                (Contents::WORKGROUP_POINTER, Capability::VariablePointers),
+            ];
+            for (pointers, capability) in needs {
+                require!(
+                    !cx.contains(id, pointers) || cx.has(capability),
+                    "such a pointer needs the capability {capability:?} here"
+                );
             }
         }
-        Op::PtrAccessChain if cx.is_shader() => stride(inst)?,
-        _ => {}
     }
-    if cx.options.relaxes_pointers() { Ok(()) } else { flow(inst) }
+    Ok(())
 }
 
-/// The storage class of `ty`, if it is a logical pointer.
-fn logical_class(inst: &Subject, ty: Id) -> Option<StorageClass> {
-    inst.as_pointer(ty).map(|pointer| pointer.class).filter(|&class| class != StorageClass::PhysicalStorageBuffer)
+#[inline]
+pub fn is_logical_pointer(cx: &Context, id: Id) -> bool {
+    cx.shape(id).form == Form::Pointer && cx.contains(id, Contents::LOGICAL_POINTER)
 }
 
-fn may_vary(cx: &Context, class: StorageClass) -> bool {
-    match class {
-        StorageClass::StorageBuffer => cx.has(Capability::VariablePointersStorageBuffer),
-        StorageClass::Workgroup => cx.has(Capability::VariablePointers),
-        _ => false,
-    }
-}
-
-fn variable_pointer(cx: &Context, inst: &Subject, ty: Id) -> Verdict {
-    match logical_class(inst, ty).filter(|&class| !may_vary(cx, class)) {
-        None => Ok(()),
-        Some(StorageClass::StorageBuffer) => {
-            Err("such a pointer needs the capability VariablePointersStorageBuffer here".into())
-        }
-        Some(StorageClass::Workgroup) => Err("such a pointer needs the capability VariablePointers here".into()),
-        Some(class) => fail!("a pointer into {class:?} memory cannot be stored, returned, compared or chosen"),
-    }
-}
-
-fn flow(inst: &Subject) -> Verdict {
-    let cx = inst.cx;
-    match inst.op {
-        Op::Select
-        | Op::Phi
-        | Op::Load
-        | Op::Function
-        | Op::PtrAccessChain
-        | Op::UntypedPtrAccessChainKHR
-        | Op::ConstantNull => variable_pointer(cx, inst, inst.result()?),
-        Op::Store | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => variable_pointer(cx, inst, inst.type_at(1)?),
-        Op::Variable => {
-            let variable = inst.result_pointer()?;
-            let Some(held) = variable.pointee.filter(|&ty| cx.contains(ty, Contents::LOGICAL_POINTER)) else {
-                return Ok(());
-            };
-            variable_pointer(cx, inst, cx.without_arrays(held))?;
-            require!(
-                cx.has(Capability::VariablePointersStorageBuffer),
-                "a variable that holds a pointer needs variable pointers"
-            );
-            require!(
-                matches!(variable.class, StorageClass::Function | StorageClass::Private),
-                "only a private or local variable can hold a logical pointer"
-            );
-            Ok(())
-        }
-        Op::FunctionCall if cx.addressing == Some(AddressingModel::Logical) => {
-            inst.operands.ids().skip(1).try_for_each(|id| argument(cx, id))
-        }
-        Op::CopyObject => Ok(()),
-        Op::Bitcast if cx.has(Capability::UntypedPointersKHR) => Ok(()),
-        op if op == Op::Bitcast || op.class() == OpClass::Composite && !op.name().ends_with("QCOM") => {
-            let operands =
-                inst.operands.ids().filter(|&id| cx.facts[id].role == Role::Value).map(|id| cx.module.type_of(id));
-            require!(
-                operands.chain(inst.ty).all(|ty| logical_class(inst, ty).is_none()),
-                "it cannot take or make a logical pointer"
-            );
-            Ok(())
-        }
+fn result(inst: &Subject) -> Verdict {
+    match inst.ty.filter(|&ty| is_logical_pointer(inst, ty)) {
+        Some(ty) if !is_annotation(inst, inst.id) => place(inst, ty, gives(inst.op)),
         _ => Ok(()),
     }
 }
 
-fn argument(cx: &Context, id: Id) -> Verdict {
-    use StorageClass::*;
-    let Some(class) = cx.module.storage_class(id).filter(|&class| class != UniformConstant && !may_vary(cx, class))
-    else {
+fn operand(inst: &Subject) -> Verdict {
+    let is_pointer = |&id: &Id| is_logical_pointer(inst, id) && inst.facts[id].role == Role::Value;
+    inst.operands.ids().filter(is_pointer).try_for_each(|id| place(inst, id, takes(inst.op)))
+}
+
+fn stored(inst: &Subject) -> Verdict {
+    let value = inst.id_at(1)?;
+    if is_logical_pointer(inst, value) { place(inst, value, Allowed::AsVariable) } else { Ok(()) }
+}
+
+fn held(inst: &Subject) -> Verdict {
+    let Some(held) = inst.held_by(inst.id).filter(|&ty| inst.contains(ty, Contents::LOGICAL_POINTER)) else {
         return Ok(());
     };
-    let can_be_passed = matches!(class, Function | Private | Workgroup | AtomicCounter | TileAttachmentQCOM);
-    require!(can_be_passed, "{} points into {class:?} memory, and cannot be an argument", cx.name(id));
-    let op = cx.module.op(id);
-    require!(
-        op.is_variable() || op == Op::FunctionParameter,
-        "the argument {} must be a variable or a parameter",
-        cx.name(id)
-    );
+    place(inst, held, Allowed::AsVariable)?;
+    let is_private = matches!(inst.result_pointer()?.class, StorageClass::Function | StorageClass::Private);
+    require!(is_private, "only a private or local variable can hold a logical pointer");
     Ok(())
 }
 
-fn stride(inst: &Subject) -> Verdict {
-    let cx = inst.cx;
+fn arguments(inst: &Subject) -> Verdict {
     use StorageClass::*;
-    let is_laid_out =
-        matches!(inst.pointer_at(0)?.class, Uniform | StorageBuffer | PhysicalStorageBuffer | PushConstant);
-    let has = |kind| inst.type_at(0).is_ok_and(|ty| cx.module.has_decoration(ty, kind));
+    for id in inst.operands.ids().skip(1) {
+        let Some(class) = inst.module.storage_class(id) else { continue };
+        if class == UniformConstant || place(inst, id, Allowed::AsVariable).is_ok() && class != PhysicalStorageBuffer {
+            continue;
+        }
+        let can_be_passed =
+            matches!(class, Function | Private | Workgroup | AtomicCounter | TileImageEXT | TileAttachmentQCOM);
+        require!(can_be_passed, "{} points into {class:?} memory, and cannot be an argument", inst.name(id));
+        let op = inst.op_of(id);
+        require!(
+            op.is_variable() || op == Op::FunctionParameter,
+            "the argument {} must be a variable or a parameter",
+            inst.name(id)
+        );
+    }
+    Ok(())
+}
+
+fn comparison(inst: &Subject) -> Verdict {
     require!(
-        !is_laid_out || has(Decoration::ArrayStride) || has(Decoration::ArrayStrideIdEXT),
-        "the type of the base needs an ArrayStride"
+        !inst.contains(inst.id_at(0)?, Contents::PHYSICAL_POINTER),
+        "pointers into PhysicalStorageBuffer memory cannot be compared"
     );
+    let is_same_type = inst.type_at(0)? == inst.type_at(1)?;
+    require!(inst.op != Op::PtrDiff || is_same_type, "both pointers must have the same type");
     Ok(())
 }

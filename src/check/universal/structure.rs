@@ -3,7 +3,7 @@
 //! Blocks that no path of branches, merges and continue targets reaches are exempt.
 
 use crate::analysis::Constructs;
-use crate::base::{Table, limits};
+use crate::base::Table;
 use crate::check::frame::*;
 use crate::ir::{BlockRef, Function, Module};
 
@@ -66,7 +66,7 @@ impl Structure<'_> {
     }
 
     fn name(&self, at: BlockRef) -> String {
-        self.module.describe(self.function.blocks[at].label)
+        self.flow.name(self.cx, at)
     }
 
     fn continue_target(&self, header: BlockRef) -> Option<BlockRef> {
@@ -90,7 +90,7 @@ impl Structure<'_> {
         if !self.constructs.dominators.is_reachable(at) {
             return Ok(());
         }
-        let limit = limits::CONSTRUCT_DEPTH;
+        let limit = self.cx.options.limits.max_control_flow_nesting_depth;
         require!(self.constructs.around(at).depth < limit, "control flow is nested deeper than the limit of {limit}");
         let merges_here = self.constructs.around(merge).merge_of == Some(at);
         require!(merges_here, "the merge block {} can be reached without passing this header", self.name(merge));

@@ -1,13 +1,30 @@
 //! Type declarations. A type mentions only earlier ones and promised pointers, so none contains itself.
 
+use rustc_hash::FxHashMap;
+
 use crate::base::limits;
-use crate::check::frame::want::{INT, Want};
+use crate::check::frame::want::{INT, INT32, Want, one_of};
 use crate::check::frame::*;
+use crate::spec::FPEncoding;
+
+/// No option lets types nest deeper, since some rules recurse over them.
+const DEEPEST: u32 = 4 * limits::TYPE_DEPTH;
 
 pub const DECLARATION: Rule = Rule::new("type.declaration", Check::Walk).safety();
 
-pub const RULES: &[Rule] =
-    &[DECLARATION, Rule::each("type.forward-pointer", ops!(TypeForwardPointer), forward_pointer).safety()];
+pub const RULES: &[Rule] = &[
+    DECLARATION,
+    Rule::each("type.forward-pointer", ops!(TypeForwardPointer), forward_pointer).safety(),
+    Rule::module("type.duplicate", distinct),
+    Rule::each("type.integer", ops!(TypeInt), integer),
+    Rule::each("type.signedness", ops!(TypeInt), signedness).when(|cx| cx.has(Capability::Kernel)),
+    Rule::each("type.float", ops!(TypeFloat), float),
+    Rule::each("type.vector", ops!(TypeVector | TypeVectorIdEXT | TypeMatrix), lanes),
+    Rule::each("type.array", ops!(TypeArray), default_length),
+    Rule::each("type.struct", ops!(TypeStruct), members),
+    Rule::each("type.pointer", ops!(TypePointer), pointee),
+    Rule::each("type.buffer", ops!(TypeBufferEXT), buffer),
+];
 
 fn forward_pointer(inst: &Subject) -> Verdict {
     let id = inst.id_at(0)?;
@@ -22,19 +39,20 @@ pub fn declaration(inst: &Subject) -> Verdict<Fact> {
     let mut deepest = 0;
     for id in inst.operands.ids() {
         require!(inst.facts[id].role != Role::Unseen, "{} is used before it is defined", inst.name(id));
-        deepest = deepest.max(u32::from(inst.facts[id].depth));
+        deepest = deepest.max(inst.facts[id].depth);
     }
     let depth = match inst.op {
         Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray => deepest + 1,
         // A variable of the deepest type still needs its pointer, so a pointer counts only towards a chain of them.
         Op::TypePointer | Op::TypeFunction => {
             let continues_chain = |id| matches!(inst.module.op(id), Op::TypePointer | Op::TypeFunction);
-            deepest + u32::from(inst.op == Op::TypePointer && inst.operands.ids().any(continues_chain))
+            deepest + u16::from(inst.op == Op::TypePointer && inst.operands.ids().any(continues_chain))
         }
         _ => deepest,
     };
-    require!(depth <= limits::TYPE_DEPTH, "types are nested deeper than the limit of {}", limits::TYPE_DEPTH);
-    Ok(Fact { role: Role::Type, depth: depth as u8, shape: shape(inst)?, ..Fact::default() })
+    let limit = inst.options.limits.max_struct_depth.clamp(limits::TYPE_DEPTH, DEEPEST);
+    require!(u32::from(depth) <= limit, "types are nested deeper than the limit of {limit}");
+    Ok(Fact { role: Role::Type, depth, shape: shape(inst)?, ..Fact::default() })
 }
 
 fn shape(inst: &Subject) -> Verdict<Shape> {
@@ -143,4 +161,141 @@ fn constant(inst: &Subject, index: usize, want: Want) -> Verdict {
     let id = inst.id_at(index)?;
     require!(inst.is_constant(id), "{} is not a constant", inst.name(id));
     inst.want(id, want)
+}
+
+fn distinct(cx: &Context, report: &mut Report) {
+    let may_repeat: fn(Op) -> bool = ops!(
+        TypeArray | TypeRuntimeArray | TypeStruct | TypePointer | TypeUntypedPointerKHR | TypeNodePayloadArrayAMDX
+    );
+    let unique =
+        cx.section(Section::Globals).filter(|&id| cx.facts[id].role == Role::Type && !may_repeat(cx.op_of(id)));
+    let mut declared = FxHashMap::default();
+    report.each(unique, |inst| match declared.insert((inst.op, cx.module.operands(inst.id)), inst.id) {
+        Some(first) => fail!("{} is the same type; only aggregates and pointers may be declared twice", cx.name(first)),
+        None => Ok(()),
+    });
+}
+
+const STORES_16_BITS: &[Capability] = &[
+    Capability::StorageBuffer16BitAccess,
+    Capability::StoragePushConstant16,
+    Capability::StorageInputOutput16,
+    Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR,
+];
+
+fn integer(inst: &Subject) -> Verdict {
+    use Capability::*;
+    let width = inst.shape(inst.id).width;
+    let (capability, has_other_way) = match width {
+        32 => return Ok(()),
+        8 => (
+            Int8,
+            inst.has_any(&[StorageBuffer8BitAccess, StoragePushConstant8, WorkgroupMemoryExplicitLayout8BitAccessKHR]),
+        ),
+        16 => (Int16, inst.has_any(STORES_16_BITS) || inst.has_extension("SPV_AMD_gpu_shader_int16")),
+        64 => (Int64, false),
+        4 => (Int4TypeINTEL, inst.has(ArbitraryPrecisionIntegersALTERA)),
+        _ => (ArbitraryPrecisionIntegersALTERA, false),
+    };
+    require!(inst.has(capability) || has_other_way, "a width of {width} needs the capability {capability:?}");
+    Ok(())
+}
+
+/// Kernels with signed integers of other widths are in use.
+fn signedness(inst: &Subject) -> Verdict {
+    let Shape { kind, width, .. } = inst.shape(inst.id);
+    require!(kind == Kinds::UINT || width != 32 && !inst.options.pedantic, "a kernel's integers have no signedness");
+    Ok(())
+}
+
+fn float(inst: &Subject) -> Verdict {
+    use FPEncoding::*;
+    let Type::Float { width, encoding } = inst.module.decode_type(inst.id) else { return Ok(()) };
+    let wanted = match encoding {
+        Some(BFloat16KHR) => 16,
+        Some(Float8E4M3EXT | Float8E5M2EXT | Float8UnsignedE8M0EXT | MXInt8EXT) => 8,
+        Some(Float6E2M3EXT | Float6E3M2EXT) => 6,
+        Some(Float4E2M1EXT) => 4,
+        None => return ieee_width(inst, width),
+    };
+    require!(width == wanted, "a float of this encoding is {wanted} bits wide");
+    Ok(())
+}
+
+fn ieee_width(cx: &Context, width: u32) -> Verdict {
+    match width {
+        16 => require!(
+            cx.has_any(&[Capability::Float16, Capability::Float16Buffer])
+                || cx.has_any(STORES_16_BITS)
+                || cx.has_extension("SPV_AMD_gpu_shader_half_float")
+                || cx.has_extension("SPV_AMD_gpu_shader_half_float_fetch"),
+            "a width of 16 needs the capability Float16"
+        ),
+        32 => {}
+        64 => require!(cx.has(Capability::Float64), "a width of 64 needs the capability Float64"),
+        _ => fail!("no float without an encoding is {width} bits wide"),
+    }
+    Ok(())
+}
+
+fn lanes(inst: &Subject) -> Verdict {
+    let lanes = inst.shape(inst.id).lanes;
+    match inst.op {
+        Op::TypeVector if lanes > 4 => {
+            let enabling = [Capability::Vector16, Capability::LongVectorEXT, Capability::VectorAnyINTEL];
+            require!(inst.has_any(&enabling), "a vector this long needs the capability {}", one_of(&enabling[..2]));
+        }
+        Op::TypeVectorIdEXT => {
+            let is_any_scalar = inst.has(Capability::LongVectorEXT);
+            require!(
+                is_any_scalar || inst.shape(inst.id).kind != Kinds::BOOL,
+                "a cooperative vector is made of numbers"
+            );
+            inst.want_at(1, INT32)?;
+        }
+        Op::TypeMatrix => {
+            require!(inst.op_of(inst.id_at(0)?) == Op::TypeVector, "a column must be an OpTypeVector");
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn default_length(inst: &Subject) -> Verdict {
+    let len = inst.id_at(1)?;
+    if inst.op_of(len) == Op::SpecConstant {
+        let (Shape { kind, width, .. }, bits) = (inst.shape(len), inst.module.operands(len).number());
+        let is_negative =
+            kind == Kinds::SINT && bits.checked_shr(u32::from(width) - 1).is_some_and(|sign| sign & 1 != 0);
+        require!(bits != 0 && !is_negative, "the default length must be at least 1");
+    }
+    Ok(())
+}
+
+fn members(inst: &Subject) -> Verdict {
+    if inst.has_built_in_member(inst.id) {
+        let built_in = inst.module.decorations(inst.id).filter(|found| found.kind == Decoration::BuiltIn).count();
+        require!(built_in >= inst.operands.len(), "either all members of a struct are built-ins, or none");
+    }
+    for member in inst.operands.ids() {
+        require!(
+            !inst.is_block(inst.id) || !inst.contains(member, Contents::BLOCK),
+            "a block cannot contain another one"
+        );
+        require!(!inst.has_built_in_member(member), "{} has built-ins, so it cannot be a member", inst.name(member));
+    }
+    Ok(())
+}
+
+fn pointee(inst: &Subject) -> Verdict {
+    let is_function = inst.op_of(inst.id_at(1)?) == Op::TypeFunction;
+    require!(!is_function || inst.has(Capability::FunctionPointersINTEL), "a pointer cannot point to a function");
+    Ok(())
+}
+
+fn buffer(inst: &Subject) -> Verdict {
+    let class = StorageClass::from_word(inst.word_at(0)?);
+    let is_buffer = matches!(class, Some(StorageClass::Uniform | StorageClass::StorageBuffer));
+    require!(is_buffer, "the storage class must be Uniform or StorageBuffer");
+    Ok(())
 }
