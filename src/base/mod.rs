@@ -2,10 +2,12 @@
 
 mod diagnostic;
 mod handle;
+mod json;
 pub mod limits;
 mod scratch;
 
 pub use diagnostic::{Citation, Diagnostic, Place, Severity};
 pub(crate) use handle::handle;
 pub use handle::{Handle, Id, Table};
+pub use json::json_string;
 pub use scratch::Scratch;

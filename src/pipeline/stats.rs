@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::base::json_string;
 use crate::listing::{Inst, Listing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,15 +97,6 @@ impl Stats {
         let (input, output) = (size(self.input), size(self.output));
         format!(r#"{{"file":{file},"input":{{{input}}},"output":{{{output}}},"passes":[{passes}]}}"#) + "\n"
     }
-}
-
-fn json_string(text: &str) -> String {
-    let escaped = text.chars().map(|char| match char {
-        '"' | '\\' => format!("\\{char}"),
-        '\0'..' ' => format!("\\u{:04x}", u32::from(char)),
-        _ => char.into(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ pub const RULES: &[Rule] = &[
     Rule::function("flow.variables-first", variables_first).safety(),
     Rule::each("flow.branch", ops!(BranchConditional | Switch), branch).safety(),
     Rule::each("flow.same-targets", ops!(BranchConditional), distinct_targets).when(|cx| cx.version >= Version::V1_6),
-    Rule::each("flow.repeated-case", ops!(Switch), distinct_cases),
+    Rule::each("flow.repeated-case", ops!(Switch), distinct_cases).pedantic(),
     Rule::module("flow.reconvergence", reconvergence).when(|cx| cx.has_extension("SPV_KHR_maximal_reconvergence")),
     Rule::each("flow.loop-control", ops!(LoopMerge), loop_control),
 ];

@@ -2,14 +2,13 @@
 
 use crate::check::frame::*;
 
-pub const RULES: &[Rule] = &[
-    Rule::each("ids.reference", |op| op.section() != Section::Globals || op == Op::Line, check).safety(),
-    Rule::each("ids.import", Op::is_ext_inst, import).safety(),
-];
+pub const RULES: &[Rule] = &[Rule::each("ids.reference", refers, check).safety()];
 
-/// Runs when every definition has been met.
-#[inline]
-pub fn check(inst: &Subject) -> Verdict {
+fn refers(op: Op) -> bool {
+    op.section() != Section::Globals || op == Op::Line || op.is_ext_inst()
+}
+
+fn check(inst: &Subject) -> Verdict {
     match inst.op {
         Op::EntryPoint | Op::ConditionalEntryPointINTEL => {
             let inst = &inst.skip(usize::from(inst.op != Op::EntryPoint));
@@ -30,6 +29,7 @@ pub fn check(inst: &Subject) -> Verdict {
             }
             if inst.op == Op::DecorateId { Ok(()) } else { defined_by(inst, inst.id_at(0)?, Op::Function) }
         }
+        Op::ExtInst | Op::ExtInstWithForwardRefsKHR => defined_by(inst, inst.id_at(0)?, Op::ExtInstImport),
         Op::Line | Op::Source => inst.operands.ids().try_for_each(|file| defined_by(inst, file, Op::String)),
         Op::MemberName | Op::MemberDecorate | Op::MemberDecorateIdEXT => member(inst, inst.id_at(0)?, inst.word_at(1)?),
         Op::GroupDecorate => {
@@ -59,8 +59,4 @@ fn member(inst: &Subject, ty: Id, index: u32) -> Verdict {
     };
     require!((index as usize) < members.len(), "{} has no member {index}", inst.name(ty));
     Ok(())
-}
-
-fn import(inst: &Subject) -> Verdict {
-    defined_by(inst, inst.id_at(0)?, Op::ExtInstImport)
 }

@@ -263,12 +263,7 @@ fn lanes(inst: &Subject) -> Verdict {
 
 fn default_length(inst: &Subject) -> Verdict {
     let len = inst.id_at(1)?;
-    if inst.op_of(len) == Op::SpecConstant {
-        let (Shape { kind, width, .. }, bits) = (inst.shape(len), inst.module.operands(len).number());
-        let is_negative =
-            kind == Kinds::SINT && bits.checked_shr(u32::from(width) - 1).is_some_and(|sign| sign & 1 != 0);
-        require!(bits != 0 && !is_negative, "the default length must be at least 1");
-    }
+    require!(inst.op_of(len) != Op::SpecConstant || inst.module.operands(len).number() != 0, "the default length must be at least 1");
     Ok(())
 }
 

@@ -1,7 +1,6 @@
 //! Violations for programs to read.
 
-use serde_json::json;
-
+use crate::base::json_string;
 use crate::source::{Explained, Form, Source};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -54,20 +53,26 @@ fn json_object(source: &Source, explained: &Explained) -> String {
         Form::Text => (diagnostic.place.map(|place| source.line_and_column(place)), None),
         Form::Binary => (None, diagnostic.place.map(|place| place.offset() / 4)),
     };
-    let object = json!({
-        "file": source.name(),
-        "line": in_text.map(|(line, _)| line),
-        "column": in_text.map(|(_, column)| column),
-        "word": in_binary,
-        "rule": diagnostic.rule(),
-        "vuid": diagnostic.citation.as_ref().and_then(|citation| citation.vuid.as_ref()),
-        "message": diagnostic.message,
-        "help": diagnostic.help,
-        "instruction": instruction,
-        "definitions": definitions.iter().map(|(_, text)| text).collect::<Vec<_>>(),
-        "source": source_line.as_ref().map(|at| json!({ "file": at.file, "line": at.line })),
-    });
-    object.to_string()
+    let number = |number: usize| number.to_string();
+    let definitions: Vec<_> = definitions.iter().map(|(_, text)| json_string(text)).collect();
+    let fields = [
+        ("file", Some(json_string(source.name()))),
+        ("line", in_text.map(|(line, _)| number(line))),
+        ("column", in_text.map(|(_, column)| number(column))),
+        ("word", in_binary.map(number)),
+        ("rule", diagnostic.rule().map(json_string)),
+        ("vuid", diagnostic.citation.as_ref().and_then(|citation| citation.vuid.as_deref()).map(json_string)),
+        ("message", Some(json_string(&diagnostic.message))),
+        ("help", diagnostic.help.as_deref().map(json_string)),
+        ("instruction", instruction.as_deref().map(json_string)),
+        ("definitions", Some(format!("[{}]", definitions.join(",")))),
+        (
+            "source",
+            source_line.as_ref().map(|at| format!(r#"{{"file":{},"line":{}}}"#, json_string(&at.file), at.line)),
+        ),
+    ];
+    let fields = fields.map(|(name, value)| format!(r#""{name}":{}"#, value.as_deref().unwrap_or("null")));
+    format!("{{{}}}", fields.join(","))
 }
 
 /// A binary's violation is put on its source line, where a reviewer can see it.
