@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Form, Source};
 use crate::base::{Diagnostic, Id, Place};
 use crate::binary::{self, HEADER_WORDS};
-use crate::listing::{Inst, Listing, Operand, Operands};
+use crate::listing::{Inst, Label, Listing, Operand, Operands};
 use crate::spec::{DebugOp, Import, Op};
 use crate::syntax;
 use crate::text::{Names, Printer};
@@ -68,9 +68,15 @@ struct Decoded {
 }
 
 impl Decoded {
-    fn new(listing: Listing) -> Self {
+    fn new(mut listing: Listing) -> Self {
         let numbered = |(position, inst): (usize, &Inst)| Some((listing.labels.number(inst.result?)?, position));
-        let definitions = listing.insts.iter().enumerate().filter_map(numbered).collect();
+        let definitions: FxHashMap<_, _> = listing.insts.iter().enumerate().filter_map(numbered).collect();
+        // What nothing defines has only its number.
+        for id in listing.labels.ids() {
+            if let Some(number) = listing.labels.number(id).filter(|number| !definitions.contains_key(number)) {
+                listing.labels.set(id, Label::Numbered(number));
+            }
+        }
         Self { names: Names::of(&listing), definitions, listing }
     }
 

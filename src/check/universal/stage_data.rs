@@ -7,7 +7,8 @@ use crate::spec::{Constraint, ExecutionMode, RayFlags};
 pub const RULES: &[Rule] = &[
     Rule::each("ray.flags", |op| constrained(op, Constraint::RayFlags).is_some(), ray_flags),
     Rule::each("ray.consistent-flags", |op| constrained(op, Constraint::RayFlags).is_some(), consistent_flags)
-        .only(Environments::VULKAN).pedantic(),
+        .only(Environments::VULKAN)
+        .pedantic(),
     Rule::each("ray.hint", has_optional_hint, hint),
     Rule::each("ray.object", |op| op.name().starts_with("OpHitObject") || op.name().starts_with("OpRayQuery"), object),
     Rule::each("mesh.payload", ops!(EmitMeshTasksEXT), task_payload),

@@ -263,7 +263,10 @@ fn lanes(inst: &Subject) -> Verdict {
 
 fn default_length(inst: &Subject) -> Verdict {
     let len = inst.id_at(1)?;
-    require!(inst.op_of(len) != Op::SpecConstant || inst.module.operands(len).number() != 0, "the default length must be at least 1");
+    require!(
+        inst.op_of(len) != Op::SpecConstant || inst.module.operands(len).number() != 0,
+        "the default length must be at least 1"
+    );
     Ok(())
 }
 

@@ -79,7 +79,7 @@ fn a_wrong_kind_of_file_is_named() {
 fn an_error_in_a_binary_shows_the_instruction() {
     let message =
         refusal(&["-O0"], assembled("OpCapability Shader OpMemoryModel Logical GLSL450 %1 = OpTypePointer Private %2"));
-    assert!(message.contains("in: word 10: ") && message.contains("%1 = OpTypePointer Private %2"), "{message}");
+    assert!(message.contains("in: word 10: ") && message.contains(" = OpTypePointer Private %2"), "{message}");
 }
 
 #[test]
