@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::common::{listed, standalone};
 use crate::check::frame::*;
+
 use crate::ir::views::FunctionHeader;
 use crate::spec::{ExecutionModel, Stages};
 
@@ -22,9 +23,7 @@ pub const RULES: &[Rule] = &[
     Rule::entry_point("interface.task-payload", one_task_payload).when(has_mesh_shaders),
     Rule::entry_point("interface.mesh-output", mesh_outputs_are_arrays).when(has_mesh_shaders),
     Rule::entry_point("interface.per-primitive", per_primitive).when(has_mesh_shaders),
-    Rule::entry_point("interface.output-offset", output_offsets)
-        .vuid(standalone!("Offset-04716"))
-        .when(|cx| !cx.has(Capability::TransformFeedback)),
+    Rule::entry_point("interface.offset", offsets),
 ];
 
 pub fn has_mesh_shaders(cx: &Context) -> bool {
@@ -165,12 +164,25 @@ fn per_primitive(cx: &Context, reach: &Reach, report: &mut Report) {
     });
 }
 
-fn output_offsets(cx: &Context, reach: &Reach, report: &mut Report) {
+fn offsets(cx: &Context, reach: &Reach, report: &mut Report) {
     let has_offset = |ty| {
-        cx.contains(ty, Contents::LAYOUT) && cx.module.decorations(ty).any(|found| found.kind == Decoration::Offset)
+        cx.op_of(ty) == Op::TypeStruct
+            && cx.contains(ty, Contents::LAYOUT)
+            && cx.module.decorations(ty).any(|found| found.kind == Decoration::Offset)
     };
-    let outputs = listed(cx, reach.entry).filter(|variable| variable.class == StorageClass::Output);
-    report.each(outputs.filter(|variable| variable.data.is_some_and(has_offset)).map(|variable| variable.id), |_| {
-        fail!("the members of an output can have an Offset only for transform feedback")
+    let variables =
+        listed(cx, reach.entry).filter(|found| found.is_input_or_output() && found.data.is_some_and(has_offset));
+    report.each(variables.map(|variable| variable.id), |inst| {
+        require!(
+            inst.result_pointer()?.class == StorageClass::Output,
+            vuid = standalone!("Offset-12509"),
+            "the members of an input cannot have an Offset"
+        );
+        require!(
+            cx.has(Capability::TransformFeedback),
+            vuid = standalone!("Offset-04716"),
+            "the members of an output can have an Offset only for transform feedback"
+        );
+        Ok(())
     });
 }

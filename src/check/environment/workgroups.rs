@@ -1,6 +1,6 @@
 //! The size of a workgroup, and the blocks in its memory.
 
-use super::common::{Variable, built_in_of, listed, mode_operands, standalone, variable};
+use super::common::{Variable, built_in_of, listed, mode_operands, standalone};
 use crate::check::frame::*;
 use crate::spec::{BuiltIn, ExecutionMode};
 
@@ -11,14 +11,7 @@ pub const RULES: &[Rule] = &[
     Rule::module("workgroup.fours", |cx, report| each_size(cx, report, makes_fours))
         .vuid(standalone!("DerivativeGroupLinearKHR-10152")),
     Rule::entry_point("workgroup.blocks", blocks),
-    Rule::each("workgroup.untyped", ops!(UntypedVariableKHR), |inst| {
-        let Some(Variable { class: StorageClass::Workgroup, data: Some(data), .. }) = variable(inst, inst.id) else {
-            return Ok(());
-        };
-        require!(inst.is_block(data), "in a shader an untyped Workgroup variable holds a Block");
-        Ok(())
-    })
-    .when(|cx| cx.is_shader()),
+    Rule::entry_point("workgroup.untyped", untyped).when(|cx| cx.is_shader() && cx.has(Capability::UntypedPointersKHR)),
 ];
 
 /// A size that specialization cannot change.
@@ -98,4 +91,12 @@ fn blocks(cx: &Context, reach: &Reach, report: &mut Report) {
             Ok(())
         });
     }
+}
+
+fn untyped(cx: &Context, reach: &Reach, report: &mut Report) {
+    let shared = listed(cx, reach.entry).filter(|variable| variable.class == StorageClass::Workgroup);
+    let loose = shared.filter(|variable| variable.data.is_some_and(|ty| !cx.is_block(ty))).map(|variable| variable.id);
+    report.each(loose.filter(|&id| cx.op_of(id) == Op::UntypedVariableKHR), |_| {
+        fail!("in a shader an untyped Workgroup variable holds a Block")
+    });
 }

@@ -45,7 +45,7 @@ fn component(cx: &Context, applied: Applied) -> Verdict {
 }
 
 fn access(cx: &Context, applied: Applied) -> Verdict {
-    use StorageClass::{Function, Private, StorageBuffer, Uniform};
+    use StorageClass::{Function, Private, StorageBuffer, Uniform, UniformConstant};
     let (kind, op) = (applied.kind, cx.op_of(applied.target));
     let Some(class) = cx.module.storage_class(applied.target) else { return Ok(()) };
     let forbids_writes = kind == Decoration::NonWritable;
@@ -58,11 +58,14 @@ fn access(cx: &Context, applied: Applied) -> Verdict {
         require!(!(forbids_writes && class == Uniform), "a pointer to a uniform buffer cannot be NonWritable");
         return Ok(());
     }
-    let Some(held) = cx.module.pointee(applied.target).filter(|_| op != Op::RawAccessChainNV) else { return Ok(()) };
-    let one = one_of(cx, held);
-    let is_resource = match class {
-        Uniform | StorageBuffer => cx.is_block(one),
-        _ => cx.op_of(one) == Op::TypeTensorARM || cx.op_of(one) == Op::TypeImage && Image::of(cx, one)?.sampled == 2,
+    let held = cx.module.pointee(applied.target).map(|held| one_of(cx, held));
+    let is_resource = match (class, held) {
+        _ if op == Op::RawAccessChainNV => true,
+        (_, None) => matches!(class, Uniform | StorageBuffer | UniformConstant),
+        (Uniform | StorageBuffer, Some(one)) => cx.is_block(one),
+        (_, Some(one)) => {
+            cx.op_of(one) == Op::TypeTensorARM || cx.op_of(one) == Op::TypeImage && Image::of(cx, one)?.sampled == 2
+        }
     };
     require!(is_resource, "{kind:?} is only for storage images, tensors and buffers");
     Ok(())

@@ -243,6 +243,7 @@ impl<'a> Placement<'a> {
                 "{} lies after a runtime array",
                 whose()
             );
+            require!(offset >= free, "{} overlaps the member before it, which ends at {free}", whose());
             is_after_open_end = cx.op_of(member.ty) == Op::TypeRuntimeArray;
             if let Some(extent) = self.layouts.extent(member) {
                 if let Err(Misplaced::Unaligned { alignment }) = extent.check_offset(offset, self.rules) {
@@ -250,7 +251,7 @@ impl<'a> Placement<'a> {
                 }
                 let straddles = extent.check_offset(phase + offset, self.rules) == Err(Misplaced::Straddles);
                 require!(!straddles, "{} straddles a boundary of {SLOT_BYTES} bytes", whose());
-                require!(offset >= free, "{} overlaps the member before it, which ends at {free}", whose());
+
                 free = self.free_after(member, extent, offset).unwrap_or(offset);
             }
             self.check(member, phase + offset)?;

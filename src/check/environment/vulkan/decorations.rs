@@ -55,6 +55,11 @@ fn classes_of(kind: Decoration) -> Option<(&'static [StorageClass], Option<&'sta
 
 fn class(cx: &Context, applied: Applied) -> Verdict {
     let Some((classes, vuid)) = classes_of(applied.kind).filter(|_| applied.member.is_none()) else { return Ok(()) };
+    // `spirv-val` lets an untyped variable of any class have a binding.
+    let binds = matches!(applied.kind, Decoration::Binding | Decoration::DescriptorSet);
+    if binds && cx.op_of(applied.target) == Op::UntypedVariableKHR && !cx.options.pedantic {
+        return Ok(());
+    }
     let fits = match cx.module.storage_class(applied.target) {
         Some(class) => classes.contains(&class),
         // The universal rules refuse the other decorations on what is no pointer.

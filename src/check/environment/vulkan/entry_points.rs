@@ -8,9 +8,8 @@ use crate::ir::views::Mode;
 use crate::spec::{AddressingModel, Api, ExecutionMode, Stages};
 
 pub const RULES: &[Rule] = &[
-    Rule::each("vulkan.addressing", ops!(MemoryModel), addressing).vulkan(standalone!("None-04635")),
     Rule::module("vulkan.recursion", no_recursion).vulkan(standalone!("None-04634")),
-    Rule::each("vulkan.mode", ops!(ExecutionMode | ExecutionModeId), mode).only(Environments::VULKAN),
+    Rule::each("vulkan.mode", ops!(MemoryModel | ExecutionMode | ExecutionModeId), mode).only(Environments::VULKAN),
     Rule::module("vulkan.workgroup-size", have_workgroup_sizes).vulkan(standalone!("None-10685")),
     Rule::entry_point("vulkan.tile-shading", |cx, reach, report| {
         report.at(reach.entry.id, tile_shading(cx, reach.entry))
@@ -43,13 +42,14 @@ pub const RULES: &[Rule] = &[
 fn addressing(inst: &Subject) -> Verdict {
     require!(
         matches!(inst.addressing, Some(AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)),
+        vuid = standalone!("None-04635"),
         "Vulkan's addressing is Logical or PhysicalStorageBuffer64"
     );
     Ok(())
 }
 
 fn mode(inst: &Subject) -> Verdict {
-    let Some(Mode { mode, .. }) = inst.module.view(inst.id) else { return Ok(()) };
+    let Some(Mode { mode, .. }) = inst.module.view(inst.id) else { return addressing(inst) };
     match mode {
         ExecutionMode::OriginLowerLeft => {
             fail!(vuid = standalone!("OriginLowerLeft-04653"), "Vulkan has no execution mode {mode:?}")

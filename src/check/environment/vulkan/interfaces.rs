@@ -96,8 +96,11 @@ fn per_vertex(cx: &Context, model: ExecutionModel, variable: Variable, data: Id)
 
 fn built_in_location(cx: &Context, _: ExecutionModel, variable: Variable, data: Id) -> Verdict {
     let has = |kind| cx.module.has_decoration(variable.id, kind);
+    // `spirv-val` does not look into an array of blocks.
+    let is_built_in = is_built_in(cx, variable.id, data)
+        && (cx.options.pedantic || has(Decoration::BuiltIn) || cx.has_built_in_member(data));
     require!(
-        !(is_built_in(cx, variable.id, data) && (has(Decoration::Location) || has(Decoration::Component))),
+        !(is_built_in && (has(Decoration::Location) || has(Decoration::Component))),
         "a built-in has no Location or Component"
     );
     Ok(())

@@ -116,11 +116,15 @@ fn contents(cx: &Context, variable: Variable, data: Id) -> Verdict {
     Ok(())
 }
 
-fn implicit_layout(cx: &Context, Variable { class, .. }: Variable, data: Id) -> Verdict {
+fn implicit_layout(cx: &Context, Variable { id, class, .. }: Variable, data: Id) -> Verdict {
+    require!(
+        class != Workgroup || cx.op_of(id) == Op::Variable || cx.is_block(data),
+        "in Vulkan an untyped Workgroup variable has an explicit layout, so it holds a Block"
+    );
     let foreign = match class {
         // Before SPIR-V 1.5, compilers used one type for a buffer's contents and for their copies.
         Function | Private if cx.version > Version::V1_4 => Contents::LAYOUT | Contents::BLOCK,
-        Workgroup if !cx.is_block(cx.without_arrays(data)) => Contents::LAYOUT | Contents::BLOCK,
+        Workgroup if !cx.is_block(data) => Contents::LAYOUT | Contents::BLOCK,
         UniformConstant if !cx.has(Capability::DescriptorHeapEXT) => Contents::LAYOUT,
         _ => return Ok(()),
     };
