@@ -7,9 +7,11 @@ use crate::spec::{BuiltIn, ExecutionMode};
 pub const RULES: &[Rule] = &[
     Rule::module("workgroup.empty", |cx, report| each_size(cx, report, is_not_empty)),
     Rule::module("workgroup.quads", |cx, report| each_size(cx, report, makes_quads))
-        .vuid(standalone!("DerivativeGroupQuadsKHR-10151")),
+        .vuid(standalone!("DerivativeGroupQuadsKHR-10151"))
+        .when(|cx| cx.has(Capability::ComputeDerivativeGroupQuadsKHR)),
     Rule::module("workgroup.fours", |cx, report| each_size(cx, report, makes_fours))
-        .vuid(standalone!("DerivativeGroupLinearKHR-10152")),
+        .vuid(standalone!("DerivativeGroupLinearKHR-10152"))
+        .when(|cx| cx.has(Capability::ComputeDerivativeGroupLinearKHR)),
     Rule::entry_point("workgroup.blocks", blocks),
     Rule::entry_point("workgroup.untyped", untyped).when(|cx| cx.is_shader() && cx.has(Capability::UntypedPointersKHR)),
 ];

@@ -20,11 +20,13 @@ pub const RULES: &[Rule] = &[
 
 /// The number after the last dot of the name that `import` imports.
 pub fn version_of(cx: &Context, import: Id) -> Option<u32> {
-    let name = cx.module.operands(import).split_string().0;
+    // Its last words suffice, and a name may be long.
+    let operands = cx.module.operands(import);
+    let name = operands[operands.len().saturating_sub(4)..].split_string().0;
     str::from_utf8(name.rsplit(|&byte| byte == b'.').next()?).ok()?.parse().ok()
 }
 
-pub fn known_versions(set: ExtSet) -> Option<RangeInclusive<u32>> {
+fn known_versions(set: ExtSet) -> Option<RangeInclusive<u32>> {
     match set {
         // Later versions only add operands and instructions, which older readers skip.
         ExtSet::NonsemanticShaderDebuginfo => Some(100..=u32::MAX),
