@@ -75,6 +75,13 @@ impl Function {
         let end = body.iter().take_while(|&&id| module.op(id).is_variable()).count();
         body.splice(end..end, variables);
     }
+
+    /// Puts `code` before all that the function does.
+    pub fn start_with(&mut self, module: &Module, code: impl IntoIterator<Item = Id>) {
+        let body = &mut self.blocks[BlockRef::entry()].body;
+        let start = body.iter().rposition(|&id| module.op(id).is_variable()).map_or(0, |last| last + 1);
+        body.splice(start..start, code);
+    }
 }
 
 /// The constants that select in an access chain what `literals` select in an extract.

@@ -53,9 +53,14 @@ pub fn blank_debug_references(module: &mut Module, is_gone: impl Fn(Id) -> bool)
     });
 }
 
-/// Says that the source variable of a `DebugDeclare` now has `value`. The two take the same operands.
-pub fn debug_value(module: &mut Module, declaration: Id, value: Id) -> Id {
+/// Says that the part at `path` of what a `DebugDeclare` declares now has `value`. The two take the same operands.
+pub fn debug_value(module: &mut Module, declaration: Id, path: &[u32], value: Id) -> Id {
     let remark = module.duplicate(declaration);
+    if !path.is_empty() {
+        let mut rest = module.rest::<DebugVariable>(remark).to_vec();
+        rest.extend(path.iter().map(|&index| Operand::Id(module.uint_constant(index))));
+        module.set_rest::<DebugVariable>(remark, &rest);
+    }
     module.set_origin(remark, module.origin(declaration).helper());
     module.update(remark, |said: &mut DebugVariable| *said = DebugVariable { op: DebugOp::DebugValue, value, ..*said });
     remark

@@ -18,6 +18,7 @@ mod location;
 mod lower;
 mod pointers;
 mod raise;
+mod scopes;
 mod types;
 pub mod views;
 
@@ -27,6 +28,7 @@ pub use decorations::Decorated;
 pub use function::{Block, BlockRef, Function, Merge};
 pub use location::{Location, Origin};
 pub use pointers::UnknownStep;
+pub use scopes::SourceScope;
 pub use types::{Lanes, Type};
 
 use crate::base::{Id, Place, Table};

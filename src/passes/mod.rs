@@ -12,6 +12,7 @@ mod repair;
 // The engines.
 mod cfg;
 mod dce;
+mod describe;
 mod inline;
 mod localize;
 mod promote;

@@ -3,6 +3,7 @@
 use super::budget::Budget;
 use super::cfg::{self, Rewrites};
 use super::dce::{self, Dead};
+use super::describe;
 use super::facts::{Facts, Settings};
 use super::inline::{self, Inline};
 use super::legalize::{self, Legalize};
@@ -43,6 +44,7 @@ impl Context {
 pub enum Pass {
     Inline(Inline),
     MergeReturns,
+    PassByValue,
     Localize(Localize),
     Split(Split),
     Promote(Phis),
@@ -52,6 +54,7 @@ pub enum Pass {
     Unroll(Unroll),
     Dce(Dead),
     Prune(Prune),
+    Describe,
     /// Mends what an HLSL compiler leaves for the optimizer to mend.
     Legalize(Legalize),
     Transform(Transform),
@@ -63,6 +66,8 @@ impl Pass {
         match self {
             Self::Inline(_) => "inline",
             Self::MergeReturns => "merge-return",
+            Self::PassByValue => "by-value",
+            Self::Describe => "describe",
             Self::Localize(_) => "localize",
             Self::Split(_) => "split",
             Self::Promote(_) => "promote",
@@ -84,6 +89,8 @@ impl Pass {
         let changed = match *self {
             Self::Inline(inline) => inline::run(module, inline, facts, budget),
             Self::MergeReturns => inline::merge_returns(module, facts),
+            Self::PassByValue => inline::pass_by_value(module, &facts.meaning),
+            Self::Describe => describe::run(module),
             Self::Localize(localize) => localize::run(module, localize, facts),
             Self::Split(split) => split::run(module, split, facts, budget),
             Self::Promote(phis) => promote::run(module, phis, facts),

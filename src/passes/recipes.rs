@@ -36,6 +36,7 @@ impl Recipe {
         step(&Pass::Transform(Transform::UnifyConstants), module)?;
         // What inlining costs in bytes shows only once the callees are clean.
         if self == Self::Size {
+            step(&Pass::PassByValue, module)?;
             self.settle(module, step)?;
         }
         // A call that could not be inlined may become free to, once the code around it has gone.
@@ -53,6 +54,9 @@ impl Recipe {
             && step(&Pass::Transform(Transform::EliminateDeadMembers(NestedStructs::StayWhole)), module)?
         {
             self.settle(module, step)?;
+            step(&Pass::Prune(Prune::All), module)?;
+        }
+        if module.has_debug_info() && step(&Pass::Describe, module)? {
             step(&Pass::Prune(Prune::All), module)?;
         }
         if self == Self::Legalize {
@@ -80,6 +84,10 @@ impl Recipe {
     fn inline<E>(self, module: &mut Module, step: Step<E>) -> Result<bool, E> {
         if module.functions.len() < 2 {
             return Ok(false);
+        }
+        // The callees must be clean before their size is judged.
+        if self == Self::Size && step(&Pass::PassByValue, module)? {
+            return Ok(true);
         }
         let inline = match self {
             Self::Speed => Inline::All,

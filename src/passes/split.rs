@@ -9,6 +9,7 @@ use super::budget::Budget;
 use super::facts::Facts;
 use crate::analysis::Region;
 use crate::base::{Id, limits};
+use crate::edit::descriptions::debug_value;
 use crate::edit::rewrite_bodies;
 use crate::ir::views::{AccessChain, CopyMemory, DebugVariable, Store, View};
 use crate::ir::{BlockRef, Function, Module};
@@ -35,7 +36,14 @@ struct Candidate {
     whole_stores: usize,
     /// The variable for each part; none until the candidate is accepted.
     parts: BTreeMap<u32, Option<Id>>,
+    /// The `DebugDeclare`s that say which source variable it is.
+    declarations: Vec<Id>,
+    /// Of a large variable, the parts that are accessed. The others are only copied along, and are described as a whole.
+    described: Option<FxHashSet<u32>>,
 }
+
+/// The most parts that debug information follows one by one, accessed or not.
+const MOST_DESCRIBED: u32 = 16;
 
 type Candidates = FxHashMap<Id, Candidate>;
 
@@ -141,7 +149,10 @@ fn note_use(module: &Module, meaning: &Meaning, user: Id, position: usize, candi
             candidate.parts.insert(index, None);
             return true;
         }
-        _ => return module.is_debug(user),
+        _ => {
+            candidate.declarations.extend((module.debug_op(user) == Some(DebugOp::DebugDeclare)).then_some(user));
+            return module.is_debug(user);
+        }
     }
     meaning.accesses.plain_pointer(module, user).is_some()
 }
@@ -156,6 +167,9 @@ fn accept(candidate: &Candidate, split: Split, budget: &mut Budget) -> bool {
 }
 
 fn make_parts(module: &mut Module, variable: Id, candidate: &mut Candidate) {
+    if candidate.len > MOST_DESCRIBED && !candidate.declarations.is_empty() {
+        candidate.described = Some(candidate.parts.keys().copied().collect());
+    }
     if candidate.whole_loads > 0 {
         candidate.parts.extend((0..candidate.len).map(|index| (index, None)));
     }
@@ -212,6 +226,9 @@ fn rewrite_use(module: &mut Module, user: Id, candidate: &Candidate, body: &mut 
             body.push(user);
         }
         _ if let Some(Store { value: whole, .. }) = module.view(user) => {
+            if let (Some(_), &[declaration]) = (&candidate.described, &candidate.declarations[..]) {
+                body.push(debug_value(module, declaration, &[], whole));
+            }
             for (index, part) in parts {
                 let Some(ty) = module.pointee(part) else { continue };
                 let value = module.new_part_access(ty, None, whole, &[index], origin);
@@ -234,7 +251,9 @@ fn rewrite_use(module: &mut Module, user: Id, candidate: &Candidate, body: &mut 
         _ if let Some(declaration @ DebugVariable { op: DebugOp::DebugDeclare, .. }) = module.view(user)
             && module.ext_inst(user).is_some_and(|(set, _)| set.is_non_semantic) =>
         {
-            for (index, part) in parts {
+            for (index, part) in
+                parts.filter(|(index, _)| candidate.described.as_ref().is_none_or(|only| only.contains(index)))
+            {
                 let mut operands = DebugVariable { value: part, ..declaration }.operands();
                 operands.extend_from_slice(module.rest::<DebugVariable>(user));
                 operands.push(module.uint_constant(index).into());

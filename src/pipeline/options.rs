@@ -13,8 +13,10 @@ use crate::spec::TargetEnv;
 use crate::text::suggest;
 
 /// The names of the passes that are not named after a flag.
-const ENGINES: &[&str] =
-    &["inline", "localize", "split", "promote", "sccp", "simplify", "cfg", "unroll", "dce", "prune", "legalize"];
+const ENGINES: &[&str] = &[
+    "inline", "by-value", "localize", "split", "promote", "sccp", "simplify", "cfg", "unroll", "dce", "prune",
+    "describe", "legalize",
+];
 
 /// The work that one flag asks for.
 #[derive(Clone, Debug)]

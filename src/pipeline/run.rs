@@ -8,7 +8,7 @@ use super::monitor::{AfterEachPass, Monitor};
 use super::options::{Options, Step, Work};
 use super::renumber::Numbering;
 use super::specialization::{OpenLengths, misfit};
-use super::stats::Size;
+use super::stats::words_without_debug_info;
 use super::trace::Trace;
 use crate::base::Diagnostic;
 use crate::check::{self, KeptRules};
@@ -136,10 +136,9 @@ impl Run<'_> {
 
     /// The recipe for size goes by estimates, so its result is measured, and dropped if it is larger.
     fn shrink(&mut self, module: &mut Module) -> Result<(), Stop> {
-        let bytes = |module: &Module| Size::of(&module.clone().raise()).bytes;
         let given = module.clone();
         Recipe::Size.run(module, &mut |pass, module| self.pass(pass, module))?;
-        if bytes(module) > bytes(&given) {
+        if words_without_debug_info(module) > words_without_debug_info(&given) {
             self.observe("keep-smaller", module, |module, _| {
                 *module = given;
                 Ok(true)

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::base::json_string;
+use crate::base::{Scratch, json_string};
+use crate::ir::Module;
 use crate::listing::{Inst, Listing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,24 @@ impl Size {
         let words = listing.insts.iter().map(Inst::word_count);
         Self { instructions: listing.insts.len() as i64, bytes: 4 * (HEADER_WORDS + words.sum::<usize>()) as i64 }
     }
+}
+
+/// The size of a module as its plain build would have it: no descriptions, no markers, and nothing that only they need.
+pub(super) fn words_without_debug_info(module: &Module) -> usize {
+    let (mut described, mut used) = (Scratch::default(), Scratch::default());
+    module.for_each_inst(|id| {
+        let users = if module.is_debug(id) { &mut described } else { &mut used };
+        module.mentions(id).for_each(|arg| _ = users.mark(arg));
+        module.markers(id).flat_map(|marker| module.mentions(marker)).for_each(|arg| _ = described.mark(arg));
+    });
+    let mut words = 0;
+    module.for_each_inst(|id| {
+        if !module.is_debug(id) && (used.contains(id) || !described.contains(id)) {
+            let head = 1 + usize::from(module.result_type(id).is_some()) + usize::from(module.op(id).has_result());
+            words += head + module.operands(id).len();
+        }
+    });
+    words
 }
 
 /// All the runs of one pass.

@@ -133,3 +133,40 @@ fn a_loop_too_long_to_unroll_stays_with_a_warning() {
     assert!(outcome.stderr.contains("unrolling would grow the module past its budget"), "{outcome:?}");
     assert!(outcome.success().contains("OpLoopMerge"));
 }
+
+#[test]
+fn a_name_that_no_specialization_constant_has_is_an_error() {
+    let folder = Folder::new();
+    folder.write("in.spvasm", fs::read(project_path("tests/passes/specialize/by-name.spvasm")).unwrap());
+    for (values, message) in [("TIEL=2", "has the name `TIEL`"), ("TILE=2,0=3", "are of one specialization constant")] {
+        let outcome = folder.run(["--specialize", values, "in.spvasm"]);
+        assert!(outcome.status == 1 && outcome.stderr.contains(message), "{outcome:?}");
+    }
+}
+
+#[test]
+fn variables_stay_in_memory_only_where_their_phis_would_be_quadratic() {
+    let variables_left = |count: u32, is_read: bool| {
+        let each = |line: &dyn Fn(u32) -> String| (0..count).map(line).collect::<String>();
+        let read = |n| format!("%x{n} = OpLoad %uint %v{n}\nOpStore %out %x{n}\n");
+        let text = format!(
+            "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n\
+             %void = OpTypeVoid\n%uint = OpTypeInt 32 0\n%local = OpTypePointer Function %uint\n\
+             %fn = OpTypeFunction %void %uint %local\n%f = OpFunction %void None %fn\n\
+             %k = OpFunctionParameter %uint\n%out = OpFunctionParameter %local\n%entry = OpLabel\n{}{}\
+             OpSelectionMerge %end None\nOpSwitch %k %end {}\n{}%end = OpLabel\n{}OpReturn\nOpFunctionEnd\n",
+            each(&|n| format!("%v{n} = OpVariable %local Function\n")),
+            each(&|n| format!("%first{n} = OpLoad %uint %v{n}\n")),
+            each(&|n| format!("{n} %case{n} ")),
+            each(&|n| format!("%case{n} = OpLabel\nOpStore %v{n} %k\nOpBranch %end\n")),
+            if is_read { each(&read) } else { String::new() },
+        );
+        Folder::new()
+            .write("in.spvasm", text)
+            .run(["--ssa-rewrite", "in.spvasm"])
+            .success()
+            .matches("OpVariable")
+            .count()
+    };
+    assert_eq!([variables_left(20, true), variables_left(100, false), variables_left(100, true)], [0, 0, 100]);
+}

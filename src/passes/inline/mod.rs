@@ -7,12 +7,15 @@ mod expand;
 mod plan;
 mod returns;
 mod scopes;
+mod values;
 
 pub use plan::Inline;
 pub use returns::merge_returns;
+pub use values::pass_by_value;
 
 use super::budget::Budget;
 use super::facts::Facts;
+use super::promote::{Phis, Promoter};
 use crate::analysis::CallGraph;
 use crate::base::{Handle, Table};
 use crate::edit::descriptions::blank_debug_references;
@@ -22,14 +25,15 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
     if module.functions.len() < 2 {
         return false;
     }
-    let (graph, old_ids) = (CallGraph::new(module), module.id_count());
+    let graph = CallGraph::new(module);
     let Some(plan) = plan::Plan::new(module, &graph, inline, facts, budget) else { return false };
     let mut functions: Table<_, _> = std::mem::take(&mut module.functions).into();
     let mut expander = expand::Expander::new(&facts.meaning, &graph, &plan);
+    let mut promoter = Promoter::new(facts, Phis::Allowed);
     for &at in &plan.order {
         let callee = plan.callees[at];
         if callee.is_inlined {
-            returns::make_single_exit(module, &mut functions[at], callee.is_in_continue, &facts.meaning);
+            returns::make_single_exit(module, &mut functions[at], callee.is_in_continue, &facts.meaning, &mut promoter);
         }
         if graph.calls[at].iter().any(|&(call, _)| plan.inlines(call)) {
             functions[at].free_loop_headers(module, |_, header| header.body.iter().any(|&id| plan.inlines(id)));
@@ -42,6 +46,5 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
     module.functions =
         functions.into_vec().into_iter().enumerate().filter(|(at, _)| !is_moved(*at)).map(|entry| entry.1).collect();
     blank_debug_references(module, |id| graph.function(id).is_some_and(|at| plan.callees[at].is_moved));
-    returns::promote_laid_out(module, facts, old_ids);
     true
 }

@@ -119,6 +119,11 @@ impl Plan {
     }
 }
 
+/// Which functions something else than a call refers to.
+pub(super) fn find_pinned(module: &Module, graph: &CallGraph) -> Table<FunctionRef, bool> {
+    find_uses(module, graph).values().map(|callee| callee.is_pinned).collect()
+}
+
 /// Counts the calls, and pins the functions that must stay whatever becomes of those.
 fn find_uses(module: &Module, graph: &CallGraph) -> Table<FunctionRef, Callee> {
     let is_pinned = |function: &Function| {

@@ -1,47 +1,46 @@
 //! Gives a function one return, outside all constructs.
 //!
-//! The body goes into a wrapper, and each return becomes a break out of that. A break leaves one loop at most, so a
-//! return inside loops sets a flag, which is tested after each of them.
+//! The body goes into a wrapper, and each return becomes a break out of that. A break leaves the innermost loop or
+//! switch, so a return inside those sets a flag, which is tested after each of them. SPIR-V would allow a branch from a
+//! switch straight out of a loop around it, but no source language has one, and translators take it for a `break`.
 
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Constructs;
 use crate::base::{Handle, Id, limits};
-use crate::ir::views::{Branch, BranchConditional, LoopMerge, ReturnValue, View};
+use crate::ir::views::{Branch, BranchConditional, ReturnValue, View};
 use crate::ir::{Block, BlockRef, Function, Module, Origin};
 use crate::listing::Operands;
 use crate::meaning::{Content, Meaning, holds_of_contents};
 use crate::passes::facts::Facts;
-use crate::passes::promote::{self, Phis};
+use crate::passes::promote::{Phis, Promoter};
 use crate::passes::{cfg, repair};
-use crate::spec::{DebugOp, LoopControl, Op};
+use crate::spec::{DebugOp, Op};
 
 /// `--merge-return`.
 pub fn merge_returns(module: &mut Module, facts: &Facts) -> bool {
-    let old_ids = module.id_count();
-    let changed = module.edit_functions(|module, function| {
+    let mut promoter = Promoter::new(facts, Phis::Allowed);
+    module.edit_functions(|module, function| {
         function.blocks.values().any(|block| module.op(block.terminator).is_return())
             && needs_wrapper(module, function, false)
             && can_wrap(module, function, &facts.meaning, Content::Sealed)
-            && make_single_exit(module, function, false, &facts.meaning)
-    });
-    promote_laid_out(module, facts, old_ids);
-    changed
+            && make_single_exit(module, function, false, &facts.meaning, &mut promoter)
+    })
 }
 
-/// Whether all that must cross the new edges can: the result, and what a loop with a return in it computes for later.
-/// They go through variables, which may hold `content` at most.
+/// Whether all that must cross the new edges can: the result, and what a loop or a switch with a return in it computes
+/// for later. They go through variables, which may hold `content` at most.
 pub(super) fn can_wrap(module: &Module, function: &Function, meaning: &Meaning, content: Content) -> bool {
     let fits = |ty| module.op(ty) == Op::TypeVoid || meaning.legality.content(module, ty) <= content;
     let constructs = Constructs::new(module, function);
-    let is_in_loop = |at| constructs.around(at).in_loop.is_some() || function.blocks[at].is_loop_header(module);
-    let leaves_loop = |at| is_in_loop(at) && !module.op(function.blocks[at].terminator).is_branch();
+    let is_in_breakable = |at| constructs.around(at).breakable.is_some() || function.blocks[at].is_loop_header(module);
+    let leaves_breakable = |at| is_in_breakable(at) && !module.op(function.blocks[at].terminator).is_branch();
     let mut stuck = FxHashMap::default();
-    if function.blocks.keys().any(leaves_loop) {
+    if function.blocks.keys().any(leaves_breakable) {
         let values = function
             .blocks
             .iter()
-            .filter(|&(at, _)| is_in_loop(at))
+            .filter(|&(at, _)| is_in_breakable(at))
             .flat_map(|(at, block)| block.insts().map(move |id| (id, at)));
         stuck.extend(values.filter(|&(id, _)| {
             !module.result_type(id).is_none_or(fits) && !repair::is_recomputed(module, meaning, id)
@@ -53,13 +52,6 @@ pub(super) fn can_wrap(module: &Module, function: &Function, meaning: &Meaning, 
     fits(module.type_of(function.id))
         && constructs.depth() < limits::CONSTRUCT_DEPTH
         && (stuck.is_empty() || function.blocks.iter().all(stays_home))
-}
-
-/// Vulkan allows no local variable of a type with an explicit layout, so those made since `old_ids` go at once.
-pub(super) fn promote_laid_out(module: &mut Module, facts: &Facts, old_ids: usize) {
-    let is_laid_out =
-        |module: &Module, id: Id| id.index() >= old_ids && module.pointee(id).is_some_and(|ty| module.is_decorated(ty));
-    promote::run_on(module, Phis::Allowed, facts, is_laid_out);
 }
 
 /// The blocks that leave the function. In a continue construct every path must reach the back edge, so for code that
@@ -87,7 +79,9 @@ pub(super) fn make_single_exit(
     function: &mut Function,
     is_for_continue: bool,
     meaning: &Meaning,
+    promoter: &mut Promoter,
 ) -> bool {
+    let old_ids = module.id_count();
     let changed = function.blocks.len() > 1 && cfg::remove_unreachable(module, function);
     if !needs_wrapper(module, function, is_for_continue) {
         return changed;
@@ -96,39 +90,41 @@ pub(super) fn make_single_exit(
     let constructs = Constructs::new(module, function);
     let exits = exits(module, function, &constructs, is_for_continue);
     let mut leaving = Leaving::new(module, function);
-    let loop_around = |at| constructs.around(at).in_loop.filter(|_| meaning.legality.is_structured);
+    let breakable_around = |at| constructs.around(at).breakable.filter(|_| meaning.legality.is_structured);
 
-    // Each loop that holds a return gets a merge block of its own, to test the flag in.
-    let (mut loops, mut tests) = (Vec::new(), FxHashMap::default());
+    // Each loop and switch that holds a return gets a merge block of its own, to test the flag in.
+    let (mut left, mut tests) = (Vec::new(), FxHashMap::default());
     for &exit in &exits {
-        for header in std::iter::successors(loop_around(exit), |&header| loop_around(header)) {
+        for header in std::iter::successors(breakable_around(exit), |&header| breakable_around(header)) {
             if tests.contains_key(&header) {
                 break;
             }
             tests.insert(header, cfg::give_own_merge(module, function, &constructs, header));
-            loops.push(header);
+            left.push(header);
         }
     }
-    let way_out = |function: &Function, at| loop_around(at).map(|header| function.blocks[tests[&header]].label);
+    let way_out = |function: &Function, at| breakable_around(at).map(|header| function.blocks[tests[&header]].label);
     for &exit in &exits {
         let test = way_out(function, exit);
         leaving.break_from(module, &mut function.blocks[exit], test);
     }
-    for &header in &loops {
+    for &header in &left {
         let test = way_out(function, header);
         leaving.test_flag(module, &mut function.blocks[tests[&header]], test);
     }
-    if meaning.legality.is_structured {
-        let in_switch = |&at: &BlockRef| loop_around(at).is_none() && constructs.around(at).breakable.is_some();
-        wrap(module, function, leaving.exit.label, exits.iter().chain(&loops).any(in_switch));
+    let entry = &mut function.blocks[BlockRef::entry()];
+    if let Some(Branch { target: body }) = module.view(entry.terminator).filter(|_| meaning.legality.is_structured) {
+        entry.open_wrapper(module, body, leaving.exit.label);
     }
     function.declare_locals(module, leaving.result.into_iter().chain(leaving.flag));
     function.blocks.push(leaving.exit);
     cfg::arrange(module, function);
-    if !loops.is_empty() {
+    if !left.is_empty() {
         function.match_phis(module);
         repair::restore_dominance(module, meaning, function);
     }
+    // In the caller they would seem to keep their values from one call to the next, all the way round its loops.
+    promoter.promote(module, function, |variable| variable.index() >= old_ids);
     true
 }
 
@@ -141,22 +137,6 @@ fn split_entry(module: &mut Module, function: &mut Function) {
     let renamed = FxHashMap::from_iter([(entry.label, rest.label)]);
     function.blocks.push(rest);
     function.rename_parents(module, &renamed);
-}
-
-/// A break out of a switch would end at that switch, so with a return in one the wrapper is a loop.
-fn wrap(module: &mut Module, function: &mut Function, exit: Id, as_loop: bool) {
-    let entry = &mut function.blocks[BlockRef::entry()];
-    let Some(Branch { target: body }) = module.view(entry.terminator) else { return };
-    if !as_loop {
-        return entry.open_wrapper(module, body, exit);
-    }
-    let mut header = module.new_block(Op::Branch, &[body.into()]);
-    let back_edge = module.new_block(Op::Branch, &[header.label.into()]);
-    let wrapper = LoopMerge { merge: exit, continue_target: back_edge.label, control: LoopControl::NONE };
-    header.merge = Some(module.add(Op::LoopMerge, None, &wrapper.operands(), Origin::default()));
-    entry.branch_to(module, header.label);
-    function.blocks.push(header);
-    function.blocks.push(back_edge);
 }
 
 /// The one exit, and the variables that carry a return to it.
@@ -199,7 +179,7 @@ impl Leaving {
         block.branch_to(module, test.unwrap_or(self.exit.label));
     }
 
-    /// Makes `block`, which follows a loop, go on to `test` or to the exit if the function has returned.
+    /// Makes `block`, which follows a loop or a switch, go on to `test` or to the exit if the function has returned.
     fn test_flag(&mut self, module: &mut Module, block: &mut Block, test: Option<Id>) {
         let Some(Branch { target: onward }) = module.view(block.terminator) else { return };
         let (flag, ty) = (self.flag(module), module.bool_type());

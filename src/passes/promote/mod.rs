@@ -4,10 +4,14 @@
 //! all variables. A part that constant indexes reach is read with an extract and written with an insert, and
 //! so is any lane of a vector.
 
+mod crowds;
 mod part;
+mod remarks;
+mod twins;
 mod values;
 
 use part::Part;
+use remarks::Remarks;
 use smallvec::SmallVec;
 use values::{History, Slot, Values};
 
@@ -15,7 +19,6 @@ use super::facts::Facts;
 use super::repair;
 use crate::analysis::{Adjacency, Cfg, Dominators, Frontiers, Scoped};
 use crate::base::{Id, Scratch, Table, limits};
-use crate::edit::descriptions::debug_value;
 use crate::ir::views::{DebugVariable, Load, Store};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::Operands;
@@ -37,11 +40,9 @@ struct Variable {
     /// Whether some block may read what another one stored.
     crosses_blocks: bool,
     stored_in: SmallVec<[BlockRef; 2]>,
-    /// The `DebugDeclare`s that say which source variable it is.
-    declarations: SmallVec<[Id; 1]>,
 }
 
-struct Promoter<'a> {
+pub(super) struct Promoter<'a> {
     facts: &'a Facts,
     phis: Phis,
     variables: Table<Slot, Variable>,
@@ -50,24 +51,23 @@ struct Promoter<'a> {
     /// The phis made here that nothing reads so far, and those that something does and that still lack their entries.
     unread: Scratch<(BlockRef, Slot)>,
     needed: Vec<(Id, BlockRef, Slot)>,
+    remarks: Remarks,
 }
 
 pub fn run(module: &mut Module, phis: Phis, facts: &Facts) -> bool {
-    run_on(module, phis, facts, |_, _| true)
+    let mut promoter = Promoter::new(facts, phis);
+    module.edit_functions(|module, function| promoter.promote(module, function, |_| true))
 }
 
-/// Promotes only the variables that `is_picked`.
-pub fn run_on(module: &mut Module, phis: Phis, facts: &Facts, is_picked: impl Fn(&Module, Id) -> bool) -> bool {
-    let (variables, slots, unread, needed) = Default::default();
-    let mut promoter = Promoter { facts, phis, variables, slots, unread, needed };
-    module.edit_functions(|module, function| {
-        promoter.find_variables(module, function.variables(module).filter(|&id| is_picked(module, id)));
-        promoter.promote(module, function)
-    })
-}
+impl<'a> Promoter<'a> {
+    pub fn new(facts: &'a Facts, phis: Phis) -> Self {
+        let (variables, slots, unread, needed, remarks) = Default::default();
+        Self { facts, phis, variables, slots, unread, needed, remarks }
+    }
 
-impl Promoter<'_> {
-    fn promote(&mut self, module: &mut Module, function: &mut Function) -> bool {
+    /// Promotes the variables of `function` that `is_picked`.
+    pub fn promote(&mut self, module: &mut Module, function: &mut Function, is_picked: impl Fn(Id) -> bool) -> bool {
+        self.find_variables(module, function.variables(module).filter(|&id| is_picked(id)));
         if !self.has_work() {
             return false;
         }
@@ -80,9 +80,10 @@ impl Promoter<'_> {
         let joins = self.find_joins(&cfg, &dominators);
         if self.variables.values().any(|variable| variable.is_promotable && !variable.may_have_phis) {
             self.refuse_needed_phis(module, function, &dominators, &joins);
-            if !self.has_work() {
-                return false;
-            }
+        }
+        self.refuse_crowded_phis(module, function, &cfg, &dominators, &joins);
+        if !self.has_work() {
+            return false;
         }
         self.rename(module, function, &cfg, &dominators, &joins);
         module.resolve_function(function);
@@ -114,7 +115,6 @@ impl Promoter<'_> {
                 may_have_phis: self.phis == Phis::Allowed && content != Content::Handle,
                 crosses_blocks: false,
                 stored_in: SmallVec::new(),
-                declarations: SmallVec::new(),
             });
             self.slots.insert(id, slot);
         }
@@ -159,7 +159,6 @@ impl Promoter<'_> {
                     && module.first_unknown_step(user).is_none_or(|step| is_vector(module, step.composite))
             }
             _ if module.debug_op(user) == Some(DebugOp::DebugDeclare) && pointer == variable.id => {
-                variable.declarations.push(user);
                 variable.crosses_blocks = true;
                 true
             }
@@ -227,17 +226,25 @@ impl Promoter<'_> {
         let mut body = Vec::new();
         for at in dominators.preorder().iter().copied().chain(unreachable) {
             values.enter(dominators, at);
-            phis[at].iter().for_each(|&(slot, phi)| values.set(slot, phi));
+            for &(slot, phi) in &phis[at] {
+                values.set(slot, phi);
+                for declaration in self.remarks.in_force(dominators, slot, at) {
+                    body.push(self.remarks.say(module, declaration, &[], phi, None));
+                }
+            }
             for &id in &function.blocks[at].body {
-                self.rename_in(module, id, &mut values, &mut body);
+                self.rename_in(module, id, (dominators, at), &mut values, &mut body);
             }
             function.blocks[at].body.clear();
             function.blocks[at].body.append(&mut body);
         }
-        if !self.needed.is_empty() {
-            self.fill_needed_phis(module, function, cfg, &values.into_history());
+        let remarks = std::mem::take(&mut self.remarks).made;
+        if !self.needed.is_empty() || !remarks.is_empty() {
+            let history = values.into_history();
+            self.fill_needed_phis(module, function, cfg, &history);
+            self.place_phis(module, function, &phis);
+            self.mend_remarks(module, function, cfg, &history, &remarks);
         }
-        self.place_phis(module, function, &phis);
     }
 
     fn make_phis(
@@ -260,7 +267,14 @@ impl Promoter<'_> {
     }
 
     /// Puts into `body` what is left of `id`.
-    fn rename_in(&mut self, module: &mut Module, id: Id, values: &mut Values, body: &mut Vec<Id>) {
+    fn rename_in(
+        &mut self,
+        module: &mut Module,
+        id: Id,
+        (dominators, at): (&Dominators, BlockRef),
+        values: &mut Values,
+        body: &mut Vec<Id>,
+    ) {
         let promoted = |pointer| self.slots.get(pointer).filter(|&slot| self.variables[slot].is_promotable);
         let op = module.op(id);
         let Some((pointer, slot)) =
@@ -270,12 +284,15 @@ impl Promoter<'_> {
                 && !(op == Op::ExtInst && module.operands(id).ids().any(|arg| promoted(arg).is_some()))
             {
                 body.push(id);
-            } else if let Some(DebugVariable { op: DebugOp::DebugDeclare, value: variable, .. }) = module.view(id) {
-                // An initializer has no store that would announce it.
-                let initial = promoted(variable)
-                    .and_then(|slot| values.get(slot))
-                    .filter(|&value| Some(value) == module.initializer(variable));
-                body.extend(initial.map(|value| debug_value(module, id, value)));
+            } else if let Some(DebugVariable { op: DebugOp::DebugDeclare, value: pointer, .. }) = module.view(id)
+                && let Some(slot) = promoted(pointer).filter(|&slot| self.variables[slot].id == pointer)
+            {
+                // Without phis, a store on some paths leaves no trace in `values`.
+                let is_known = self.variables[slot].may_have_phis || self.variables[slot].stored_in.len() <= 1;
+                self.remarks.declare(module, slot, id, at);
+                body.extend(
+                    values.get(slot).filter(|_| is_known).map(|value| self.remarks.say(module, id, &[], value, None)),
+                );
             }
             return;
         };
@@ -284,16 +301,19 @@ impl Promoter<'_> {
             let whole = self.read(module, slot, values.get(slot));
             return part.load(module, id, whole, body);
         };
-        let mut value = module.resolve(value);
+        let stored = module.resolve(value);
+        let mut value = stored;
         if !part.is_whole() {
             let whole = self.read(module, slot, values.get(slot));
             value = part.store(module, id, value, whole, body);
             module.pass_decorations(self.variables[slot].id, value, holds_of_contents);
         }
         values.set(slot, value);
-        body.extend(
-            self.variables[slot].declarations.iter().map(|&declaration| debug_value(module, declaration, value)),
-        );
+        for declaration in self.remarks.in_force(dominators, slot, at) {
+            let (path, said) =
+                part.described_path(module, self.variables[slot].ty).map_or((&[][..], value), |path| (path, stored));
+            body.push(self.remarks.say(module, declaration, path, said, Some(id)));
+        }
     }
 
     /// Notes that something reads `value`, which the variable `slot` has.
@@ -316,19 +336,34 @@ impl Promoter<'_> {
 
     fn place_phis(&self, module: &mut Module, function: &mut Function, phis: &Adjacency<BlockRef, (Slot, Id)>) {
         for at in function.blocks.keys() {
-            let mut remarks = Vec::new();
-            for &(slot, phi) in &phis[at] {
-                let (variable, is_used) = (&self.variables[slot], !self.unread.contains(phi));
-                if is_used {
-                    module.pass_decorations(variable.id, phi, holds_of_contents);
-                    function.blocks[at].phis.push(phi);
-                }
-                for &declaration in &variable.declarations {
-                    let value = if is_used { phi } else { module.undef(variable.ty) };
-                    remarks.push(debug_value(module, declaration, value));
-                }
+            for &(slot, phi) in phis[at].iter().filter(|&&(_, phi)| !self.unread.contains(phi)) {
+                module.pass_decorations(self.variables[slot].id, phi, holds_of_contents);
+                function.blocks[at].phis.push(phi);
             }
-            function.blocks[at].body.splice(..0, remarks);
+        }
+    }
+
+    /// A phi that no code reads is not made for debug information either, which gets its twin or `OpUndef`.
+    fn mend_remarks(&self, module: &mut Module, function: &Function, cfg: &Cfg, history: &History, remarks: &[Id]) {
+        let unread = |module: &Module, remark| {
+            module.view(remark).and_then(|DebugVariable { value, .. }| Some((value, self.unread.get(value)?)))
+        };
+        let mut phis: Vec<_> = remarks.iter().filter_map(|&remark| unread(module, remark)).collect();
+        phis.sort_unstable();
+        phis.dedup();
+        phis.retain(|&(_, (at, _))| {
+            !function.blocks[at].phis.is_empty() && cfg.predecessors[at].len() <= twins::MOST_EDGES
+        });
+        let unmade = |&(phi, (block, slot)): &(Id, (BlockRef, Slot))| {
+            let entry = |&from: &BlockRef| (history.at_end_of(from, slot), function.blocks[from].label);
+            twins::Unmade { phi, block, incoming: cfg.predecessors[block].iter().map(entry).collect() }
+        };
+        let twins = twins::find(module, function, &phis.iter().map(unmade).collect::<Vec<_>>());
+        for &remark in remarks {
+            if let Some((phi, _)) = unread(module, remark) {
+                let value = twins.get(&phi).copied().unwrap_or_else(|| module.undef(module.type_of(phi)));
+                module.update(remark, |said: &mut DebugVariable| said.value = value);
+            }
         }
     }
 }

@@ -35,6 +35,11 @@ impl Part {
         self.path.is_empty() && self.lane.is_none()
     }
 
+    /// The path to the part, if it is known and in an aggregate. A vector is best described whole.
+    pub fn described_path(&self, module: &Module, variable_type: Id) -> Option<&[u32]> {
+        (self.lane.is_none() && module.lanes(variable_type).is_none()).then_some(&self.path)
+    }
+
     /// Makes `load` the part of `whole`, and puts into `body` what computes it.
     pub fn load(&self, module: &mut Module, load: Id, whole: Id, body: &mut Vec<Id>) {
         if let Some((ty, index)) = self.lane {

@@ -15,16 +15,16 @@ handle! {
 /// How many blocks the walk has entered.
 type Moment = u32;
 
-pub(super) struct Values {
-    current: Scoped<Slot, Option<Id>>,
-    changes: Vec<(Slot, (Moment, Option<Id>))>,
+pub(super) struct Values<V = Id> {
+    current: Scoped<Slot, Option<V>>,
+    changes: Vec<(Slot, (Moment, Option<V>))>,
     entered_at: Table<BlockRef, Moment>,
     now: Moment,
     count: usize,
 }
 
-impl Values {
-    pub fn new(initial: Table<Slot, Option<Id>>, blocks: usize) -> Self {
+impl<V: Copy> Values<V> {
+    pub fn new(initial: Table<Slot, Option<V>>, blocks: usize) -> Self {
         let (changes, count) = (initial.iter().map(|(slot, &value)| (slot, (0, value))).collect(), initial.len());
         Self { current: Scoped::new(initial), changes, entered_at: Table::filled(blocks, 0), now: 0, count }
     }
@@ -36,27 +36,27 @@ impl Values {
     }
 
     /// `None` is undefined.
-    pub fn get(&self, slot: Slot) -> Option<Id> {
+    pub fn get(&self, slot: Slot) -> Option<V> {
         self.current.get(slot)
     }
 
-    pub fn set(&mut self, slot: Slot, value: Id) {
+    pub fn set(&mut self, slot: Slot, value: V) {
         self.current.set(slot, Some(value));
         self.changes.push((slot, (self.now, Some(value))));
     }
 
-    pub fn into_history(self) -> History {
+    pub fn into_history(self) -> History<V> {
         History { changes: Adjacency::new(self.count, self.changes.into_iter()), entered_at: self.entered_at }
     }
 }
 
-pub(super) struct History {
-    changes: Adjacency<Slot, (Moment, Option<Id>)>,
+pub(super) struct History<V = Id> {
+    changes: Adjacency<Slot, (Moment, Option<V>)>,
     entered_at: Table<BlockRef, Moment>,
 }
 
-impl History {
-    pub fn at_end_of(&self, block: BlockRef, slot: Slot) -> Option<Id> {
+impl<V: Copy> History<V> {
+    pub fn at_end_of(&self, block: BlockRef, slot: Slot) -> Option<V> {
         let changes = &self.changes[slot];
         changes[changes.partition_point(|change| change.0 <= self.entered_at[block]) - 1].1
     }

@@ -1,35 +1,95 @@
 //! Giving specialization constants their values.
 
-use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use super::fold;
 use crate::base::{Diagnostic, Handle, Id};
 use crate::edit::remove_decorations;
 use crate::ir::Module;
-use crate::listing::{Inst, Operand, OperandRange, Shape};
+use crate::ir::views::Name;
+use crate::listing::{Inst, Operand, OperandRange, Operands, Shape};
 use crate::spec::{Decoration, Op, Section};
 use crate::syntax::NumberType;
 
-/// Values by `SpecId`. They stay text until the constant's type is known.
+/// How the user refers to a specialization constant.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    SpecId(u32),
+    Name(String),
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::SpecId(id) => write!(f, "the id {id}"),
+            Self::Name(name) => write!(f, "the name `{name}`"),
+        }
+    }
+}
+
+/// Values for specialization constants. They stay text until the constant's type is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SpecValues(Vec<(u32, String)>);
+pub struct SpecValues(Vec<(Key, String)>);
 
 impl SpecValues {
-    /// Reads pairs of an id and a value with `separator` between them, and with spaces or commas between pairs.
+    /// Reads pairs of an id or a name and a value with `separator` between them, and with spaces or commas between pairs.
     pub fn parse(text: &str, separator: char) -> Result<Self, String> {
         let mut values = Vec::new();
         for pair in text.split(|c: char| c == ',' || c.is_whitespace()).filter(|pair| !pair.is_empty()) {
-            let parts = pair.split_once(separator).filter(|(_, value)| !value.is_empty());
-            let (id, value) = parts.ok_or_else(|| format!("`{pair}` is not of the form ID{separator}VALUE"))?;
-            let id = NumberType::U32.parse(id.as_bytes()).map_err(|_| format!("`{id}` is no specialization id"))?;
-            values.push((id as u32, value.to_owned()));
+            let parts = pair.rsplit_once(separator).filter(|(_, value)| !value.is_empty());
+            let (key, value) = parts.ok_or_else(|| format!("`{pair}` is not of the form ID{separator}VALUE"))?;
+            let key = match NumberType::U32.parse(key.as_bytes()) {
+                Ok(id) => Key::SpecId(id as u32),
+                Err(_) if key.starts_with(|c: char| c.is_alphabetic() || c == '_') => Key::Name(key.to_owned()),
+                Err(_) => return Err(format!("`{key}` is no specialization id or name")),
+            };
+            values.push((key, value.to_owned()));
         }
-        values.sort_by_key(|pair| pair.0);
+        values.sort();
         match values.array_windows().find(|[a, b]| a.0 == b.0) {
-            Some([(id, _), _]) => Err(format!("the id {id} is given twice")),
+            Some([(key, _), _]) => Err(format!("{key} is given twice")),
             None if values.is_empty() => Err(format!("expected ID{separator}VALUE")),
             None => Ok(Self(values)),
         }
+    }
+
+    /// The values by `SpecId`. A name that the module lacks is more likely misspelled or stripped than unused.
+    fn by_spec_id(&self, module: &Module) -> Result<BTreeMap<u32, (&Key, &str)>, Diagnostic> {
+        let mut values = BTreeMap::new();
+        for (key, text) in &self.0 {
+            let id = match key {
+                Key::SpecId(id) => *id,
+                Key::Name(name) => named(module, name)?,
+            };
+            if let Some((other, _)) = values.insert(id, (key, text.as_str())) {
+                return Err(Diagnostic::error(format!("{other} and {key} are of one specialization constant")));
+            }
+        }
+        Ok(values)
+    }
+}
+
+/// The `SpecId` of the constant that has `name` by an `OpName`, or as its id in text.
+fn named(module: &Module, name: &str) -> Result<u32, Diagnostic> {
+    let given = module.section(Section::Names).iter().filter_map(|&id| {
+        let spec_id = spec_id(module, module.view::<Name>(id)?.target)?;
+        Some((String::from_utf8_lossy(&module.rest::<Name>(id).split_string().0).into_owned(), spec_id))
+    });
+    let written = module.globals().iter().filter_map(|&id| {
+        let spec_id = spec_id(module, id)?;
+        Some((module.describe(id).trim_start_matches('%').to_owned(), spec_id))
+    });
+    let known: BTreeSet<(String, u32)> = given.chain(written).collect();
+    let mut ids = known.iter().filter(|entry| entry.0 == name).map(|entry| entry.1);
+    match (ids.next(), ids.next()) {
+        (Some(id), None) => Ok(id),
+        (Some(first), Some(second)) => {
+            Err(Diagnostic::error(format!("the specialization constants {first} and {second} are both named `{name}`"))
+                .with_help("give the id in place of the name"))
+        }
+        _ => Err(Diagnostic::error(format!("no specialization constant has the name `{name}`"))
+            .with_help("where names were stripped, give the constant's id")),
     }
 }
 
@@ -52,8 +112,10 @@ pub fn specialize(
     let constants = assign(module, values)?;
     let mut found: Vec<u32> = constants.iter().filter_map(|&id| spec_id(module, id)).collect();
     found.sort_unstable();
-    for (id, _) in values.0.iter().filter(|(id, _)| found.binary_search(id).is_err()) {
-        warnings.push(Diagnostic::warning(format!("no specialization constant has the id {id}")));
+    for (key, _) in
+        values.0.iter().filter(|(key, _)| matches!(key, Key::SpecId(id) if found.binary_search(id).is_err()))
+    {
+        warnings.push(Diagnostic::warning(format!("no specialization constant has {key}")));
     }
     let changed = freeze(module, &constants);
     if changed {
@@ -93,13 +155,13 @@ fn freeze(module: &mut Module, constants: &[Id]) -> bool {
 
 /// Sets the default of each constant that `values` names, and returns those constants.
 fn assign(module: &mut Module, values: &SpecValues) -> Result<Vec<Id>, Diagnostic> {
-    let by_id: FxHashMap<u32, &str> = values.0.iter().map(|(id, text)| (*id, text.as_str())).collect();
+    let by_id = values.by_spec_id(module)?;
     let lengths = fold::array_lengths(module);
     let mut assigned = Vec::new();
     for constant in module.globals().to_vec() {
-        let Some((id, text)) = spec_id(module, constant).and_then(|id| by_id.get_key_value(&id)) else { continue };
+        let Some((key, text)) = spec_id(module, constant).and_then(|id| by_id.get(&id)) else { continue };
         let (op, operands) = encode(module, constant, text, lengths.contains(&constant)).map_err(|wanted| {
-            let message = format!("the specialization constant with the id {id} takes {wanted}, not `{text}`");
+            let message = format!("the specialization constant with {key} takes {wanted}, not `{text}`");
             Diagnostic::error(message).at(module.place(constant))
         })?;
         module.rewrite(constant, op, &operands);

@@ -12,7 +12,7 @@ use crate::spec::{Dim, Entry, EnumKind, ImageFormat, Op, OpClass, Scope, Section
 /// The capabilities whose every use shows in the grammar or in [`Needs::note_unlisted`]. All others always stay.
 #[rustfmt::skip]
 const TRIMMABLE: &[Capability] = &[
-    Float16, Float64, Int8, Int16, Int64, Int64Atomics, Linkage,
+    Float16, Float64, Int8, Int16, Int64, Int64Atomics, Linkage, VariablePointers, VariablePointersStorageBuffer,
     StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16,
     StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8,
     Geometry, Tessellation, GeometryStreams, TransformFeedback, ClipDistance, CullDistance, SampleRateShading,
@@ -139,6 +139,9 @@ impl Needs {
             _ => &[],
         };
         self.capabilities.extend(needed);
+        if may_need_variable_pointers(module, id) {
+            self.capabilities.extend([VariablePointers, VariablePointersStorageBuffer]);
+        }
         let is_subgroup = |arg| module.index_value(arg) == Some(Scope::Subgroup.word());
         if matches!(module.op(id).class(), OpClass::Atomic | OpClass::Barrier)
             && module.operands(id).ids().any(is_subgroup)
@@ -196,6 +199,26 @@ fn lacks_format(module: &Module, access: Id) -> bool {
     image.is_none_or(|ty| {
         module.word(ty, 6) == ImageFormat::Unknown.word() && module.word(ty, 1) != Dim::SubpassData.word()
     })
+}
+
+/// Whether `id` holds a logical pointer, or gets one otherwise than from a variable.
+fn may_need_variable_pointers(module: &Module, id: Id) -> bool {
+    let is_logical = |ty| matches!(module.decode_type(ty), Type::Pointer { class, .. } if class != StorageClass::PhysicalStorageBuffer);
+    match module.op(id) {
+        Op::Variable | Op::AccessChain | Op::InBoundsAccessChain | Op::ImageTexelPointer | Op::TypeFunction => false,
+        Op::FunctionParameter => {
+            matches!(module.storage_class(id), Some(StorageClass::StorageBuffer | StorageClass::Workgroup))
+        }
+        Op::FunctionCall | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => {
+            let is_declared = |arg| {
+                module.op(id) == Op::FunctionCall && matches!(module.op(arg), Op::Variable | Op::FunctionParameter)
+            };
+            let values = module.operands(id).ids().chain([id]);
+            values.filter(|&arg| !is_declared(arg)).filter_map(|arg| module.result_type(arg)).any(is_logical)
+        }
+        op if op.is_type() => module.operands(id).ids().any(is_logical),
+        _ => module.result_type(id).is_some_and(is_logical),
+    }
 }
 
 fn is_long(module: &Module, value: Id) -> bool {

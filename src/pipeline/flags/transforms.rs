@@ -47,9 +47,12 @@ pub const TRANSFORMS: &[Flag] = &[
         |text| SpecValues::parse(text, ':').map(|values| Pass::Transform(Transform::SetSpecDefaults(values))),
     )
     .changes_meaning(),
-    pass_with("--specialize", "ID=VALUE,...", "Freeze these specialization constants, and keep the others", |text| {
-        SpecValues::parse(text, '=').map(|values| Pass::Transform(Transform::Specialize(values)))
-    })
+    pass_with(
+        "--specialize",
+        "ID=VALUE,...",
+        "Freeze these specialization constants, by id or by name, and keep the others",
+        |text| SpecValues::parse(text, '=').map(|values| Pass::Transform(Transform::Specialize(values))),
+    )
     .ours()
     .changes_meaning(),
     pass_with("--switch-descriptorset", "FROM:TO", "Move the resources of one descriptor set to another", switch_set)

@@ -67,9 +67,7 @@ fn move_inputs_into_code(module: &mut Module, meaning: &Meaning, function: &mut 
             stores.push(store);
         }
     }
-    let entry = &mut function.blocks[BlockRef::entry()].body;
-    let start = entry.iter().rposition(|&id| module.op(id).is_variable()).map_or(0, |last| last + 1);
-    entry.splice(start..start, stores);
+    function.start_with(module, stores);
 }
 
 struct Rewriter<'a> {
