@@ -1,7 +1,7 @@
-//! This tool beside `spirv-opt`: `cargo bench --bench compare -- [--no-large] [FOLDER]`.
+//! This tool beside `spirv-opt` and `spirv-val`: `cargo bench --bench compare -- [--no-large] [FOLDER]`.
 //!
 //! Prints time, peak memory and size as Markdown tables, for the `.spv` files below FOLDER and for generated modules
-//! at two sizes. Both tools validate their input, as they do by default. It needs Linux, and `spirv-opt`, GNU `time`,
+//! at two sizes. Both tools validate their input, as they do by default. It needs Linux, and SPIRV-Tools, GNU `time`,
 //! `timeout` and `prlimit` on the `PATH`.
 
 mod measure;
@@ -18,6 +18,8 @@ use measure::{CAP_GIB, CAP_SECONDS, Cost, Size, capped, time};
 const OURS: &[&str] = &[env!("CARGO_BIN_EXE_spvasm-opt")];
 /// Real shaders use scalar layouts, which `spirv-opt` refuses unless told.
 const THEIRS: &[&str] = &["spirv-opt", "--scalar-block-layout"];
+const VALIDATORS: [&[&str]; 2] =
+    [&["spirv-val", "--scalar-block-layout"], &[env!("CARGO_BIN_EXE_spvasm-opt"), "check", "--scalar-block-layout"]];
 const TOOLS: [(&str, &[&str]); 2] = [("spirv-opt", THEIRS), ("spvasm-opt", OURS)];
 /// A time is the best of this many runs, unless one takes longer than `LONG`.
 const RUNS: usize = 3;
@@ -41,9 +43,11 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
         ["-O", "-Os"].into_iter().for_each(|recipe| compare_shaders(&shaders, recipe, scratch.path()));
+        validate_shaders(&shaders);
     }
     if !args.iter().any(|arg| arg == "--no-large") {
         compare_large_modules(scratch.path());
+        validate_large_modules(scratch.path());
     }
     ExitCode::SUCCESS
 }
@@ -120,28 +124,68 @@ fn best_of(words: impl Fn(usize) -> Vec<OsString>) -> Result<Cost, String> {
     Ok(Cost { time: reruns.fold(first.time, Duration::min), ..first })
 }
 
+/// Each shape at two sizes, with its name. A module replaces the one before it.
+fn large_modules(scratch: &Path) -> impl Iterator<Item = (&'static str, PathBuf)> {
+    let [text, binary] = ["large.spvasm", "large.spv"].map(|name| scratch.join(name));
+    let sized = shapes::SHAPES.iter().flat_map(|shape| [(shape, shape.pieces), (shape, 10 * shape.pieces)]);
+    sized.map(move |(shape, pieces)| {
+        fs::write(&text, shape.assembly(pieces)).expect("the module can be written");
+        time(&optimize(OURS, "as", &text, &binary));
+        (shape.name, binary.clone())
+    })
+}
+
+fn validate_shaders(shaders: &[PathBuf]) {
+    println!("\n{} shaders, validated\n\n| | Time | Speed |\n|---|--:|--:|", shaders.len());
+    let [theirs, ours] =
+        VALIDATORS.map(|tool| shaders.iter().map(|shader| time(&command(tool, [shader]))).sum::<Duration>());
+    let batch = time(&command(&[VALIDATORS[1], &["-j1"]].concat(), shaders));
+    let rows = [
+        ("spirv-val, a process for each", theirs),
+        ("check, a process for each", ours),
+        ("check, one batch on one core", batch),
+    ];
+    for (name, time) in rows {
+        println!("| {name} | {:.3} s | {:.1}x |", time.as_secs_f64(), theirs.div_duration_f64(time));
+    }
+}
+
+fn validate_large_modules(scratch: &Path) {
+    println!(
+        "\nGenerated modules, validated\n\n| Shape | Instructions | spirv-val | check | Speed |\n|---|--:|--:|--:|--:|"
+    );
+    for (name, input) in large_modules(scratch) {
+        let results = VALIDATORS.map(|tool| best_of(|_| command(tool, [&input])));
+        let speed = speed(results.each_ref().map(|result| result.as_ref().ok().copied()));
+        let cells = results.map(|result| result.map_or_else(|reason| reason, seconds));
+        println!("| {name} | {} | {} | {speed} |", Size::of(&input).instructions, cells.join(" | "));
+    }
+}
+
+/// How many times faster the second run was, if both ended.
+fn speed([theirs, ours]: [Option<Cost>; 2]) -> String {
+    theirs
+        .zip(ours)
+        .map(|(theirs, ours)| format!("{:.0}x", theirs.time.div_duration_f64(ours.time)))
+        .unwrap_or_default()
+}
+
 fn compare_large_modules(scratch: &Path) {
     println!("\nGenerated modules, `-O`, each run capped at {CAP_SECONDS} s and {CAP_GIB} GiB\n");
     let headings = TOOLS.map(|(name, _)| format!("{name}: time | Peak memory | Instructions left")).join(" | ");
     println!("| Shape | Instructions | {headings} | Speed |\n|---|{}", "--:|".repeat(8));
-    let [text, input] = ["large.spvasm", "large.spv"].map(|name| scratch.join(name));
-    for (shape, pieces) in shapes::SHAPES.iter().flat_map(|shape| [(shape, shape.pieces), (shape, 10 * shape.pieces)]) {
-        fs::write(&text, shape.assembly(pieces)).expect("the module can be written");
-        time(&optimize(OURS, "as", &text, &input));
+    for (name, input) in large_modules(scratch) {
         let results = TOOLS.map(|(_, tool)| {
             let folder = tempfile::tempdir_in(scratch).expect("a temporary folder can be made");
             let output = |run: usize| folder.path().join(format!("{run}.spv"));
             best_of(|run| optimize(tool, "-O", &input, &output(run))).map(|cost| (cost, Size::of(&output(0))))
         });
-        let speed = match &results {
-            [Ok((theirs, _)), Ok((ours, _))] => format!("{:.0}x", theirs.time.div_duration_f64(ours.time)),
-            _ => String::new(),
-        };
+        let speed = speed(results.each_ref().map(|result| result.as_ref().ok().map(|found| found.0)));
         let cells = results.map(|result| match result {
             Ok((cost, size)) => format!("{} | {} | {}", seconds(cost), mebibytes(cost), size.instructions),
             Err(reason) => format!("{reason} | |"),
         });
-        println!("| {} | {} | {} | {speed} |", shape.name, Size::of(&input).instructions, cells.join(" | "));
+        println!("| {name} | {} | {} | {speed} |", Size::of(&input).instructions, cells.join(" | "));
     }
 }
 

@@ -19,7 +19,7 @@ pub const RULES: &[Rule] = &[
     Rule::each("arithmetic.derivative", |op| op.class() == OpClass::Derivative, derivative),
     Rule::each("conversion.bits", ops!(Bitcast | BitcastExtractEXT), bits),
     Rule::each("conversion.pointer-cast", ops!(Bitcast), pointer_cast).pedantic(),
-    Rule::each("conversion.float", ops!(FConvert), other_float),
+    Rule::each("conversion.component", ops!(FConvert | UConvert | SConvert), other_component),
     Rule::each("conversion.vector-kind", is_per_component, one_kind_of_vector)
         .when(|cx| cx.has_any(&[Capability::CooperativeVectorNV, Capability::LongVectorEXT])),
     Rule::each("conversion.address", ops!(ConvertPtrToU | ConvertUToPtr), address),
@@ -260,8 +260,13 @@ fn pointer_cast(inst: &Subject) -> Verdict {
 }
 
 /// The signature lets floats with an encoding, and the components of cooperative matrices, keep their width.
-fn other_float(inst: &Subject) -> Verdict {
-    require!(inst.component(inst.type_at(0)?) != inst.component(inst.result()?), "the component types must differ");
+fn other_component(inst: &Subject) -> Verdict {
+    let is_other_encoding =
+        inst.op == Op::FConvert && inst.component(inst.type_at(0)?) != inst.component(inst.result()?);
+    require!(
+        is_other_encoding || inst.shape_at(0)?.width != inst.result_shape().width,
+        "the component types must differ"
+    );
     Ok(())
 }
 

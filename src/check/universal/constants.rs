@@ -7,6 +7,7 @@ use crate::check::frame::*;
 pub const RULES: &[Rule] = &[
     Rule::each("constant.types", Op::is_constant, check).safety(),
     Rule::each("constant.operation", ops!(SpecConstantOp), available_operation),
+    Rule::each("constant.padding", ops!(Constant | SpecConstant), padding),
     Rule::each("constant.null", ops!(ConstantNull), null),
     Rule::each("constant.data", ops!(ConstantDataKHR | SpecConstantDataKHR), data),
     Rule::each("constant.size-of", ops!(ConstantSizeOfEXT), size_of),
@@ -115,6 +116,19 @@ fn available_operation(inst: &Subject) -> Verdict {
         }
         _ => fail!("{} is not an operation that a constant can have", op.name()),
     }
+    Ok(())
+}
+
+/// The bits of a literal above its type's width repeat the sign of a signed integer, and are 0 otherwise.
+fn padding(inst: &Subject) -> Verdict {
+    let (Shape { kind, width, .. }, last) = (inst.result_shape(), inst.operands.words().next_back().unwrap_or(0));
+    let unused = (32 - u32::from(width) % 32) % 32;
+    let extended = if kind == Kinds::SINT {
+        ((last << unused).cast_signed() >> unused).cast_unsigned()
+    } else {
+        last << unused >> unused
+    };
+    require!(last == extended, "the literal has bits beyond the width of its type");
     Ok(())
 }
 

@@ -8,23 +8,13 @@ use crate::listing::{Inst, Listing};
 use crate::spec::{DebugOp, Import};
 
 use super::ids::{is_annotation, is_core_code};
+use super::signatures;
 
 pub const RULES: &[Rule] = &[
     Rule::listing("layout.order", |listing| Vec::from_iter(order(listing).err())),
     Rule::module("layout.between-functions", between_functions).safety(),
     Rule::listing("layout.forward-reference", |listing| Vec::from_iter(forward_references(listing).err())),
-    Rule::each(
-        "layout.outside-function",
-        |op| {
-            !op.is_type()
-                && !op.is_constant()
-                && !op.is_variable()
-                && op.section() == Section::Globals
-                && is_core_code(op)
-        },
-        outside_function,
-    )
-    .safety(),
+    Rule::each("layout.outside-function", is_code, outside_function).safety(),
 ];
 
 /// How far a function has come. Each stage has instructions that a later one may not have.
@@ -218,8 +208,18 @@ fn describe(section: Section) -> &'static str {
     }
 }
 
+fn is_code(op: Op) -> bool {
+    let declares = op.is_type()
+        || op.is_constant()
+        || op.is_variable()
+        || op.is_graph_part()
+        || matches!(op, Op::ConstantPipeStorage | Op::GraphConstantARM | Op::Undef);
+    op.section() == Section::Globals && !declares && (is_core_code(op) || signatures::is_described(op))
+}
+
+#[inline]
 fn outside_function(inst: &Subject) -> Verdict {
-    let may_be_global = || inst.op == Op::Undef || is_annotation(inst, inst.id) || inst.has(Capability::GraphARM);
+    let may_be_global = || is_annotation(inst, inst.id) || inst.has(Capability::GraphARM);
     require!(inst.facts[inst.id].home != GLOBAL || may_be_global(), "it must stand in a block of a function");
     Ok(())
 }

@@ -1,13 +1,16 @@
 //! Structured control flow: constructs nest, are entered at their headers, and are left only by their exits.
 //!
-//! Blocks that no path of branches, merges and continue targets reaches are exempt.
+//! Blocks that no path of branches, merges and continue targets reaches are exempt, but for their back edges.
 
 use crate::analysis::Constructs;
 use crate::base::Table;
 use crate::check::frame::*;
 use crate::ir::{BlockRef, Function, Module};
 
-pub const RULES: &[Rule] = &[Rule::function("flow.structure", check).safety().when(|cx| cx.is_shader())];
+pub const RULES: &[Rule] = &[
+    Rule::function("flow.structure", check).safety().when(|cx| cx.is_shader()),
+    Rule::function("flow.unreachable-cycle", unreachable_cycles).when(|cx| cx.is_shader()),
+];
 
 #[derive(Clone, Copy, Default)]
 struct Notes {
@@ -248,5 +251,55 @@ impl Structure<'_> {
             }
         }
         Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visit {
+    New,
+    Open,
+    Done,
+}
+
+/// Even where nothing runs, a loop has its own continue target, and a cycle closes at a loop header. The search starts at the blocks that nothing leads to.
+fn unreachable_cycles(cx: &Context, flow: &Flow, report: &mut Report) {
+    let (blocks, Some(Constructs { cfg, dominators, .. })) = (&flow.function.blocks, &flow.constructs) else { return };
+    if dominators.preorder().len() == blocks.len() {
+        return;
+    }
+    for (_, block) in blocks.iter().filter(|&(at, _)| !dominators.is_reachable(at)) {
+        let target = block.merge_targets(cx.module).and_then(|merge| merge.continue_target);
+        if target.is_some_and(|target| dominators.is_reachable(flow.block_of(cx, target))) {
+            report.each(block.merge, |_| fail!("the continue target can be reached without passing this header"));
+        }
+    }
+    let mut visits: Table<BlockRef, Visit> =
+        blocks.keys().map(|at| if dominators.is_reachable(at) { Visit::Done } else { Visit::New }).collect();
+    let sources = blocks.keys().filter(|&at| cfg.predecessors[at].is_empty());
+    for root in sources.chain(blocks.keys()) {
+        let mut stack = Vec::new();
+        if visits[root] == Visit::New {
+            visits[root] = Visit::Open;
+            stack.push((root, cfg.successors[root].iter()));
+        }
+        while let Some((from, successors)) = stack.last_mut() {
+            match successors.next() {
+                Some(&to) if visits[to] == Visit::New => {
+                    visits[to] = Visit::Open;
+                    stack.push((to, cfg.successors[to].iter()));
+                }
+                Some(&to) if visits[to] == Visit::Open && !blocks[to].is_loop_header(cx.module) => {
+                    if blocks[*from].targets(cx.module).any(|label| label == blocks[to].label) {
+                        let message = format!("it branches back to {}, which is not a loop header", flow.name(cx, to));
+                        report.at(blocks[*from].terminator, Err(message.into()));
+                    }
+                }
+                Some(_) => {}
+                None => {
+                    visits[*from] = Visit::Done;
+                    stack.pop();
+                }
+            }
+        }
     }
 }

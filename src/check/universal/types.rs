@@ -17,10 +17,10 @@ pub const RULES: &[Rule] = &[
     Rule::each("type.forward-pointer", ops!(TypeForwardPointer), forward_pointer).safety(),
     Rule::module("type.duplicate", distinct),
     Rule::each("type.integer", ops!(TypeInt), integer),
-    Rule::each("type.signedness", ops!(TypeInt), signedness).when(|cx| cx.has(Capability::Kernel)),
+    Rule::each("type.signedness", ops!(TypeInt), signedness),
     Rule::each("type.float", ops!(TypeFloat), float),
     Rule::each("type.vector", ops!(TypeVector | TypeVectorIdEXT | TypeMatrix), lanes),
-    Rule::each("type.array", ops!(TypeArray), default_length),
+    Rule::each("type.array", ops!(TypeArray), default_length).pedantic(),
     Rule::each("type.struct", ops!(TypeStruct), members),
     Rule::each("type.pointer", ops!(TypePointer), pointee),
     Rule::each("type.buffer", ops!(TypeBufferEXT), buffer),
@@ -59,10 +59,7 @@ fn shape(inst: &Subject) -> Verdict<Shape> {
     let scalar = |kind, width| Shape { form: Form::Scalar, kind, width, lanes: 1 };
     Ok(match inst.op {
         Op::TypeBool => scalar(Kinds::BOOL, 0),
-        Op::TypeInt => {
-            require!(inst.word_at(1)? <= 1, "the signedness must be 0 or 1");
-            scalar(if inst.word_at(1)? == 0 { Kinds::UINT } else { Kinds::SINT }, width(inst)?)
-        }
+        Op::TypeInt => scalar(if inst.word_at(1)? == 0 { Kinds::UINT } else { Kinds::SINT }, width(inst)?),
         Op::TypeFloat => scalar(if inst.operands.len() > 1 { Kinds::ENCODED } else { Kinds::IEEE }, width(inst)?),
         Op::TypeVector => vector(inst, Some(inst.word_at(1)?))?,
         Op::TypeVectorIdEXT => {
@@ -167,10 +164,12 @@ fn distinct(cx: &Context, report: &mut Report) {
     let may_repeat: fn(Op) -> bool = ops!(
         TypeArray | TypeRuntimeArray | TypeStruct | TypePointer | TypeUntypedPointerKHR | TypeNodePayloadArrayAMDX
     );
-    let unique =
-        cx.section(Section::Globals).filter(|&id| cx.facts[id].role == Role::Type && !may_repeat(cx.op_of(id)));
+    let unique = cx
+        .section(Section::Globals)
+        .filter(|&id| cx.op_of(id) == Op::TypeForwardPointer || cx.op_of(id).is_type() && !may_repeat(cx.op_of(id)));
     let mut declared = FxHashMap::default();
     report.each(unique, |inst| match declared.insert((inst.op, cx.module.operands(inst.id)), inst.id) {
+        Some(_) if inst.op == Op::TypeForwardPointer => fail!("the pointer is already declared ahead"),
         Some(first) => fail!("{} is the same type; only aggregates and pointers may be declared twice", cx.name(first)),
         None => Ok(()),
     });
@@ -201,10 +200,12 @@ fn integer(inst: &Subject) -> Verdict {
     Ok(())
 }
 
-/// Kernels with signed integers of other widths are in use.
+/// `spirv-val` looks only at 32-bit integers, and kernels with signed ones of other widths are in use.
 fn signedness(inst: &Subject) -> Verdict {
-    let Shape { kind, width, .. } = inst.shape(inst.id);
-    require!(kind == Kinds::UINT || width != 32 && !inst.options.pedantic, "a kernel's integers have no signedness");
+    if inst.word_at(0)? == 32 || inst.options.pedantic {
+        require!(inst.word_at(1)? <= 1, "the signedness must be 0 or 1");
+        require!(inst.word_at(1)? == 0 || !inst.has(Capability::Kernel), "a kernel's integers have no signedness");
+    }
     Ok(())
 }
 

@@ -36,6 +36,10 @@ pub fn is_core(op: Op) -> bool {
     core::of(op).is_some()
 }
 
+pub fn is_described(op: Op) -> bool {
+    [core::of, ray_tracing::of, kernels::of, vendors::of, pedantic].iter().any(|table| table(op).is_some())
+}
+
 #[inline]
 pub fn check(inst: &Subject) -> Verdict {
     fit(inst, core::of)
