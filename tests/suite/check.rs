@@ -72,6 +72,16 @@ fn each_case_breaks_its_rule_and_no_other() {
 }
 
 #[test]
+fn each_rule_has_a_case() {
+    /// The command line has that limit while it reads, so a test below goes through the library.
+    const UNREADABLE: &str = "limit.id-bound";
+    let cases = cases::all();
+    let is_tested = |id: &str| id == UNREADABLE || cases.iter().any(|case| case.rule.as_deref() == Some(id));
+    let untested: Vec<_> = cases::rules().into_keys().filter(|id| !is_tested(id)).collect();
+    assert!(untested.is_empty(), "{untested:?}");
+}
+
+#[test]
 fn the_library_takes_a_limit_on_the_id_bound() {
     let mut options = CheckOptions::default();
     options.limits.max_id_bound = 100;
