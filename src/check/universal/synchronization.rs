@@ -9,7 +9,8 @@ pub const RULES: &[Rule] = &[
     Rule::each("sync.group-scope", |op| op.takes(OperandKind::IdScope) && is_of_group(op), scopes).pedantic(),
     Rule::each("sync.semantics", |op| op.takes(OperandKind::IdMemorySemantics), all_semantics),
     Rule::each("atomic.types", is_atomic, atomic_types).safety(),
-    Rule::each("atomic.class", is_atomic, atomic_class),
+    // Vulkan has a shorter list of its own.
+    Rule::each("atomic.class", is_atomic, atomic_class).when(|cx| !cx.is_vulkan()),
     Rule::each("atomic.width", is_atomic, atomic_width),
     // Vulkan and its memory model have their own, stricter rule.
     Rule::each("atomic.order", is_atomic, order)
