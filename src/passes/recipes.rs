@@ -67,6 +67,9 @@ impl Recipe {
 
     /// Deals with what the engines have left illegal.
     fn legalize<E>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
+        if step(&Pass::Legalize(Legalize::Loops), module)? {
+            self.settle(module, step)?;
+        }
         // Each round frees the resources that came out of those of the round before.
         while step(&Pass::Legalize(Legalize::Resources), module)? {
             self.settle(module, step)?;

@@ -1,8 +1,24 @@
 //! Drops the descriptions that serve only others, once none of those is left.
 
 use crate::base::{Id, Scratch};
-use crate::ir::Module;
+use crate::edit::descriptions::forget_locals;
+use crate::ir::{Function, Module};
+use crate::listing::Operands;
 use crate::spec::{DebugOp, Section};
+
+/// A parameter that was inlined is said to be its argument. That alone must not keep a global.
+pub(super) fn release_unused_variables(module: &mut Module) -> bool {
+    let mut unused = Scratch::default();
+    module.globals().iter().filter(|&&id| module.op(id).is_variable()).for_each(|&id| _ = unused.mark(id));
+    for id in module.functions.iter().flat_map(Function::insts).filter(|&id| !module.is_debug(id)) {
+        module.operands(id).ids().for_each(|arg| unused.remove(arg));
+    }
+    module.edit_functions(|module, function| {
+        let count = function.body().count();
+        forget_locals(module, function, |id| unused.contains(id));
+        function.body().count() < count
+    })
+}
 
 pub(super) fn drop_unmentioned(module: &mut Module) -> bool {
     let mut pending = Vec::new();

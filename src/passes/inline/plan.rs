@@ -1,14 +1,14 @@
 //! Decides which calls to inline.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::returns::{can_wrap, needs_wrapper};
 use crate::analysis::{CallGraph, Constructs, FunctionRef};
 use crate::base::{Handle, Id, Scratch, Table, limits};
 use crate::ir::views::{Call, FunctionHeader, Load};
-use crate::ir::{Function, Module};
+use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
-use crate::meaning::Content;
+use crate::meaning::{Content, Meaning, Motion, is_handle};
 use crate::passes::budget::Budget;
 use crate::passes::facts::Facts;
 use crate::passes::legalize::needs_caller;
@@ -37,6 +37,9 @@ pub(super) struct Callee {
     is_wanted: bool,
     is_pinned: bool,
     sites: usize,
+    /// How many functions have those.
+    callers: usize,
+    last_caller: Option<FunctionRef>,
     /// These count the calls that are inlined into it.
     size: usize,
     depth: u32,
@@ -70,6 +73,7 @@ impl Plan {
         for &at in order.iter().rev() {
             callees[at].depth = survey(module, &module.functions[at.index()], &mut sites);
             for &(call, callee) in &graph.calls[at] {
+                callees[callee].callers += usize::from(callees[callee].last_caller.replace(at) != Some(at));
                 callees[callee].is_illegal |=
                     inline == Inline::Legalizing && passes_other_types(module, call, &module.functions[callee.index()]);
                 callees[callee].is_in_continue |=
@@ -201,13 +205,13 @@ fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inli
         && match inline {
             Inline::All => may_inline,
             Inline::Opaque => may_inline && is_opaque(),
-            Inline::Smaller => may_inline && saves_words(module, function, callee),
+            Inline::Smaller => may_inline && saves_words(module, &facts.meaning, function, callee),
             Inline::Legalizing => may_inline || callee.is_illegal || is_opaque(),
         }
         && can_return()
 }
 
-fn saves_words(module: &Module, function: &Function, callee: &Callee) -> bool {
+fn saves_words(module: &Module, meaning: &Meaning, function: &Function, callee: &Callee) -> bool {
     /// A variable and a store, with which a caller passes a value by pointer.
     const TEMPORARY: usize = 7;
     /// The average instruction, for those that come from the function's own callees.
@@ -224,9 +228,27 @@ fn saves_words(module: &Module, function: &Function, callee: &Callee) -> bool {
             || module.view(id).is_some_and(|Load { pointer }| is_local_pointer(pointer))
             || function.blocks.len() == 1 && (module.op(id) == Op::Label || module.op(id).is_return())
     };
-    let copy = own().filter(|&id| !is_frame(id)).map(words).sum::<usize>().saturating_add(nested);
+    let invariant = find_invariant(module, meaning, function);
+    let shared: usize = invariant.iter().map(|&id| words(id)).sum();
+    let copy =
+        own().filter(|&id| !is_frame(id) && !invariant.contains(&id)).map(words).sum::<usize>().saturating_add(nested);
     let call =
         4 + function.params.iter().map(|&param| 1 + if is_local_pointer(param) { TEMPORARY } else { 0 }).sum::<usize>();
     let freed = if callee.is_pinned { 0 } else { own().map(words).sum::<usize>().saturating_add(nested) };
-    copy.saturating_mul(callee.sites) <= (call * callee.sites).saturating_add(freed)
+    let copies = copy.saturating_mul(callee.sites).saturating_add(shared * callee.callers);
+    copies <= (call * callee.sites).saturating_add(freed)
+}
+
+/// What the first block computes alike at every call. The copies in one caller will mostly be merged.
+fn find_invariant(module: &Module, meaning: &Meaning, function: &Function) -> FxHashSet<Id> {
+    let entry = &function.blocks[BlockRef::entry()].body;
+    let mut varying: FxHashSet<Id> = function.params.iter().copied().collect();
+    let mut invariant = FxHashSet::default();
+    for &id in entry.iter().filter(|&&id| !module.is_debug(id)) {
+        let is_same = meaning.may_move(module, id, Motion::Recompute)
+            && !is_handle(module, id)
+            && !module.operands(id).ids().any(|arg| varying.contains(&arg));
+        if is_same { &mut invariant } else { &mut varying }.insert(id);
+    }
+    invariant
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Constructs;
 use crate::base::{Handle, Id, limits};
-use crate::ir::views::{Branch, BranchConditional, ReturnValue, View};
+use crate::ir::views::{Branch, BranchConditional, ReturnValue, Store, View};
 use crate::ir::{Block, BlockRef, Function, Module, Origin};
 use crate::listing::Operands;
 use crate::meaning::{Content, Meaning, holds_of_contents};
@@ -121,11 +121,37 @@ pub(super) fn make_single_exit(
     cfg::arrange(module, function);
     if !left.is_empty() {
         function.match_phis(module);
+        let first_carrier = module.id_count();
         repair::restore_dominance(module, meaning, function);
+        reset_carriers(module, meaning, function, first_carrier);
     }
     // In the caller they would seem to keep their values from one call to the next, all the way round its loops.
     promoter.promote(module, function, |variable| variable.index() >= old_ids);
     true
+}
+
+/// A value that leaves a loop through a variable was computed on the last trip. Saying so spares the phis that would
+/// keep the one of the trip before, for the return that does not need it.
+fn reset_carriers(module: &mut Module, meaning: &Meaning, function: &mut Function, first_carrier: usize) {
+    if module.id_count() == first_carrier {
+        return;
+    }
+    let constructs = Constructs::new(module, function);
+    let mut resets = Vec::new();
+    for (at, block) in function.blocks.iter() {
+        let stores = block.body.iter().filter_map(|&id| module.view::<Store>(id));
+        for Store { pointer, value } in stores.filter(|store| store.pointer.index() >= first_carrier) {
+            let ty = module.type_of(value);
+            if module.op(pointer) == Op::Variable && meaning.legality.allows_phi(module, ty) {
+                let loops = std::iter::successors(constructs.around(at).in_loop, |&at| constructs.around(at).in_loop);
+                resets.extend(loops.map(|header| (header, pointer, ty)));
+            }
+        }
+    }
+    for (header, carrier, ty) in resets {
+        let undef = module.undef(ty);
+        function.blocks[header].body.push(module.new_store(carrier, undef, Origin::default()));
+    }
 }
 
 /// Leaves in the entry block only what must stay there.

@@ -31,6 +31,8 @@ use crate::ir::Module;
 pub enum Legalize {
     /// Gives instructions the form that suits the operands which the engines have found for them.
     Operands,
+    /// Asks for the loops to be unrolled that keep an offset from being constant.
+    Loops,
     /// Carries a number in place of a resource that is chosen at run time.
     Resources,
     /// Leaves one critical section in each entry point, which must have one return.
@@ -47,6 +49,7 @@ pub fn run(module: &mut Module, step: Legalize, facts: &Facts, budget: &mut Budg
                 | interpolation::trace_interpolants(module, function)
                 | offsets::mark_constant_offsets(module, function)
         }),
+        Legalize::Loops => module.edit_functions(|module, function| offsets::unroll_for_offsets(module, function)),
         Legalize::Resources => {
             module.edit_functions(|module, function| resources::replace_choices(module, meaning, function, budget))
         }

@@ -1,9 +1,13 @@
 //! Texel offsets that have turned out to be constant.
 
+use rustc_hash::FxHashSet;
+
 use crate::base::Id;
+use crate::ir::views::LoopMerge;
 use crate::ir::{Function, Module};
 use crate::listing::Operand::Word;
-use crate::spec::{ImageOperands, OpClass};
+use crate::listing::Operands;
+use crate::spec::{ImageOperands, LoopControl, Op, OpClass};
 
 /// Vulkan allows `Offset` on gathers only, and `ConstOffset` on all that takes an offset.
 pub(super) fn mark_constant_offsets(module: &mut Module, function: &Function) -> bool {
@@ -15,6 +19,34 @@ pub(super) fn mark_constant_offsets(module: &mut Module, function: &Function) ->
             module.operands_mut(id)[offset.mask_at] = Word(mask);
             changed = true;
         }
+    }
+    changed
+}
+
+/// Marks `Unroll` the loops whose counters an offset is computed from, unless they say otherwise.
+pub(super) fn unroll_for_offsets(module: &mut Module, function: &Function) -> bool {
+    let needs_constant = |&id: &Id| {
+        !matches!(
+            module.op(id),
+            Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather
+        )
+    };
+    let offsets = function.body().filter(needs_constant).filter_map(|id| VariableOffset::of(module, id));
+    let (mut pending, mut sources): (Vec<Id>, _) = (offsets.map(|offset| offset.value).collect(), FxHashSet::default());
+    while let Some(id) = pending.pop() {
+        if sources.insert(id) {
+            pending.extend(module.operands(id).ids());
+        }
+    }
+    let mut changed = false;
+    for block in function.blocks.values().filter(|block| block.phis.iter().any(|phi| sources.contains(phi))) {
+        let Some(merge) = block.merge else { continue };
+        module.update(merge, |LoopMerge { control, .. }| {
+            if !control.intersects(LoopControl::UNROLL) && !control.intersects(LoopControl::DONT_UNROLL) {
+                control.0 |= LoopControl::UNROLL.0;
+                changed = true;
+            }
+        });
     }
     changed
 }

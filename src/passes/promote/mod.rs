@@ -238,8 +238,8 @@ impl<'a> Promoter<'a> {
             function.blocks[at].body.clear();
             function.blocks[at].body.append(&mut body);
         }
-        let remarks = std::mem::take(&mut self.remarks).made;
-        if !self.needed.is_empty() || !remarks.is_empty() {
+        let remarks = std::mem::take(&mut self.remarks);
+        if !self.needed.is_empty() || !remarks.made.is_empty() {
             let history = values.into_history();
             self.fill_needed_phis(module, function, cfg, &history);
             self.place_phis(module, function, &phis);
@@ -289,10 +289,7 @@ impl<'a> Promoter<'a> {
             {
                 // Without phis, a store on some paths leaves no trace in `values`.
                 let is_known = self.variables[slot].may_have_phis || self.variables[slot].stored_in.len() <= 1;
-                self.remarks.declare(module, slot, id, at);
-                body.extend(
-                    values.get(slot).filter(|_| is_known).map(|value| self.remarks.say(module, id, &[], value, None)),
-                );
+                body.extend(self.remarks.declare(module, slot, id, at, values.get(slot).filter(|_| is_known)));
             }
             return;
         };
@@ -344,11 +341,18 @@ impl<'a> Promoter<'a> {
     }
 
     /// A phi that no code reads is not made for debug information either, which gets its twin or `OpUndef`.
-    fn mend_remarks(&self, module: &mut Module, function: &Function, cfg: &Cfg, history: &History, remarks: &[Id]) {
+    fn mend_remarks(
+        &self,
+        module: &mut Module,
+        function: &mut Function,
+        cfg: &Cfg,
+        history: &History,
+        remarks: &Remarks,
+    ) {
         let unread = |module: &Module, remark| {
             module.view(remark).and_then(|DebugVariable { value, .. }| Some((value, self.unread.get(value)?)))
         };
-        let mut phis: Vec<_> = remarks.iter().filter_map(|&remark| unread(module, remark)).collect();
+        let mut phis: Vec<_> = remarks.made.iter().filter_map(|&remark| unread(module, remark)).collect();
         phis.sort_unstable();
         phis.dedup();
         phis.retain(|&(_, (at, _))| {
@@ -359,7 +363,10 @@ impl<'a> Promoter<'a> {
             twins::Unmade { phi, block, incoming: cfg.predecessors[block].iter().map(entry).collect() }
         };
         let twins = twins::find(module, function, &phis.iter().map(unmade).collect::<Vec<_>>());
-        for &remark in remarks {
+        let is_needless =
+            |id| remarks.first.contains(&id) && unread(module, id).is_some_and(|(phi, _)| !twins.contains_key(&phi));
+        function.blocks.values_mut().for_each(|block| block.body.retain(|&id| !is_needless(id)));
+        for &remark in &remarks.made {
             if let Some((phi, _)) = unread(module, remark) {
                 let value = twins.get(&phi).copied().unwrap_or_else(|| module.undef(module.type_of(phi)));
                 module.update(remark, |said: &mut DebugVariable| said.value = value);

@@ -1,6 +1,6 @@
 //! Says in debug information what value a promoted variable has, from its declaration on.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::values::Slot;
@@ -16,16 +16,29 @@ pub(super) struct Remarks {
     declarations: FxHashMap<Slot, SmallVec<[(Id, BlockRef); 1]>>,
     /// What has been said. Some of it is of phis that will not be made.
     pub made: Vec<Id>,
+    /// Those of them that stand for a declaration. Where the value is not known they need not say so.
+    pub first: FxHashSet<Id>,
 }
 
 impl Remarks {
-    pub fn declare(&mut self, module: &Module, slot: Slot, declaration: Id, at: BlockRef) {
+    /// Returns what takes the place of `declaration`, if the variable has a `value` there.
+    pub fn declare(
+        &mut self,
+        module: &mut Module,
+        slot: Slot,
+        declaration: Id,
+        at: BlockRef,
+        value: Option<Id>,
+    ) -> Option<Id> {
         let subject =
             |id| module.view(id).map(|DebugVariable { variable, .. }| (variable, module.rest::<DebugVariable>(id)));
         let declarations = self.declarations.entry(slot).or_default();
         // The variable stands for a parameter only until the next call.
         declarations.retain(|&mut (earlier, _)| subject(earlier) != subject(declaration));
         declarations.push((declaration, at));
+        let remark = self.say(module, declaration, &[], value?, None);
+        self.first.insert(remark);
+        Some(remark)
     }
 
     /// The declarations of `slot` that hold in the block `at`. Takes blocks in the order of the walk.
