@@ -50,6 +50,7 @@ pub const TOPICS: &[&[Rule]] = &[
     vulkan::descriptors::RULES,
     vulkan::images::RULES,
     vulkan::instructions::RULES,
+    vulkan::physical::RULES,
     vulkan::scopes::RULES,
     vulkan::semantics::RULES,
 ];

@@ -56,7 +56,11 @@ fn wide_texels(inst: &Subject) -> Verdict {
 
 fn with_sampler(inst: &Subject) -> Verdict {
     let image = Image::of(inst, inst.id)?;
-    require!(image.sampled != 2, "the image is declared for use without a sampler");
+    require!(
+        image.sampled != 2,
+        vuid = "VUID-StandaloneSpirv-OpTypeSampledImage-06671",
+        "the image is declared for use without a sampler"
+    );
     require!(image.dim != Dim::Buffer || inst.version < Version::V1_6, "from SPIR-V 1.6 on, a buffer has no sampler");
     Ok(())
 }

@@ -89,6 +89,7 @@ fn semantics(inst: &Subject, bits: MemorySemantics) -> Verdict {
     use MemorySemantics as S;
     require!(
         (bits.0 & (ACQUIRES | RELEASES | S::SEQUENTIALLY_CONSISTENT).0).count_ones() <= 1,
+        vuid = "VUID-StandaloneSpirv-MemorySemantics-10865",
         "the semantics may have only one memory order"
     );
     require!(

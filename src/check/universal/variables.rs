@@ -78,6 +78,11 @@ fn boolean(inst: &Subject) -> Verdict {
         Uniform | StorageBuffer | PushConstant | ShaderRecordBufferKHR | AtomicCounter | Image => true,
         _ => false,
     };
+    require!(
+        !is_visible || !matches!(class, Input | Output),
+        vuid = "VUID-StandaloneSpirv-Input-07290",
+        "a Boolean has no bits, so an {class:?} variable holds one only as a built-in"
+    );
     require!(!is_visible, "a Boolean has no bits, so a {class:?} variable cannot hold one");
     Ok(())
 }

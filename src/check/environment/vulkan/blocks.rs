@@ -140,7 +140,7 @@ fn placement(cx: &Context, report: &mut Report) {
     }
 }
 
-/// The room that the options, or the module's bindless handles, give a descriptor.
+/// The room that the options, or the module's bindless handles, give a descriptor. Without either it takes none.
 fn descriptor_extent(cx: &Context, op: Op) -> Option<Extent> {
     let given = match op {
         Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR => cx.options.buffer_descriptor_layout,
@@ -159,10 +159,17 @@ fn descriptor_extent(cx: &Context, op: Op) -> Option<Extent> {
         is_handle.then(|| cx.module.operands(*mode).number() / 8).filter(|&bytes| bytes > 0)
     };
     let (size, alignment) = match given {
-        Some(layout) => (Some(layout.size.get().into()), layout.alignment.get().into()),
-        None => (handle(), handle().unwrap_or(1)),
+        Some(layout) => (layout.size.get().into(), layout.alignment.get().into()),
+        None => (handle().unwrap_or(0), handle().unwrap_or(1)),
     };
-    Some(Extent { category: Category::Scalar, alignment, size })
+    Some(Extent { category: Category::Scalar, alignment, size: Some(size) })
+}
+
+/// The value of the id that `decoration` takes, if that is the `OpConstantSizeOfEXT` of a descriptor whose size is given.
+fn descriptor_size(cx: &Context, decoration: &[Operand]) -> Option<u64> {
+    let constant = decoration.ids().next().filter(|&id| cx.op_of(id) == Op::ConstantSizeOfEXT)?;
+    let extent = descriptor_extent(cx, cx.op_of(cx.module.operands(constant).ids().next()?))?;
+    extent.size.filter(|&size| size > 0).map(|size| layout::round_up(size, extent.alignment))
 }
 
 /// Holds types to one set of rules. What is not stated, or cannot be measured, passes.
@@ -220,7 +227,8 @@ impl<'a> Placement<'a> {
     fn array(&mut self, array: Member, phase: u64) -> Verdict {
         let module = self.cx.module;
         let Some(element) = element_of(self.cx, array.ty).map(|ty| array.element(ty)) else { return Ok(()) };
-        let stride = layout::array_stride(module, array.ty);
+        let by_size = || descriptor_size(self.cx, module.decoration(array.ty, Decoration::ArrayStrideIdEXT)?);
+        let stride = layout::array_stride(module, array.ty).or_else(by_size);
         let count = u64::from(module.part_count(array.ty).unwrap_or(1)).min(SLOT_BYTES);
         (0..count).try_for_each(|index| self.check(element, phase + index * stride.unwrap_or(0)))?;
         match self.layouts.extent(element).zip(stride) {
@@ -231,7 +239,13 @@ impl<'a> Placement<'a> {
 
     fn structure(&mut self, ty: Id, phase: u64) -> Verdict {
         let cx = self.cx;
-        let members = layout::members(cx.module, ty).into_iter().enumerate();
+        let mut members = layout::members(cx.module, ty);
+        for found in cx.module.decorations(ty).filter(|found| found.kind == Decoration::OffsetIdEXT) {
+            if let Some(member) = found.member.and_then(|index| members.get_mut(index as usize)) {
+                member.offset = member.offset.or_else(|| descriptor_size(cx, found.operands));
+            }
+        }
+        let members = members.into_iter().enumerate();
         let mut placed: Vec<_> = members.filter_map(|(index, member)| Some((member.offset?, index, member))).collect();
         placed.sort_by_key(|&(offset, ..)| offset);
         let (mut free, mut is_after_open_end) = (0, false);

@@ -1,11 +1,8 @@
 //! What Vulkan asks of single instructions, other than those on images.
 
-use rustc_hash::FxHashMap;
-
 use crate::check::environment::common::{Variable, root_of, standalone};
 use crate::check::frame::*;
-use crate::ir::views::AccessChain;
-use crate::meaning::layout::{self, Major};
+
 use crate::spec::{FPEncoding, GroupOperation};
 
 const VULKAN: Environments = Environments::VULKAN;
@@ -48,10 +45,6 @@ pub const RULES: &[Rule] = &[
     })
     .vulkan(standalone!("OpUndef-12464"))
     .pedantic(),
-    Rule::module("vulkan.row-major-pointer", row_major_pointers)
-        .vulkan(standalone!("PhysicalStorageBuffer64-04709"))
-        .when(|cx| cx.has(Capability::PhysicalStorageBufferAddresses))
-        .pedantic(),
 ];
 
 fn is_resource(cx: &Context, ty: Id) -> bool {
@@ -190,40 +183,4 @@ fn graph_index(inst: &Subject) -> Verdict {
         Some(index) => fail!(vuid = vuid, "in Vulkan the index {} must be a constant", inst.name(index)),
         None => Ok(()),
     }
-}
-
-/// A physical pointer does not say that it points into a row-major matrix, so it may only be used at once.
-fn row_major_pointers(cx: &Context, report: &mut Report) {
-    let mut members = FxHashMap::default();
-    let mut enters_rows = |chain: Id| -> Option<bool> {
-        let AccessChain { base } = cx.module.view(chain)?;
-        let mut ty = cx
-            .module
-            .pointee(base)
-            .filter(|_| cx.module.storage_class(base) == Some(StorageClass::PhysicalStorageBuffer))?;
-        let mut major = None;
-        for index in cx.module.rest::<AccessChain>(chain).ids() {
-            let index = cx.module.index_value(index).unwrap_or(0);
-            match cx.op_of(ty) {
-                Op::TypeMatrix => return Some(major == Some(Major::Row)),
-                Op::TypeStruct => {
-                    major =
-                        members.entry(ty).or_insert_with(|| layout::members(cx.module, ty)).get(index as usize)?.major
-                }
-                _ => {}
-            }
-            ty = cx.module.part_type(ty, index)?;
-        }
-        None
-    };
-    let code = cx.module.functions.iter().flat_map(|function| function.insts());
-    report.each(code.filter(|&id| !cx.module.is_debug(id)), |inst| {
-        let accessed = usize::from(matches!(inst.op, Op::Load | Op::Store));
-        match inst.operands.ids().skip(accessed).find(|&id| enters_rows(id) == Some(true)) {
-            Some(chain) => {
-                fail!("{} points into a RowMajor matrix, so it can only be loaded from and stored to", cx.name(chain))
-            }
-            None => Ok(()),
-        }
-    });
 }

@@ -11,6 +11,7 @@ pub mod instructions;
 pub mod interfaces;
 pub mod locations;
 pub mod mesh;
+pub mod physical;
 pub mod scopes;
 pub mod semantics;
 pub mod types;
