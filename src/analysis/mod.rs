@@ -1,5 +1,6 @@
 //! Facts about code, as plain values: computed when needed, and stale once the code changes.
 
+mod bounds;
 mod calls;
 mod cfg;
 mod constructs;
@@ -7,8 +8,10 @@ mod dominators;
 mod frontiers;
 mod graph;
 mod memory;
+mod ranges;
 mod termination;
 
+pub use bounds::Bounds;
 pub use calls::{CallGraph, FunctionRef};
 pub use cfg::Cfg;
 pub use constructs::Constructs;
@@ -16,4 +19,5 @@ pub use dominators::Dominators;
 pub use frontiers::{Frontiers, Scoped};
 pub use graph::Adjacency;
 pub use memory::{Memory, Region};
+pub use ranges::Ranges;
 pub use termination::Termination;

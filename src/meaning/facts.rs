@@ -4,6 +4,7 @@ use super::access::Accesses;
 use super::floats::FloatEnvs;
 use super::legality::Legality;
 use super::observable::{Observables, built_ins};
+use super::workgroup::largest_workgroup;
 use crate::base::Id;
 use crate::ir::Module;
 use crate::ir::views::{EntryPoint, Variable};
@@ -16,6 +17,7 @@ pub struct Meaning {
     pub accesses: Accesses,
     pub floats: FloatEnvs,
     pub observables: Observables,
+    pub largest_workgroup: [Option<u32>; 3],
     /// Whether some function may run in a stage that makes ray-tracing calls.
     may_repack: bool,
 }
@@ -28,6 +30,7 @@ impl Meaning {
             accesses: Accesses::new(module),
             floats: FloatEnvs::new(module),
             observables: Observables::new(module),
+            largest_workgroup: largest_workgroup(module),
             may_repack: module.has_capability(Capability::Linkage) || entries.any(|entry| may_repack(entry.model)),
         }
     }

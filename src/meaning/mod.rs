@@ -16,6 +16,7 @@ mod observable;
 mod poison;
 mod reach;
 mod resources;
+mod workgroup;
 
 pub use access::{Access, Accesses, MemoryPlace, Ordering};
 pub use constraints::OperandLimits;

@@ -16,6 +16,8 @@ use crate::spec::{Decoration, Effects, Op, Sharing, StorageClass};
 pub enum Motion {
     /// Out of a branch, so that it also runs where it did not.
     Speculate,
+    /// From the start of both arms of a branch to before it.
+    Anticipate,
     /// Into or out of a construct, past a block where invocations meet again. The same ones reach it.
     CrossMerge,
     /// To where invocations run it together that ran it apart: on different trips of a loop, or for different cases.
@@ -42,6 +44,12 @@ impl Meaning {
             // The promise holds among the invocations that run it here.
             _ if flags.contains(Flags::UNIFORM) => false,
             Motion::Speculate => !flags.contains(Flags::NO_OVERFLOW) && self.is_always_defined(module, id, effects),
+            // Each arm may have had an index that was uniform there.
+            Motion::Anticipate => match module.view(id) {
+                Some(Load { pointer }) => effects == Effects::READS_OPERAND && !needs_uniformity(module, pointer),
+                None if module.op(id).is_access_chain() => effects == Effects::PARTIAL && !needs_uniformity(module, id),
+                None => (effects - Effects::PARTIAL).is_harmless() && self.computes_data(module, id),
+            },
             Motion::CrossMerge => !effects.contains(Effects::CONVERGENT),
             Motion::LeaveLoop => match self.accesses.plain_pointer(module, id) {
                 Some(pointer) => module.op(pointer) == Op::Variable && self.is_own_memory(module, pointer),
@@ -73,6 +81,14 @@ impl Meaning {
         types.any(|ty| self.legality.content(module, ty) == Content::Sealed)
     }
 
+    /// Whether `id` makes numbers from numbers.
+    fn computes_data(&self, module: &Module, id: Id) -> bool {
+        let mut types = module.operands(id).ids().chain([id]).filter_map(|value| module.result_type(value));
+        module.op(id) != Op::Phi
+            && module.result_type(id).is_some()
+            && types.all(|ty| self.legality.allows_computing(module, ty))
+    }
+
     fn is_always_defined(&self, module: &Module, id: Id, effects: Effects) -> bool {
         match module.op(id) {
             Op::AccessChain | Op::InBoundsAccessChain => {
@@ -84,11 +100,7 @@ impl Meaning {
                 effects == Effects::PARTIAL
                     && divisor.is_some_and(|value| (0..value.lanes.len()).all(|lane| value.lane(lane).signed() > 0))
             }
-            _ => {
-                effects.is_harmless()
-                    && module.result_type(id).is_some_and(|ty| self.legality.allows_computing(module, ty))
-                    && !self.is_cooperative(module, id)
-            }
+            _ => effects.is_harmless() && self.computes_data(module, id),
         }
     }
 

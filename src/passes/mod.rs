@@ -4,6 +4,7 @@
 
 // What the engines share.
 mod budget;
+mod cost;
 mod exits;
 mod facts;
 mod fold;

@@ -115,7 +115,11 @@ impl Recipe {
             Pass::Sccp(Sccp::WherePhisAre),
             Pass::Dce(Dead::Code),
             Pass::Cfg(Rewrites::All),
-            Pass::Unroll(if self == Self::Size { Unroll::Smaller } else { Unroll::Marked }),
+            Pass::Unroll(match self {
+                Self::Speed => Unroll::Profitable,
+                Self::Size => Unroll::Smaller,
+                Self::Legalize => Unroll::Marked,
+            }),
             Pass::Transform(Transform::CopyPropagateArrays),
         ];
         let passes = &passes[usize::from(self != Self::Legalize)..];

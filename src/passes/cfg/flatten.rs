@@ -7,6 +7,7 @@ use crate::base::{Id, Table};
 use crate::ir::views::{BranchConditional, Select, SelectionMerge, View};
 use crate::ir::{BlockRef, Function, Module, Origin};
 use crate::meaning::{Flags, Motion};
+use crate::passes::cost::cost;
 use crate::passes::facts::Facts;
 use crate::spec::{DebugOp, Op, SelectionControl, Version};
 
@@ -72,17 +73,6 @@ fn pays(module: &Module, function: &Function, facts: &Facts, diamond: &Diamond) 
         total <= BUDGET && facts.meaning.may_move(module, id, Motion::Speculate)
     });
     is_cheap && function.blocks[diamond.merge].phis.iter().all(|&phi| can_select(module, facts, phi))
-}
-
-/// What it costs to run `id` where its result is not needed.
-fn cost(module: &Module, id: Id) -> u32 {
-    match module.op(id) {
-        op if op.is_access_chain() || module.is_debug(id) => 0,
-        Op::ExtInst | Op::FDiv | Op::FMod | Op::FRem => 3,
-        Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod => 4,
-        Op::MatrixTimesMatrix | Op::MatrixTimesVector | Op::VectorTimesMatrix => 8,
-        _ => 1,
-    }
 }
 
 fn can_select(module: &Module, facts: &Facts, phi: Id) -> bool {

@@ -41,7 +41,7 @@ pub(super) fn skip_empty_blocks(module: &mut Module, function: &mut Function, fl
     true
 }
 
-/// The merge block or continue target that the block `at` does nothing but branch to.
+/// The merge block, continue target or loop header that the block `at` does nothing but branch to.
 fn passes_on_to(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> Option<Id> {
     let has_role = |at| flow.constructs.around(at).merge_of.or(flow.constructs.around(at).continue_of).is_some();
     let block = &function.blocks[at];
@@ -50,7 +50,8 @@ fn passes_on_to(module: &Module, function: &Function, flow: &Flow, at: BlockRef)
         return None;
     }
     let is_back_edge = flow.constructs.dominators.dominates(flow.cfg.block(target), at);
-    (has_role(flow.cfg.block(target)) && !is_back_edge).then_some(target)
+    ((has_role(flow.cfg.block(target)) || flow.constructs.is_loop(flow.cfg.block(target))) && !is_back_edge)
+        .then_some(target)
 }
 
 fn is_empty(module: &Module, block: &Block) -> bool {

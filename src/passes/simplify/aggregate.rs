@@ -1,7 +1,7 @@
 //! Rules for taking composites apart and putting them together. [`super::vector`] has those for vectors alone.
 
 use super::trace::{Path, as_extract, extraction, trace, type_at};
-use super::{Rewrite, Simplifier, matrix, vector};
+use super::{Rewrite, Simplifier, Simplify, lanewise, matrix, vector};
 use crate::base::{Id, limits};
 use crate::listing::Operands;
 use crate::spec::Op;
@@ -23,7 +23,10 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         Op::VectorExtractDynamic | Op::VectorInsertDynamic => vector::fix_index(cx, id),
         Op::CompositeExtract => extract(cx, id),
         _ if !cx.facts.meaning.legality.allows_computing(cx.module, ty) => None,
-        Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle if is_vector => vector::rebuild(cx, id),
+        Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle if is_vector => {
+            let vectorized = if cx.mode == Simplify::All { lanewise::vectorize(cx, id) } else { None };
+            vectorized.or_else(|| vector::rebuild(cx, id))
+        }
         Op::CompositeConstruct => construct(cx, id).or_else(|| matrix::find_transpose(cx, id)),
         Op::CompositeInsert => insert(cx, id),
         _ => None,
@@ -39,8 +42,11 @@ fn extract(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     match cx.module.op(source) {
         Op::Undef if can_declare => Some(Rewrite::Value(cx.module.undef(ty))),
         Op::ConstantNull if can_declare => Some(Rewrite::Value(cx.module.null(ty))),
-        // An extract that others use too stays: lanes of one vector are what shuffles are made from.
-        Op::CompositeExtract if !path.is_empty() && cx.has_one_use(source) => {
+        // An extracted vector that others use too stays: its lanes are what shuffles are made from.
+        Op::CompositeExtract
+            if !path.is_empty()
+                && (cx.has_one_use(source) || cx.module.op(cx.module.type_of(source)) == Op::TypeStruct) =>
+        {
             let (outer, mut joined) = as_extract(cx, source)?;
             joined.extend(path);
             (joined.len() <= limits::INDEXES).then(|| extraction(outer, &joined))

@@ -1,28 +1,9 @@
 //! Rules for logical operations, comparisons and `OpSelect`.
 
+use super::conditions::opposite;
 use super::{Rewrite, Simplifier};
 use crate::base::Id;
 use crate::spec::Op;
-
-/// Comparisons whose results are each other's negation, NaNs included.
-const OPPOSITES: [[Op; 2]; 12] = [
-    [Op::IEqual, Op::INotEqual],
-    [Op::ULessThan, Op::UGreaterThanEqual],
-    [Op::UGreaterThan, Op::ULessThanEqual],
-    [Op::SLessThan, Op::SGreaterThanEqual],
-    [Op::SGreaterThan, Op::SLessThanEqual],
-    [Op::LogicalEqual, Op::LogicalNotEqual],
-    [Op::FOrdEqual, Op::FUnordNotEqual],
-    [Op::FOrdNotEqual, Op::FUnordEqual],
-    [Op::FOrdLessThan, Op::FUnordGreaterThanEqual],
-    [Op::FOrdGreaterThan, Op::FUnordLessThanEqual],
-    [Op::FOrdLessThanEqual, Op::FUnordGreaterThan],
-    [Op::FOrdGreaterThanEqual, Op::FUnordLessThan],
-];
-
-fn opposite(op: Op) -> Option<Op> {
-    OPPOSITES.iter().find_map(|&[a, b]| if op == a { Some(b) } else { (op == b).then_some(a) })
-}
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     match cx.module.op(id) {
@@ -35,7 +16,10 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
             Some(if keeps { Rewrite::Value(x) } else { Rewrite::of(Op::LogicalNot, [x]) })
         }
         Op::Select => select(cx, id),
-        op if opposite(op).is_some() => compare_integers(cx, id).or_else(|| compare_choice(cx, id)),
+        op if opposite(op).is_some() => {
+            let known = cx.known_comparison(id).map(|outcome| Rewrite::Splat(outcome.into()));
+            known.or_else(|| compare_integers(cx, id)).or_else(|| compare_choice(cx, id))
+        }
         _ => None,
     }
 }
@@ -53,7 +37,8 @@ fn not(cx: &Simplifier, x: Id) -> Option<Rewrite> {
 fn connective(cx: &Simplifier, id: Id, decisive: u64) -> Option<Rewrite> {
     let [x, y] = cx.constant_last(cx.args(id));
     let negates = |a, b| cx.made_by(a, Op::LogicalNot) == Some([b]);
-    match cx.splat(y) {
+    let [x, y] = if cx.known_condition(x).is_some() { [y, x] } else { [x, y] };
+    match cx.splat(y).or_else(|| cx.known_condition(y).map(u64::from)) {
         Some(value) if value == decisive => Some(Rewrite::Splat(decisive)),
         Some(_) => Some(Rewrite::Value(x)),
         None if x == y => Some(Rewrite::Value(x)),

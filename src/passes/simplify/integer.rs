@@ -8,10 +8,10 @@ use crate::spec::Op;
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     match cx.module.op(id) {
         op @ (Op::SNegate | Op::Not) => cx.made_by(cx.operand(id), op).map(|[x]| Rewrite::Value(x)),
-        Op::IAdd => add(cx, id).or_else(|| gather_offsets(cx, id)),
-        Op::ISub => subtract(cx, id).or_else(|| gather_offsets(cx, id)),
+        Op::IAdd => add(cx, id).or_else(|| gather_offsets(cx, id)).or_else(|| factor_out(cx, id)),
+        Op::ISub => subtract(cx, id).or_else(|| find_remainder(cx, id)).or_else(|| gather_offsets(cx, id)),
         Op::IMul => multiply(cx, id).or_else(|| cx.gather_constants(id)),
-        Op::UDiv | Op::SDiv => divided_by_one(cx, id).map(Rewrite::Value),
+        Op::UDiv | Op::SDiv => divided_by_one(cx, id).map(Rewrite::Value).or_else(|| divide_quotient(cx, id)),
         Op::UMod | Op::SMod | Op::SRem => divided_by_one(cx, id).map(|_| Rewrite::ZERO),
         Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => shift(cx, id),
         Op::BitwiseAnd => {
@@ -26,6 +26,38 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 fn divided_by_one(cx: &Simplifier, id: Id) -> Option<Id> {
     let [dividend, divisor] = cx.args(id);
     (cx.splat(divisor)? == 1).then_some(dividend)
+}
+
+/// `(x / a) / b` is `x / (a * b)`, for unsigned constants whose product fits.
+fn divide_quotient(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let [quotient, b] = cx.made_by(id, Op::UDiv)?;
+    let [x, a] = cx.made_by(quotient, Op::UDiv)?;
+    let ones = scalar_of(cx, id)?.mask();
+    let product = cx.splat(a)?.checked_mul(cx.splat(b)?).filter(|product| (1..=ones).contains(product))?;
+    Some(Rewrite::of(Op::UDiv, [x, cx.splat_constant(cx.module.type_of(id), product)?]))
+}
+
+/// `x - x / c * c` is `x % c`. Only with a constant is that no second division.
+fn find_remainder(cx: &Simplifier, id: Id) -> Option<Rewrite> {
+    let [x, product] = cx.args(id);
+    let [quotient, factor] = cx.constant_last(cx.made_by(product, Op::IMul)?);
+    let [dividend, divisor] = cx.made_by(quotient, Op::UDiv)?;
+    let is_remainder = dividend == x && cx.splat(factor)? == cx.splat(divisor)?;
+    (is_remainder && cx.has_one_use(product) && cx.module.type_of(quotient) == cx.module.type_of(id))
+        .then(|| Rewrite::of(Op::UMod, [x, divisor]))
+}
+
+/// `a * c + b * c` is `(a + b) * c`, where nothing else needs the products.
+fn factor_out(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let factors = |product| cx.made_by::<2>(product, Op::IMul).filter(|_| cx.has_one_use(product));
+    let [left, right] = cx.args(id).map(factors);
+    let ([p, q], [r, s]) = (left?, right?);
+    let pairings = [[p, q, r, s], [p, q, s, r], [q, p, r, s], [q, p, s, r]];
+    let [a, shared, b, _] = pairings.into_iter().find(|[_, first, _, second]| first == second)?;
+    if cx.module.is_decorated(id) {
+        return None;
+    }
+    Some(Rewrite::of(Op::IMul, [cx.emit(id, Op::IAdd, cx.module.type_of(id), &[a.into(), b.into()]), shared]))
 }
 
 fn scalar_of(cx: &Simplifier, value: Id) -> Option<Scalar> {

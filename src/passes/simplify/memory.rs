@@ -168,6 +168,7 @@ impl Simplifier<'_> {
         if effects.intersects(Effects::WRITES) {
             versions.write(Region::Unknown);
             versions.convergence = versions.now;
+            self.tables.is_quiet[self.block] = false;
         }
         false
     }

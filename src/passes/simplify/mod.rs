@@ -5,14 +5,20 @@
 
 mod aggregate;
 mod boolean;
+mod conditions;
 mod convert;
 mod float;
+mod hoist;
 mod integer;
+mod lanewise;
 mod matrix;
 mod memory;
 mod numbering;
 mod phi;
 mod pointer;
+mod polynomial;
+mod ranges;
+mod sums;
 mod trace;
 mod vector;
 
@@ -73,8 +79,11 @@ struct Tables {
     defined_in: Scratch<BlockRef>,
     /// How often each value is used, roughly: it only tells whether a rewrite pays.
     uses: Scratch<u32>,
-    /// For a condition: the latest block entered on one side of a branch on it, and which.
-    conditions: Scratch<(BlockRef, bool)>,
+    conditions: conditions::Conditions,
+    sums: sums::Sums,
+    hoisted: Vec<hoist::Hoisted>,
+    /// Whether a block does nothing, so far, that could end the invocation or that others could see at once.
+    is_quiet: Table<BlockRef, bool>,
     /// A block that is still to be visited may go anywhere.
     exits: Table<BlockRef, Exit>,
     numbers: numbering::Numbers,
@@ -125,7 +134,9 @@ pub fn run(module: &mut Module, mode: Simplify, facts: &mut Facts) -> bool {
 impl Tables {
     fn reset(&mut self, module: &Module, function: &Function, facts: &Facts, cfg: &Cfg, dominators: &Dominators) {
         self.defined_in.clear();
-        self.conditions.clear();
+        self.conditions.reset();
+        self.sums.reset();
+        self.is_quiet = Table::filled(cfg.len(), true);
         self.uses.clear();
         for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
             module.operands(id).ids().for_each(|arg| self.add_uses(arg, 1));
@@ -169,6 +180,7 @@ impl Simplifier<'_> {
             self.drop_overwritten_stores();
             block.body = std::mem::take(&mut self.body);
         }
+        self.finish_hoisting(function);
         if self.changed {
             self.module.resolve_function(function);
         }
@@ -201,6 +213,9 @@ impl Simplifier<'_> {
         if !(self.reuses_values() && self.reuse(id)) {
             self.tables.defined_in.insert(id, self.block);
             self.body.push(id);
+            if self.applies_rules() {
+                self.note_sum(id);
+            }
         }
     }
 
@@ -231,6 +246,8 @@ impl Simplifier<'_> {
             _ => None,
         }
         .or_else(|| convert::skip_sign_casts(self, id))
+        .or_else(|| sums::simplify(self, id))
+        .or_else(|| ranges::simplify(self, id))
     }
 
     fn apply(&mut self, id: Id, rewrite: Rewrite) -> bool {

@@ -12,10 +12,10 @@ use crate::ir::views::Store;
 use crate::ir::{BlockRef, Module};
 use crate::listing::{Operand, Operands};
 use crate::meaning::is_handle;
-use crate::spec::{Effects, Op};
+use crate::spec::{Effects, Op, OpClass};
 
 /// The instructions seen so far, by [`Key`]. An entry that does not dominate the block in hand never will again, and
-/// is overwritten.
+/// is hoisted or overwritten.
 ///
 /// Most values have one user. So the first instruction on each key's newest operand is kept beside that operand, which
 /// was just made and is in the cache, and only the others pay for hashing.
@@ -23,6 +23,8 @@ use crate::spec::{Effects, Op};
 pub(super) struct Numbers {
     first_users: Scratch<Entry>,
     others: FxHashMap<u64, Entry>,
+    /// A handle is made again in each block that uses it. In a key, the first of its equals stands for it.
+    leaders: Scratch<Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,12 +45,39 @@ enum Bucket {
 impl Numbers {
     pub fn reset(&mut self) {
         self.first_users.clear();
+        self.leaders.clear();
         self.others = FxHashMap::default();
+    }
+
+    /// A store has the key of a load from its pointer.
+    #[inline]
+    fn key(&self, module: &Module, id: Id) -> Key {
+        let (op, operands) = (module.op(id), module.operands(id));
+        if matches!(op, Op::Load | Op::Store) {
+            return Key::load(operands[0]);
+        }
+        let mut operands = SmallVec::<[Operand; 6]>::from_slice(operands);
+        if op.is_access_chain() {
+            // An index means the same whatever its type.
+            for index in &mut operands[1..] {
+                *index = index.id().and_then(|id| module.index_value(id)).map_or(*index, Operand::Word);
+            }
+        } else if op.class() == OpClass::Image {
+            for operand in &mut operands {
+                *operand = operand.id().and_then(|id| self.leaders.get(id)).map_or(*operand, Operand::Id);
+            }
+        } else if is_commutative(op) && operands[0] > operands[1] {
+            operands.swap(0, 1);
+        }
+        Key { op, ty: module.result_type(id), operands }
     }
 
     #[inline]
     fn find(&self, module: &Module, key: &Key, version: Version) -> (Bucket, Option<Entry>) {
-        let is_match = |entry: &Entry| entry.version == version && key.is_of(module, entry.inst);
+        let is_match = |entry: &Entry| {
+            let op = module.op(entry.inst);
+            entry.version == version && (op == key.op || op == Op::Store) && self.key(module, entry.inst) == *key
+        };
         if let Some(newest) = key.operands.ids().max() {
             let first = self.first_users.get(newest);
             if first.as_ref().is_none_or(is_match) {
@@ -83,29 +112,6 @@ struct Key {
 }
 
 impl Key {
-    /// A store has the key of a load from its pointer.
-    #[inline]
-    fn of(module: &Module, id: Id) -> Self {
-        let (op, operands) = (module.op(id), module.operands(id));
-        if matches!(op, Op::Load | Op::Store) {
-            return Self::load(operands[0]);
-        }
-        let mut operands = SmallVec::<[Operand; 6]>::from_slice(operands);
-        if op.is_access_chain() {
-            // An index means the same whatever its type.
-            for index in &mut operands[1..] {
-                *index = index.id().and_then(|id| module.index_value(id)).map_or(*index, Operand::Word);
-            }
-        } else if is_commutative(op) && operands[0] > operands[1] {
-            operands.swap(0, 1);
-        }
-        Self { op, ty: module.result_type(id), operands }
-    }
-
-    fn is_of(&self, module: &Module, id: Id) -> bool {
-        (module.op(id) == self.op || module.op(id) == Op::Store) && Self::of(module, id) == *self
-    }
-
     fn load(pointer: Operand) -> Self {
         Self { op: Op::Load, ty: None, operands: SmallVec::from_slice(&[pointer]) }
     }
@@ -134,40 +140,62 @@ impl Simplifier<'_> {
 
     /// Replaces `id` with an equal value of the same `version`, or remembers it.
     pub(super) fn number(&mut self, id: Id, version: Version) -> bool {
-        let (bucket, known) = self.find(&Key::of(self.module, id), version);
-        if let Some(known) = known {
-            let value = known.value(self.module);
-            // A handle is made again in each block that uses it.
-            let is_in_reach = known.block == self.block || !is_handle(self.module, id);
-            let is_replaced = is_in_reach
-                && self.module.type_of(value) == self.module.type_of(id)
-                && if value == known.inst { self.module.unify(id, value) } else { self.module.replace(id, value) };
-            if self.note_replacement(id, value, is_replaced) {
-                return true;
+        let numbers = &self.tables.numbers;
+        let (bucket, known) = numbers.find(self.module, &numbers.key(self.module, id), version);
+        let is_replaced = known.is_some_and(|known| self.reuse_known(id, known, bucket));
+        if !is_replaced {
+            self.tables.numbers.put(bucket, Entry { inst: id, block: self.block, version });
+        }
+        is_replaced
+    }
+
+    fn reuse_known(&mut self, id: Id, known: Entry, bucket: Bucket) -> bool {
+        let value = known.value(self.module);
+        if self.module.type_of(value) != self.module.type_of(id) {
+            return false;
+        }
+        if known.block != self.block && is_handle(self.module, id) {
+            if known.version == Version::ALWAYS && self.module.is_transparent(id) && self.module.is_transparent(value) {
+                let leaders = &mut self.tables.numbers.leaders;
+                leaders.insert(id, leaders.get(value).unwrap_or(value));
+            }
+            return false;
+        }
+        let mut hoisted_to = None;
+        if !self.is_in_scope(&known) {
+            let may_hoist = self.mode == Simplify::All && value == known.inst;
+            hoisted_to = may_hoist.then(|| self.block_above_both(value, known.block, id)).flatten();
+            if hoisted_to.is_none() {
+                return false;
             }
         }
-        self.tables.numbers.put(bucket, Entry { inst: id, block: self.block, version });
-        false
+        let is_replaced =
+            if value == known.inst { self.module.unify(id, value) } else { self.module.replace(id, value) };
+        if let Some(block) = hoisted_to.filter(|_| is_replaced) {
+            self.hoist(value, block);
+            self.tables.numbers.put(bucket, Entry { block, ..known });
+        }
+        self.note_replacement(id, value, is_replaced)
     }
 
     /// Lets later loads at `version` read what `store` wrote.
     pub(super) fn remember_store(&mut self, store: Id, version: Version) {
-        let (bucket, _) = self.find(&Key::of(self.module, store), version);
-        self.tables.numbers.put(bucket, Entry { inst: store, block: self.block, version });
+        let numbers = &mut self.tables.numbers;
+        let (bucket, _) = numbers.find(self.module, &numbers.key(self.module, store), version);
+        numbers.put(bucket, Entry { inst: store, block: self.block, version });
     }
 
     /// The value that `pointer` is known to point to at `version`.
     pub(super) fn known_contents(&self, pointer: Id, version: Version) -> Option<Id> {
-        Some(self.find(&Key::load(pointer.into()), version).1?.value(self.module))
+        let (_, known) = self.tables.numbers.find(self.module, &Key::load(pointer.into()), version);
+        Some(known.filter(|known| self.is_in_scope(known))?.value(self.module))
     }
 
     #[inline]
-    fn find(&self, key: &Key, version: Version) -> (Bucket, Option<Entry>) {
-        let (bucket, known) = self.tables.numbers.find(self.module, key, version);
-        let is_in_scope = |known: &Entry| match self.mode {
+    fn is_in_scope(&self, known: &Entry) -> bool {
+        match self.mode {
             Simplify::LocalNumbering => known.block == self.block,
             _ => self.dominators.dominates(known.block, self.block),
-        };
-        (bucket, known.filter(is_in_scope))
+        }
     }
 }

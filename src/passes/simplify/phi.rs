@@ -1,9 +1,8 @@
-//! Phis that choose nothing, and what a branch tells about its condition.
+//! Phis that choose nothing.
 
 use super::Simplifier;
 use crate::base::Id;
-use crate::ir::views::BranchConditional;
-use crate::ir::{Block, BlockRef, Function};
+use crate::ir::BlockRef;
 use crate::spec::Op;
 
 impl Simplifier<'_> {
@@ -46,36 +45,5 @@ impl Simplifier<'_> {
             }
         };
         is_there.then_some(only)
-    }
-
-    /// A block that only one side of a branch leads to knows the condition.
-    pub(super) fn learn_condition(&mut self, function: &Function) {
-        let &[from] = &self.cfg.predecessors[self.block] else { return };
-        let Some(BranchConditional { condition, yes, no }) = self.module.view(function.blocks[from].terminator) else {
-            return;
-        };
-        if yes != no && self.module.op(condition) != Op::Undef && self.known_condition(condition).is_none() {
-            self.tables.conditions.insert(condition, (self.block, yes == function.blocks[self.block].label));
-        }
-    }
-
-    pub(super) fn known_condition(&self, condition: Id) -> Option<bool> {
-        self.tables
-            .conditions
-            .get(condition)
-            .filter(|known| self.dominators.dominates(known.0, self.block))
-            .map(|known| known.1)
-    }
-
-    pub(super) fn simplify_branch(&mut self, block: &Block) -> bool {
-        let Some(BranchConditional { condition, .. }) = self.module.view(block.terminator) else { return false };
-        if let Some([negation]) = self.made_by(condition, Op::LogicalNot) {
-            block.negate_branch(self.module, negation);
-            return true;
-        }
-        let known = self.known_condition(condition).filter(|_| !self.module.is_plain_constant(condition));
-        let Some(outcome) = known.map(|outcome| self.module.bool_constant(outcome)) else { return false };
-        self.module.update(block.terminator, |branch: &mut BranchConditional| branch.condition = outcome);
-        true
     }
 }

@@ -1,12 +1,15 @@
-//! Unrolls the loops that are marked `Unroll` and have a known trip count.
+//! Unrolls loops whose trips have a known bound.
 //!
 //! The copies go into a loop that never repeats, so that a `break` keeps its meaning, and are folded as they are made.
 //! [`cfg`] then removes the exits that are not taken, and the wrapper with them.
 
 mod copy;
+mod policy;
 mod shape;
 mod trips;
 
+use policy::Policy;
+pub use policy::Unroll;
 use rustc_hash::FxHashMap;
 use shape::{Loop, describe};
 
@@ -16,17 +19,8 @@ use super::facts::Facts;
 use super::repair;
 use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch, Table, limits};
-use crate::ir::views::LoopMerge;
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::Operands;
-use crate::spec::LoopControl;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unroll {
-    Marked,
-    /// Those of them that get no larger.
-    Smaller,
-}
 
 /// Each round takes the outermost loops that can go, whose counters then give the inner ones their trip counts.
 const ROUNDS: usize = 16;
@@ -40,12 +34,6 @@ pub fn run(module: &mut Module, unroll: Unroll, facts: &Facts, budget: &mut Budg
         })
 }
 
-fn is_marked(module: &Module, merge: Option<Id>) -> bool {
-    merge
-        .and_then(|id| module.view(id))
-        .is_some_and(|LoopMerge { control, .. }| control.intersects(LoopControl::UNROLL))
-}
-
 fn unroll_outermost(
     module: &mut Module,
     function: &mut Function,
@@ -54,30 +42,25 @@ fn unroll_outermost(
     budget: &mut Budget,
     (bits, copies): &mut (Scratch<u64>, Scratch<Id>),
 ) -> bool {
-    if !function.blocks.values().any(|block| is_marked(module, block.merge)) {
+    if !function.blocks.values().any(|block| unroll.considers(module, block)) {
         return false;
     }
     let changed = cfg::remove_unreachable(module, function);
     let flow = Flow::new(module, function);
     let dominators = Dominators::new(&flow.cfg);
+    let policy = Policy::new(module, function, dominators.preorder(), unroll);
+    let mut counter = trips::Counter { facts, cfg: &flow.cfg, dominators: &dominators, bits };
     let mut owners = Table::filled(function.blocks.len(), None);
     let mut loops = Vec::new();
     let has_room = flow.constructs.depth() < limits::CONSTRUCT_DEPTH;
     for &header in flow.constructs.dominators.preorder() {
         if has_room
             && owners[header].is_none()
-            && is_marked(module, function.blocks[header].merge)
+            && unroll.considers(module, &function.blocks[header])
             && let Some(mut found) = describe(module, &facts.meaning, function, &flow, header)
-            && let Some(trips) = trips::count(
-                module,
-                function,
-                &found,
-                &trips::exit_tests(module, function, &flow.cfg, &dominators, &found),
-                facts,
-                budget,
-                bits,
-            )
-            && pays(module, function, &found, trips, unroll, budget)
+            && let limit = policy.most_trips(module, &facts.meaning, function, &found)
+            && let Some(trips) = counter.count(module, function, &found, limit, budget)
+            && fits(module, function, &found, trips, budget)
         {
             found.blocks.iter().for_each(|&at| owners[at] = Some(loops.len()));
             found.trips = trips;
@@ -103,16 +86,10 @@ fn unroll_outermost(
     is_closed.contains(&true)
 }
 
-fn pays(module: &Module, function: &Function, found: &Loop, trips: usize, unroll: Unroll, budget: &mut Budget) -> bool {
-    /// What an unrolled loop saves: its counter, test, labels and branches.
-    const CONTROL: usize = 10;
+fn fits(module: &Module, function: &Function, found: &Loop, trips: usize, budget: &mut Budget) -> bool {
     let insts = found.blocks.iter().flat_map(|&at| function.blocks[at].insts()).filter(|&id| !module.is_debug(id));
-    let size = insts.count() + found.blocks.len();
-    let is_smaller = (trips - 1) * size.saturating_sub(CONTROL).max(1) <= size;
     let phi_words = trips * 2 * found.exits + 3;
-    (unroll == Unroll::Marked || is_smaller)
-        && phi_words <= limits::INSTRUCTION_WORDS
-        && budget.spend(trips * size, "unrolling")
+    phi_words <= limits::INSTRUCTION_WORDS && budget.spend(trips * (insts.count() + found.blocks.len()), "unrolling")
 }
 
 /// Leads each value that is used after its loop through a phi in the loop's exit. Says for each loop whether that

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::policy::MAX_TRIPS;
 use super::shape::Loop;
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Bounds, Cfg, Dominators, Ranges};
 use crate::base::{Id, Scratch};
 use crate::ir::views::BranchConditional;
 use crate::ir::{BlockRef, Function, Module};
@@ -12,69 +13,77 @@ use crate::passes::facts::Facts;
 use crate::passes::fold;
 use crate::spec::Op;
 
-const MAX_TRIPS: usize = 1 << 14;
+/// For how many trips the tests may stay open.
+const OPEN_TRIPS: usize = 16;
 
 /// A branch that runs on every trip, and the label on which it leaves the loop.
-pub(super) struct ExitTest {
+struct ExitTest {
     branch: Id,
     condition: Id,
     exit: Id,
 }
 
-/// How often the header runs before some exit is sure to be taken.
-pub(super) fn count(
-    module: &Module,
-    function: &Function,
-    found: &Loop,
-    tests: &[ExitTest],
-    facts: &Facts,
-    budget: &mut Budget,
-    bits: &mut Scratch<u64>,
-) -> Option<usize> {
-    let (header, latch) = (&function.blocks[found.header], function.blocks[found.latch].label);
-    let needed = needed_by(module, function, found, tests);
-    let code: Vec<Id> = found
-        .blocks
-        .iter()
-        .flat_map(|&at| &function.blocks[at].body)
-        .copied()
-        .filter(|id| needed.contains(id))
-        .collect();
-    let phis = || header.phis.iter().copied().filter(|phi| needed.contains(phi));
-    let initial = |phi| module.scalar_bits(module.incoming(phi).find(|entry| entry.1 != latch)?.0);
-    let mut counters: Vec<Option<u64>> = phis().map(initial).collect();
-    let folder = facts.folder(function);
-    for trip in 1..=MAX_TRIPS {
-        bits.clear();
-        phis().zip(&counters).for_each(|(phi, value)| _ = value.map(|value| bits.insert(phi, value)));
-        for &id in &code {
-            if let Some(value) = folder.scalar(module, id, |arg| bits.get(arg)) {
-                bits.insert(id, value);
-            }
-        }
-        let value_of = |id| bits.get(id).or_else(|| module.scalar_bits(id));
-        let leaves = |test: &ExitTest| Some(module.target_for(test.branch, value_of(test.condition)?) == test.exit);
-        if tests.iter().filter_map(leaves).reduce(|a, b| a || b)? {
-            return Some(trip);
-        }
-        let next: Vec<_> = phis().map(|phi| value_of(module.incoming_from(phi, latch)?)).collect();
-        // The search is charged too, or a module of many endless loops would take long to refuse.
-        if next == counters || !budget.spend(1, "unrolling") {
-            return None;
-        }
-        counters = next;
-    }
-    budget.spend(usize::MAX, "unrolling");
-    None
+pub(super) struct Counter<'a> {
+    pub facts: &'a Facts,
+    pub cfg: &'a Cfg,
+    pub dominators: &'a Dominators,
+    /// The scalars that are known on the trip in hand.
+    pub bits: &'a mut Scratch<u64>,
 }
 
-pub(super) fn exit_tests(
-    module: &Module,
-    function: &Function,
-    cfg: &Cfg,
-    dominators: &Dominators,
-    found: &Loop,
-) -> Vec<ExitTest> {
+impl Counter<'_> {
+    /// How often the header runs before some exit is sure to be taken, if that is at most `limit` times.
+    pub fn count(
+        &mut self,
+        module: &Module,
+        function: &Function,
+        found: &Loop,
+        limit: usize,
+        budget: &mut Budget,
+    ) -> Option<usize> {
+        let (header, latch) = (&function.blocks[found.header], function.blocks[found.latch].label);
+        let tests = exit_tests(module, function, self.cfg, self.dominators, found);
+        let needed = needed_by(module, function, found, &tests);
+        let body = found.blocks.iter().flat_map(|&at| &function.blocks[at].body);
+        let code: Vec<Id> = body.copied().filter(|id| needed.contains(id)).collect();
+        let phis = || header.phis.iter().copied().filter(|phi| needed.contains(phi));
+        let initial = |phi| module.scalar_bits(module.incoming(phi).find(|entry| entry.1 != latch)?.0);
+        let mut counters: Vec<Option<u64>> = phis().map(initial).collect();
+        let folder = self.facts.folder(function);
+        for trip in 1..=limit {
+            self.bits.clear();
+            for (phi, value) in phis().zip(&counters).filter_map(|(phi, &value)| Some((phi, value?))) {
+                self.bits.insert(phi, value);
+            }
+            for &id in &code {
+                if let Some(value) = folder.scalar(module, id, |arg| self.bits.get(arg)) {
+                    self.bits.insert(id, value);
+                }
+            }
+            let value_of = |id| self.bits.get(id).or_else(|| module.scalar_bits(id));
+            // A test such as `i < min(2, n)` is open on the first trips, and then decided.
+            let outcome = |condition| {
+                let mut ranges = Ranges::new(module, &self.facts.meaning, |id| self.bits.get(id).map(Bounds::exactly));
+                value_of(condition).or_else(|| ranges.of(condition)?.single())
+            };
+            let leaves = |test: &ExitTest| Some(module.target_for(test.branch, outcome(test.condition)?) == test.exit);
+            let next: Vec<_> = phis().map(|phi| value_of(module.incoming_from(phi, latch)?)).collect();
+            match tests.iter().filter_map(leaves).reduce(|a, b| a || b) {
+                Some(true) => return Some(trip),
+                None if trip > OPEN_TRIPS => return None,
+                // The search is charged too, or a module of many endless loops would take long to refuse.
+                _ if next == counters || !budget.spend(1, "unrolling") => return None,
+                _ => counters = next,
+            }
+        }
+        if limit == MAX_TRIPS {
+            budget.spend(usize::MAX, "unrolling");
+        }
+        None
+    }
+}
+
+fn exit_tests(module: &Module, function: &Function, cfg: &Cfg, dominators: &Dominators, found: &Loop) -> Vec<ExitTest> {
     let mut goes_on = FxHashSet::from_iter([found.header]);
     let mut pending = vec![found.latch];
     while let Some(at) = pending.pop() {

@@ -1,0 +1,166 @@
+//! Finds the bounds of a scalar by looking a few steps back through what computes it.
+
+use super::bounds::Bounds;
+use crate::base::Id;
+use crate::ir::views::{AccessChain, ExtInst, Extract, Load, Select};
+use crate::ir::{Module, Type};
+use crate::listing::Operands;
+use crate::meaning::{Flags, Meaning};
+use crate::spec::{BuiltIn, Decoration, Glsl, Op};
+
+/// How many instructions one question looks at.
+const STEPS: u32 = 16;
+
+pub struct Ranges<'a, F> {
+    module: &'a Module,
+    meaning: &'a Meaning,
+    /// What the place of the question says of a value.
+    assumed: F,
+    steps_left: u32,
+    /// Behind a phi, a value may be that of an earlier trip than the one that is assumed of.
+    is_behind_phi: bool,
+}
+
+impl<'a, F: Fn(Id) -> Option<Bounds>> Ranges<'a, F> {
+    pub fn new(module: &'a Module, meaning: &'a Meaning, assumed: F) -> Self {
+        Self { module, meaning, assumed, steps_left: STEPS, is_behind_phi: false }
+    }
+
+    /// `None` unless `value` is a scalar integer or boolean.
+    pub fn of(&mut self, value: Id) -> Option<Bounds> {
+        let value = self.module.resolve(value);
+        let mask = self.mask(value)?;
+        if let Some(bits) = self.module.scalar_bits(value) {
+            return Some(Bounds::exactly(bits));
+        }
+        let assumed = if self.is_behind_phi { None } else { (self.assumed)(value) };
+        if assumed.is_some_and(|bounds| bounds.single().is_some()) {
+            return assumed;
+        }
+        let derived = self.derive(value, mask).unwrap_or(Bounds::between(0, mask));
+        Some(assumed.map_or(derived, |assumed| assumed.both(derived)))
+    }
+
+    fn mask(&self, value: Id) -> Option<u64> {
+        match self.module.value_type(value) {
+            Type::Bool => Some(1),
+            Type::Int { width: width @ 1..=64, .. } => Some(u64::MAX >> (64 - width)),
+            _ => None,
+        }
+    }
+
+    fn derive(&mut self, id: Id, mask: u64) -> Option<Bounds> {
+        let module = self.module;
+        self.steps_left = self.steps_left.checked_sub(1)?;
+        if module.flags(id).intersects(Flags::LOW_PRECISION | Flags::SEMANTIC) {
+            return None;
+        }
+        let op = module.op(id);
+        match op {
+            Op::Phi => self.of_phi(id, mask),
+            Op::Load | Op::CompositeExtract => self.of_invocation_id(id),
+            Op::CopyObject | Op::Bitcast | Op::UConvert => {
+                let operand = module.args(id).and_then(|[operand]| self.of(operand))?;
+                Some(if operand.max <= mask { operand } else { operand.and(Bounds::exactly(mask)) })
+            }
+            Op::LogicalNot => {
+                module.args(id).and_then(|[operand]| self.of(operand)?.single()).map(|bit| Bounds::exactly(1 - bit))
+            }
+            Op::Select => {
+                let Select { condition, yes, no } = module.view(id)?;
+                match self.of(condition)?.single() {
+                    Some(outcome) => self.of(if outcome == 1 { yes } else { no }),
+                    None => Some(self.of(yes)?.either(self.of(no)?)),
+                }
+            }
+            Op::ExtInst => {
+                let pick = match module.glsl_op(id)? {
+                    Glsl::UMin => Bounds::least,
+                    Glsl::UMax => Bounds::greatest,
+                    _ => return None,
+                };
+                let mut operands = module.rest::<ExtInst>(id).ids();
+                Some(pick(self.of(operands.next()?)?, self.of(operands.next()?)?))
+            }
+            _ => self.of_binary(id, op, mask),
+        }
+    }
+
+    fn of_binary(&mut self, id: Id, op: Op, mask: u64) -> Option<Bounds> {
+        use Op::*;
+        let [left, right] = self.module.args(id)?;
+        let operand_mask = self.mask(left)?;
+        let mut operands = || Some((self.of(left)?, self.of(right)?));
+        let amount = |bounds: Bounds| bounds.single().filter(|&amount| amount < mask.count_ones().into());
+        // Signed numbers compare as unsigned ones where neither is negative.
+        let non_negative = |&(a, b): &(Bounds, Bounds)| a.max.max(b.max) <= operand_mask >> 1;
+        let (outcome, is_negated) = match op {
+            IAdd => return operands().map(|(a, b)| a.add(b, mask)),
+            ISub => return operands().map(|(a, b)| a.subtract(b, mask)),
+            IMul => return operands().map(|(a, b)| a.multiply(b, mask)),
+            UDiv => return operands().map(|(a, b)| a.divide(b)),
+            UMod => return operands().map(|(a, b)| a.remainder(b)),
+            BitwiseAnd | LogicalAnd => return operands().map(|(a, b)| a.and(b)),
+            BitwiseOr | LogicalOr => return operands().map(|(a, b)| a.or(b)),
+            BitwiseXor => return operands().map(|(a, b)| a.xor(b)),
+            ShiftLeftLogical => {
+                return operands().and_then(|(a, b)| Some(a.multiply(Bounds::exactly(1 << amount(b)?), mask)));
+            }
+            ShiftRightLogical => return operands().and_then(|(a, b)| Some(a.shift_right(amount(b)? as u32))),
+            IEqual | INotEqual => (operands().and_then(|(a, b)| a.is_equal(b)), op == INotEqual),
+            ULessThan | UGreaterThanEqual => (operands().and_then(|(a, b)| a.is_less(b)), op == UGreaterThanEqual),
+            UGreaterThan | ULessThanEqual => (operands().and_then(|(a, b)| b.is_less(a)), op == ULessThanEqual),
+            SLessThan | SGreaterThanEqual => {
+                (operands().filter(non_negative).and_then(|(a, b)| a.is_less(b)), op == SGreaterThanEqual)
+            }
+            SGreaterThan | SLessThanEqual => {
+                (operands().filter(non_negative).and_then(|(a, b)| b.is_less(a)), op == SLessThanEqual)
+            }
+            _ => return None,
+        };
+        Some(Bounds::exactly((outcome? != is_negated).into()))
+    }
+
+    /// A counter keeps the low zeros that its start and its step share.
+    fn of_phi(&mut self, phi: Id, mask: u64) -> Option<Bounds> {
+        let module = self.module;
+        let was_behind_phi = std::mem::replace(&mut self.is_behind_phi, true);
+        let mut of_entry = |(value, _)| {
+            let value = module.resolve(value);
+            let is_step = module.op(value) == Op::IAdd && !module.is_decorated(value);
+            match module.args(value).filter(|&[counter, _]| is_step && counter == phi) {
+                Some([_, step]) => Some(Bounds::aligned(mask, self.of(step)?.alignment())),
+                None => self.of(value),
+            }
+        };
+        let mut entries = module.incoming(phi);
+        let is_small = module.operands(phi).len() <= STEPS as usize;
+        let first = entries.next().filter(|_| is_small).and_then(&mut of_entry);
+        let bounds = first.and_then(|first| entries.try_fold(first, |all, entry| Some(all.either(of_entry(entry)?))));
+        self.is_behind_phi = was_behind_phi;
+        bounds
+    }
+
+    /// The position of an invocation in its workgroup.
+    fn of_invocation_id(&self, id: Id) -> Option<Bounds> {
+        let module = self.module;
+        let (load, lane) = match module.view(id) {
+            Some(Extract { composite }) => (composite, module.rest::<Extract>(id).words().next()),
+            None => (id, None),
+        };
+        let Load { pointer } = module.view(load)?;
+        let (variable, lane) = match module.view(pointer) {
+            Some(AccessChain { base }) => (base, module.first_index(pointer)),
+            None => (pointer, lane),
+        };
+        let sizes = self.meaning.largest_workgroup;
+        let count = match BuiltIn::from_word(module.decoration_word(variable, Decoration::BuiltIn)?)? {
+            BuiltIn::LocalInvocationId => u64::from((*sizes.get(lane? as usize)?)?),
+            BuiltIn::LocalInvocationIndex => {
+                sizes.into_iter().try_fold(1_u64, |count, size| count.checked_mul(size?.into()))?
+            }
+            _ => return None,
+        };
+        Some(Bounds::between(0, (count - 1).min(self.mask(id)?)))
+    }
+}

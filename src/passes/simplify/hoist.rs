@@ -1,0 +1,54 @@
+//! What two blocks both compute, where neither comes before the other, is computed once above them.
+
+use super::Simplifier;
+use crate::base::Id;
+use crate::ir::{BlockRef, Function};
+use crate::meaning::Motion;
+use crate::passes::cost::cost;
+
+/// How many dominators up a value may go. The farther it goes, the longer it takes a register.
+const REACH: usize = 12;
+/// The most that an instruction may cost where it may run in vain.
+const CHEAP: u32 = 4;
+
+impl Simplifier<'_> {
+    /// The block that `earlier`, of the finished block `at`, can move to the end of to stand for `id` too.
+    pub(super) fn block_above_both(&self, earlier: Id, at: BlockRef, id: Id) -> Option<BlockRef> {
+        let above = std::iter::successors(self.dominators.parent(self.block), |&at| self.dominators.parent(at));
+        let target = above.take(REACH).find(|&above| self.dominators.dominates(above, at))?;
+        let is_arm = |arm| self.cfg.predecessors[arm] == [target] && self.tables.is_quiet[arm];
+        let motion = if self.cfg.successors[target].len() == 2 && is_arm(at) && is_arm(self.block) {
+            Motion::Anticipate
+        } else {
+            (cost(self.module, id) <= CHEAP).then_some(Motion::Speculate)?
+        };
+        [earlier, id].into_iter().all(|id| self.facts.meaning.may_move(self.module, id, motion)).then_some(target)
+    }
+
+    pub(super) fn hoist(&mut self, id: Id, target: BlockRef) {
+        let from = self.tables.defined_in.insert(id, target);
+        self.tables.hoisted.extend(from.map(|from| Hoisted { id, from, to: target }));
+    }
+
+    /// Moves the hoisted instructions, each after those that it uses.
+    pub(super) fn finish_hoisting(&mut self, function: &mut Function) {
+        let defined_in = &self.tables.defined_in;
+        let mut left: Vec<BlockRef> = self.tables.hoisted.iter().map(|hoisted| hoisted.from).collect();
+        left.sort_unstable();
+        left.dedup();
+        for at in left {
+            function.blocks[at].body.retain(|&id| defined_in.get(id).is_none_or(|block| block == at));
+        }
+        for Hoisted { id, to, .. } in self.tables.hoisted.drain(..) {
+            if defined_in.get(id) == Some(to) {
+                function.blocks[to].body.push(id);
+            }
+        }
+    }
+}
+
+pub(super) struct Hoisted {
+    id: Id,
+    from: BlockRef,
+    to: BlockRef,
+}

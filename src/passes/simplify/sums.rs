@@ -1,0 +1,189 @@
+//! Finds the integer sums and products that are equal in whatever order they were written, so that equal indexes meet.
+//!
+//! Each is evaluated for two arbitrary choices of what it is made from. The difference of the two results is the same
+//! for expressions that differ by a constant, and is their key. A match is a guess until [`polynomial`] confirms it.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::polynomial::{self, MINUS_ONE, Term, definition, mask_of};
+use super::{Rewrite, Simplifier};
+use crate::base::{Id, Scratch};
+use crate::ir::Module;
+use crate::spec::Op;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Samples([u64; 2]);
+
+impl Samples {
+    fn key(self, mask: u64) -> u64 {
+        self.0[0].wrapping_sub(self.0[1]) & mask
+    }
+
+    fn with(self, other: Self, operation: fn(u64, u64) -> u64) -> Self {
+        Self([operation(self.0[0], other.0[0]), operation(self.0[1], other.0[1])])
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sums {
+    /// Of the sums and products so far, each with its rank in the walk.
+    samples: Scratch<(Samples, u32)>,
+    count: u32,
+    by_key: FxHashMap<u64, Id>,
+}
+
+impl Sums {
+    pub fn reset(&mut self) {
+        self.samples.clear();
+        self.by_key = FxHashMap::default();
+    }
+
+    fn of_value(&self, module: &Module, value: Id) -> Samples {
+        if let Some((samples, _)) = self.samples.get(value) {
+            return samples;
+        }
+        let arbitrary = |choice: u64| {
+            let hash = FxBuildHasher.hash_one((value, choice));
+            FxBuildHasher.hash_one(hash ^ hash >> 29)
+        };
+        module.scalar_bits(value).map_or_else(|| Samples([arbitrary(0), arbitrary(1)]), |bits| Samples([bits; 2]))
+    }
+
+    fn of_terms(&self, module: &Module, terms: &[Term]) -> Samples {
+        let of_term = |term: &Term| {
+            let factors = term.factors.iter().map(|&factor| self.of_value(module, factor));
+            factors.fold(Samples([term.coefficient; 2]), |product, factor| product.with(factor, u64::wrapping_mul))
+        };
+        terms.iter().map(of_term).fold(Samples([0; 2]), |sum, term| sum.with(term, u64::wrapping_add))
+    }
+}
+
+/// The most operands that a tree of sums is taken apart into.
+const LEAVES: usize = 6;
+
+/// The instructions below a sum or a product that only it needs, and what they combine.
+#[derive(Default)]
+struct Tree {
+    inner: SmallVec<[Id; LEAVES]>,
+    /// Each with whether it is subtracted.
+    leaves: SmallVec<[(Id, bool); LEAVES]>,
+}
+
+impl Simplifier<'_> {
+    /// Notes `id`, which stays.
+    #[inline]
+    pub(super) fn note_sum(&mut self, id: Id) {
+        let Some((terms, mask)) =
+            definition(self.module, id).and_then(|terms| Some((terms, mask_of(self.module, id)?)))
+        else {
+            return;
+        };
+        let samples = self.tables.sums.of_terms(self.module, &terms);
+        let is_first = self.sum_like(samples, mask).is_none();
+        let sums = &mut self.tables.sums;
+        sums.count += 1;
+        sums.samples.insert(id, (samples, sums.count));
+        if is_first {
+            sums.by_key.insert(samples.key(mask), id);
+        }
+    }
+
+    /// A value at hand that may differ from `samples` by a constant.
+    fn sum_like(&self, samples: Samples, mask: u64) -> Option<Id> {
+        let &value = self.tables.sums.by_key.get(&samples.key(mask))?;
+        let is_at_hand = self.tables.defined_in.get(value).is_some_and(|at| self.dominators.dominates(at, self.block));
+        (is_at_hand && mask_of(self.module, value) == Some(mask)).then_some(value)
+    }
+
+    fn is_sum_of(&self, id: Id, terms: &[Term]) -> bool {
+        polynomial::is_equal(self.module, id, terms, |value| Some(self.tables.sums.samples.get(value)?.1))
+    }
+
+    fn tree_of(&self, id: Id) -> Tree {
+        let is_product = self.module.op(id) == Op::IMul;
+        let is_alike = |op| if is_product { op == Op::IMul } else { matches!(op, Op::IAdd | Op::ISub) };
+        let mut tree = Tree::default();
+        let mut pending = SmallVec::<[_; LEAVES]>::from_elem((id, false), 1);
+        while let Some((value, is_subtracted)) = pending.pop() {
+            let is_own = value == id || self.has_one_use(value) && self.tables.sums.samples.contains(value);
+            if is_own && is_alike(self.module.op(value)) && tree.inner.len() + 1 < LEAVES {
+                let [a, b] = self.args(value);
+                pending.extend([(a, is_subtracted), (b, is_subtracted != (self.module.op(value) == Op::ISub))]);
+                tree.inner.push(value);
+            } else {
+                tree.leaves.push((value, is_subtracted));
+            }
+        }
+        tree
+    }
+}
+
+pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let (terms, mask) =
+        (definition(cx.module, id).filter(|_| cx.module.op(id) != Op::Bitcast)?, mask_of(cx.module, id)?);
+    let samples = cx.tables.sums.of_terms(cx.module, &terms);
+    if samples.key(mask) == 0 && cx.is_sum_of(id, &[Term::new(samples.0[0], &[])]) {
+        return Some(Rewrite::Splat(samples.0[0] & mask));
+    }
+    let tree = cx.tree_of(id);
+    let rewrite =
+        from_like_value(cx, id, samples, mask, &tree).or_else(|| from_partial_result(cx, id, samples, mask, &tree))?;
+    if let Rewrite::Inst(_, operands) = &rewrite {
+        operands.iter().filter_map(|operand| operand.id()).for_each(|operand| cx.tables.add_uses(operand, 1));
+    }
+    Some(rewrite)
+}
+
+/// `id` as an earlier value, plus a constant if that frees an instruction.
+fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tree: &Tree) -> Option<Rewrite> {
+    let of = |value| cx.tables.sums.of_value(cx.module, value);
+    let is_sum = |value| cx.tables.sums.samples.contains(value);
+    // What is no sum itself is not in the table, and can be left only by terms that cancel nearby.
+    let below = tree.leaves.iter().flat_map(|&(leaf, _)| {
+        let operands = cx.module.args::<2>(leaf).filter(|_| is_sum(leaf));
+        [leaf].into_iter().chain(operands.into_iter().flatten())
+    });
+    let mut atoms = below.filter(|&value| !is_sum(value) && mask_of(cx.module, value) == Some(mask));
+    let like = atoms.find(|&value| of(value).key(mask) == samples.key(mask)).or_else(|| cx.sum_like(samples, mask))?;
+    let offset = samples.0[0].wrapping_sub(of(like).0[0]) & mask;
+    let is_freed = |operand| operand != like && is_sum(operand) && cx.has_one_use(operand);
+    let pays = offset == 0 || cx.args::<2>(id).into_iter().any(is_freed) && !tree.inner.contains(&like);
+    if !pays || !cx.is_sum_of(id, &[Term::new(1, &[like]), Term::new(offset, &[])]) {
+        return None;
+    }
+    let ty = cx.module.type_of(id);
+    Some(match offset {
+        0 => Rewrite::Value(like),
+        _ if offset > mask >> 1 => Rewrite::of(Op::ISub, [like, cx.splat_constant(ty, offset.wrapping_neg() & mask)?]),
+        _ => Rewrite::of(Op::IAdd, [like, cx.splat_constant(ty, offset)?]),
+    })
+}
+
+/// `id` as one of its operands combined with a value that has all the others already, which frees the tree.
+fn from_partial_result(cx: &Simplifier, id: Id, samples: Samples, mask: u64, tree: &Tree) -> Option<Rewrite> {
+    if tree.inner.len() < 2 {
+        return None;
+    }
+    let is_product = cx.module.op(id) == Op::IMul;
+    let of = |value| cx.tables.sums.of_value(cx.module, value);
+    tree.leaves.iter().enumerate().find_map(|(at, &(leaf, is_subtracted))| {
+        let others = tree.leaves.iter().enumerate().filter(|&(other, _)| other != at).map(|(_, &(other, _))| other);
+        let rest = if is_product {
+            others.clone().fold(Samples([1; 2]), |product, other| product.with(of(other), u64::wrapping_mul))
+        } else {
+            samples.with(of(leaf), if is_subtracted { u64::wrapping_add } else { u64::wrapping_sub })
+        };
+        let is_rest = |&value: &Id| of(value).with(rest, u64::wrapping_sub).0.map(|bits| bits & mask) == [0; 2];
+        let partial =
+            others.chain(cx.sum_like(rest, mask)).find(|value| is_rest(value) && !tree.inner.contains(value))?;
+        let (op, terms) = match (is_product, is_subtracted) {
+            (true, _) => (Op::IMul, vec![Term::new(1, &[partial, leaf])]),
+            (_, true) => (Op::ISub, vec![Term::new(1, &[partial]), Term::new(MINUS_ONE, &[leaf])]),
+            (_, false) => (Op::IAdd, vec![Term::new(1, &[partial]), Term::new(1, &[leaf])]),
+        };
+        cx.is_sum_of(id, &terms).then(|| Rewrite::of(op, [partial, leaf]))
+    })
+}
