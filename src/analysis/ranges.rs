@@ -92,14 +92,15 @@ impl<'a, F: Fn(Id) -> Option<Bounds>> Ranges<'a, F> {
         let operand_mask = self.mask(left)?;
         let mut operands = || Some((self.of(left)?, self.of(right)?));
         let amount = |bounds: Bounds| bounds.single().filter(|&amount| amount < mask.count_ones().into());
+        let can_divide = |(_, divisor): &(Bounds, Bounds)| divisor.max > 0;
         // Signed numbers compare as unsigned ones where neither is negative.
         let non_negative = |&(a, b): &(Bounds, Bounds)| a.max.max(b.max) <= operand_mask >> 1;
         let (outcome, is_negated) = match op {
             IAdd => return operands().map(|(a, b)| a.add(b, mask)),
             ISub => return operands().map(|(a, b)| a.subtract(b, mask)),
             IMul => return operands().map(|(a, b)| a.multiply(b, mask)),
-            UDiv => return operands().map(|(a, b)| a.divide(b)),
-            UMod => return operands().map(|(a, b)| a.remainder(b)),
+            UDiv => return operands().filter(can_divide).map(|(a, b)| a.divide(b)),
+            UMod => return operands().filter(can_divide).map(|(a, b)| a.remainder(b)),
             BitwiseAnd | LogicalAnd => return operands().map(|(a, b)| a.and(b)),
             BitwiseOr | LogicalOr => return operands().map(|(a, b)| a.or(b)),
             BitwiseXor => return operands().map(|(a, b)| a.xor(b)),

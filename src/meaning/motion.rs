@@ -56,14 +56,15 @@ impl Meaning {
                 None => effects.is_harmless() && !self.is_cooperative(module, id),
             },
             Motion::Reindex => {
-                self.reads_constant_memory(module, id)
+                self.accesses.plain_pointer(module, id).is_some()
                     && module.rest::<Load>(id).is_empty()
                     && module.view(id).is_some_and(|Load { pointer }| !needs_uniformity(module, pointer))
             }
         }
     }
 
-    fn reads_constant_memory(&self, module: &Module, id: Id) -> bool {
+    /// Whether `id` is a plain load of memory that does not change.
+    pub fn reads_constant_memory(&self, module: &Module, id: Id) -> bool {
         let is_constant = |pointer| {
             module.storage_class(pointer) == Some(StorageClass::UniformConstant)
                 || self.sharing(module, pointer) == Sharing::ReadOnly

@@ -8,6 +8,7 @@ use super::facts::{Facts, Settings};
 use super::inline::{self, Inline};
 use super::legalize::{self, Legalize};
 use super::localize::{self, Localize};
+use super::memory::share_variables;
 use super::promote::{self, Phis};
 use super::prune::{self, Prune};
 use super::sccp::{self, Sccp};
@@ -48,6 +49,7 @@ pub enum Pass {
     Localize(Localize),
     Split(Split),
     Promote(Phis),
+    ShareVariables,
     Sccp(Sccp),
     Simplify(Simplify),
     Cfg(Rewrites),
@@ -71,6 +73,7 @@ impl Pass {
             Self::Localize(_) => "localize",
             Self::Split(_) => "split",
             Self::Promote(_) => "promote",
+            Self::ShareVariables => "share",
             Self::Sccp(_) => "sccp",
             Self::Simplify(_) => "simplify",
             Self::Cfg(_) => "cfg",
@@ -94,6 +97,7 @@ impl Pass {
             Self::Localize(localize) => localize::run(module, localize, facts),
             Self::Split(split) => split::run(module, split, facts, budget),
             Self::Promote(phis) => promote::run(module, phis, facts),
+            Self::ShareVariables => share_variables(module, &facts.meaning),
             // The solver knows scalars only, and a recipe's simplifier folds the rest.
             Self::Sccp(Sccp::All) => {
                 simplify::run(module, Simplify::Folding, facts) | sccp::run(module, Sccp::All, facts)

@@ -46,6 +46,9 @@ impl Recipe {
             }
             self.settle(module, step)?;
         }
+        if step(&Pass::Transform(Transform::NarrowHugeLoads), module)? {
+            self.settle(module, step)?;
+        }
         if self == Self::Legalize {
             self.legalize(module, step)?;
         }
@@ -121,6 +124,7 @@ impl Recipe {
                 Self::Legalize => Unroll::Marked,
             }),
             Pass::Transform(Transform::CopyPropagateArrays),
+            Pass::ShareVariables,
         ];
         let passes = &passes[usize::from(self != Self::Legalize)..];
         let mut idle = 0;

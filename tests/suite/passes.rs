@@ -129,7 +129,7 @@ fn a_loop_too_long_to_unroll_stays_with_a_warning() {
     let text = fs::read_to_string(project_path("tests/passes/loop-unroll/counted.spvasm")).unwrap();
     let outcome = Folder::new()
         .write("in.spvasm", text.replace("OpConstant %uint 2", "OpConstant %uint 1000000000"))
-        .run(["in.spvasm"]);
+        .run(["--loop-unroll", "in.spvasm"]);
     assert!(outcome.stderr.contains("unrolling would grow the module past its budget"), "{outcome:?}");
     assert!(outcome.success().contains("OpLoopMerge"));
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::{Id, limits};
 use crate::edit::Bypassed;
+use crate::ir::views::AccessChain;
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::meaning::Meaning;
@@ -24,6 +25,20 @@ impl Path {
     pub fn join(&self, indexes: &[Operand]) -> Option<Self> {
         let fits = self.indexes.len() + indexes.len() <= limits::INDEXES;
         fits.then(|| Self { base: self.base, indexes: [&self.indexes, indexes].concat() })
+    }
+
+    /// The same part from where its access chains start, with each constant index as a literal. Not if that would lose
+    /// a decoration.
+    pub fn expanded(&self, module: &Module) -> Option<Self> {
+        let mut path = self.clone();
+        while let Some(AccessChain { base }) = module.view(path.base) {
+            if module.is_decorated(path.base) {
+                return None;
+            }
+            path = Self::to(base).join(module.rest::<AccessChain>(path.base))?.join(&path.indexes)?;
+        }
+        path.indexes.iter_mut().for_each(|index| *index = literal(module, *index).map_or(*index, Operand::Word));
+        Some(path)
     }
 
     /// The type of the part.

@@ -6,9 +6,12 @@ mod local_chains;
 mod locals;
 mod members;
 mod narrow_loads;
+mod originals;
+mod share;
 
 pub use array_copies::copy_propagate_arrays;
 pub use chains::combine_access_chains;
 pub use local_chains::convert_local_access_chains;
 pub use members::{NestedStructs, eliminate_dead_members};
-pub use narrow_loads::{DEFAULT_THRESHOLD, narrow_loads, reduce_load_size};
+pub use narrow_loads::{DEFAULT_THRESHOLD, narrow_huge_loads, narrow_loads, reduce_load_size};
+pub use share::share_variables;

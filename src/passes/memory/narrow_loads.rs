@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::Id;
+use crate::base::{Id, Scratch};
 use crate::edit::{Bypassed, descriptions, index_constants, load_through_chain, rewrite_bodies};
-use crate::ir::Module;
 use crate::ir::views::{Extract, Load};
+use crate::ir::{Module, Type};
 use crate::listing::Operands;
 use crate::meaning::{Meaning, Motion};
 use crate::spec::Op;
@@ -21,13 +21,39 @@ pub fn reduce_load_size(module: &mut Module, meaning: &Meaning, threshold: f64) 
     })
 }
 
+/// How many scalars a value must have for a recipe to load it by parts.
+const HUGE: u64 = 256;
+
+pub fn narrow_huge_loads(module: &mut Module, meaning: &Meaning) -> bool {
+    let mut sizes = Scratch::default();
+    let mut has_huge_type = false;
+    for &ty in module.globals() {
+        let size_of = |part| sizes.get(part).unwrap_or(1_u64);
+        let size = match module.decode_type(ty) {
+            Type::Struct { members } => members.ids().map(size_of).fold(0, u64::saturating_add),
+            Type::Vector { element: part, .. }
+            | Type::Matrix { column: part, .. }
+            | Type::Array { element: part, .. } => {
+                size_of(part).saturating_mul(module.part_count(ty).unwrap_or(1).into())
+            }
+            _ => continue,
+        };
+        has_huge_type |= size >= HUGE;
+        sizes.insert(ty, size);
+    }
+    has_huge_type && narrow_loads(module, meaning, |module, load, _| sizes.get(module.type_of(load)) >= Some(HUGE))
+}
+
 /// Turns the extracts from a loaded struct or array into loads, if the memory is read-only, nothing else uses the whole,
 /// and `is_wanted` agrees, given the load and how many of its parts are used.
 pub fn narrow_loads(module: &mut Module, meaning: &Meaning, is_wanted: impl Fn(&Module, Id, usize) -> bool) -> bool {
     let mut bypassed = Bypassed::default();
     module.edit_functions(|module, function| {
         let loads = function.body().filter(|&id| {
-            module.op(id) == Op::Load && is_aggregate(module, id) && meaning.may_move(module, id, Motion::Reindex)
+            module.op(id) == Op::Load
+                && is_aggregate(module, id)
+                && meaning.reads_constant_memory(module, id)
+                && meaning.may_move(module, id, Motion::Reindex)
         });
         let mut used: FxHashMap<Id, FxHashSet<u32>> = loads.map(|load| (load, FxHashSet::default())).collect();
         if used.is_empty() {

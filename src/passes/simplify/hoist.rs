@@ -1,8 +1,10 @@
-//! What two blocks both compute, where neither comes before the other, is computed once above them.
+//! Code motion. What two blocks both compute, where neither comes before the other, is computed once above them, and
+//! what every trip of a loop computes alike is computed before the loop.
 
 use super::Simplifier;
 use crate::base::Id;
 use crate::ir::{BlockRef, Function};
+use crate::listing::Operands;
 use crate::meaning::Motion;
 use crate::passes::cost::cost;
 
@@ -25,7 +27,40 @@ impl Simplifier<'_> {
         [earlier, id].into_iter().all(|id| self.facts.meaning.may_move(self.module, id, motion)).then_some(target)
     }
 
+    /// Notes the loop that the block in hand runs on every trip of, as far as the merge instructions tell.
+    pub(super) fn enter_loops(&mut self, function: &Function) {
+        let block = &function.blocks[self.block];
+        let inherited = self.dominators.parent(self.block).and_then(|parent| {
+            let merge_of = |header: BlockRef| function.blocks[header].merge_targets(self.module);
+            if merge_of(parent).is_some_and(|merge| merge.continue_target.is_none() && merge.block != block.label) {
+                return None;
+            }
+            let header = self.tables.repeated_in[parent]?;
+            if merge_of(header)?.block == block.label {
+                self.tables.repeated_in[self.dominators.parent(header)?]
+            } else {
+                Some(header)
+            }
+        });
+        self.tables.repeated_in[self.block] =
+            if block.is_loop_header(self.module) { Some(self.block) } else { inherited };
+    }
+
+    /// The block before the outermost loop that `id` need not run in.
+    #[inline]
+    pub(super) fn block_before_loops(&self, id: Id) -> Option<BlockRef> {
+        let before_loop = |&at: &BlockRef| self.dominators.parent(self.tables.repeated_in[at]?);
+        let has_operands = |&target: &BlockRef| {
+            let mut blocks = self.module.operands(id).ids().filter_map(|arg| self.tables.defined_in.get(arg));
+            blocks.all(|at| self.dominators.dominates(at, target))
+        };
+        let target =
+            std::iter::successors(before_loop(&self.block), before_loop).take(REACH).take_while(has_operands).last()?;
+        self.facts.meaning.may_move(self.module, id, Motion::Speculate).then_some(target)
+    }
+
     pub(super) fn hoist(&mut self, id: Id, target: BlockRef) {
+        self.changed = true;
         let from = self.tables.defined_in.insert(id, target);
         self.tables.hoisted.extend(from.map(|from| Hoisted { id, from, to: target }));
     }

@@ -9,6 +9,7 @@ mod conditions;
 mod convert;
 mod float;
 mod hoist;
+mod inserts;
 mod integer;
 mod lanewise;
 mod matrix;
@@ -81,7 +82,10 @@ struct Tables {
     uses: Scratch<u32>,
     conditions: conditions::Conditions,
     sums: sums::Sums,
+    inserts: inserts::Inserts,
     hoisted: Vec<hoist::Hoisted>,
+    /// For each block, the header of the loop that runs it on every trip.
+    repeated_in: Table<BlockRef, Option<BlockRef>>,
     /// Whether a block does nothing, so far, that could end the invocation or that others could see at once.
     is_quiet: Table<BlockRef, bool>,
     /// A block that is still to be visited may go anywhere.
@@ -136,6 +140,8 @@ impl Tables {
         self.defined_in.clear();
         self.conditions.reset();
         self.sums.reset();
+        self.inserts.reset();
+        self.repeated_in = Table::filled(cfg.len(), None);
         self.is_quiet = Table::filled(cfg.len(), true);
         self.uses.clear();
         for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
@@ -159,6 +165,7 @@ impl Simplifier<'_> {
             self.block = at;
             self.tables.versions.enter(self.dominators, at);
             self.learn_condition(function);
+            self.enter_loops(function);
             let block = &mut function.blocks[at];
             let is_reached = self.is_reached(block.label);
             block.phis.iter().for_each(|&phi| self.visit_phi(phi, is_reached.then_some(block.label)));
@@ -210,11 +217,12 @@ impl Simplifier<'_> {
                 return;
             }
         }
+        self.tables.defined_in.insert(id, self.block);
         if !(self.reuses_values() && self.reuse(id)) {
-            self.tables.defined_in.insert(id, self.block);
             self.body.push(id);
             if self.applies_rules() {
                 self.note_sum(id);
+                self.tables.inserts.note(self.module, id);
             }
         }
     }

@@ -144,7 +144,10 @@ impl Simplifier<'_> {
         let (bucket, known) = numbers.find(self.module, &numbers.key(self.module, id), version);
         let is_replaced = known.is_some_and(|known| self.reuse_known(id, known, bucket));
         if !is_replaced {
-            self.tables.numbers.put(bucket, Entry { inst: id, block: self.block, version });
+            let may_leave_loop = self.mode == Simplify::All && version == Version::ALWAYS;
+            let hoisted_to = may_leave_loop.then(|| self.block_before_loops(id)).flatten();
+            hoisted_to.into_iter().for_each(|block| self.hoist(id, block));
+            self.tables.numbers.put(bucket, Entry { inst: id, block: hoisted_to.unwrap_or(self.block), version });
         }
         is_replaced
     }

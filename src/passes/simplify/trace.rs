@@ -8,7 +8,7 @@ use crate::ir::views::{Extract, Insert, Shuffle};
 use crate::listing::{Operand, Operands};
 use crate::spec::Op;
 
-/// How many instructions a rule looks back through. The limit keeps a long run of inserts linear.
+/// How many instructions a rule looks back through.
 pub(super) const LOOK_BACK: usize = 64;
 
 pub(super) type Path = SmallVec<[u32; 4]>;
@@ -36,7 +36,11 @@ pub(super) fn type_at(cx: &Simplifier, composite: Id, path: &[u32]) -> Option<Id
 pub(super) fn trace(cx: &Simplifier, mut value: Id, mut path: Path) -> (Id, Path) {
     let module = &*cx.module;
     for _ in 0..LOOK_BACK {
-        let Some(&index) = path.first().filter(|_| module.is_transparent(value)) else { break };
+        let Some(&index) = path.first() else { break };
+        value = cx.tables.inserts.skip(value, index);
+        if !module.is_transparent(value) {
+            break;
+        }
         let operands = module.operands(value);
         match module.op(value) {
             _ if let Some(Insert { object, composite }) = module.view(value) => {

@@ -26,9 +26,9 @@ pub enum Unroll {
 
 pub(super) const MAX_TRIPS: usize = 1 << 14;
 /// By how many instructions a marked loop may grow for nothing else.
-const SMALL_GROWTH: usize = 8;
+const SMALL_GROWTH: usize = 32;
 /// By how many a loop may grow that frees a variable, if it is marked and if not.
-const GROWTH_TO_FREE: [usize; 2] = [64, 8];
+const GROWTH_TO_FREE: [usize; 2] = [128, 8];
 
 fn control(module: &Module, header: &Block) -> Option<LoopControl> {
     module.view(header.merge?).map(|LoopMerge { control, .. }| control)
