@@ -73,6 +73,12 @@ impl<'a, F: Fn(Id) -> Option<Bounds>> Ranges<'a, F> {
                     None => Some(self.of(yes)?.either(self.of(no)?)),
                 }
             }
+            Op::BitFieldUExtract => {
+                let [base, offset, count] = module.args(id)?;
+                let [offset, count] =
+                    [offset, count].map(|operand| module.index_value(operand).filter(|&bits| bits < 32));
+                Some(self.of(base)?.shift_right(offset?).and(Bounds::exactly((1 << count?) - 1)))
+            }
             Op::ExtInst => {
                 let pick = match module.glsl_op(id)? {
                     Glsl::UMin => Bounds::least,

@@ -14,7 +14,7 @@ use crate::text::suggest;
 
 /// The names of the passes that are not named after a flag.
 const ENGINES: &[&str] = &[
-    "inline", "by-value", "localize", "split", "promote", "sccp", "simplify", "cfg", "unroll", "dce", "prune",
+    "inline", "by-value", "localize", "split", "promote", "share", "sccp", "simplify", "cfg", "unroll", "dce", "prune",
     "describe", "legalize",
 ];
 

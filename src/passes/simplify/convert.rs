@@ -10,6 +10,12 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let shape = |value| cx.module.shape(cx.module.result_type(value)?);
     match op {
         Op::Bitcast if cx.module.type_of(x) == cx.module.type_of(id) => Some(Rewrite::Value(x)),
+        Op::Bitcast if cx.is_integer(id) && shape(x) == shape(id) && gives_any_signedness(cx.module.op(x)) => {
+            let is_spent =
+                cx.has_one_use(x) && !cx.module.is_decorated(x) && cx.tables.defined_in.get(x) == Some(cx.block);
+            (is_spent && !cx.module.is_decorated(id))
+                .then(|| Rewrite::Inst(cx.module.op(x), cx.module.operands(x).into()))
+        }
         Op::Bitcast => {
             let [inner] = cx.made_by(x, Op::Bitcast)?;
             // Numbers only, and of lengths that one cast can join.
@@ -41,10 +47,17 @@ pub(super) fn skip_sign_casts(cx: &Simplifier, id: Id) -> Option<Rewrite> {
         .then(|| Rewrite::Inst(op, operands.iter().map(|operand| uncast(operand).unwrap_or(*operand)).collect()))
 }
 
-fn ignores_signedness(op: Op) -> bool {
+/// Whether the result may be of a signed type or of an unsigned one, whatever the operands are.
+fn gives_any_signedness(op: Op) -> bool {
     use Op::*;
     matches!(op, IAdd | ISub | IMul | SDiv | SRem | SMod | SNegate | Not | BitwiseAnd | BitwiseOr | BitwiseXor)
-        || matches!(op, ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic | IEqual | INotEqual)
+        || matches!(op, ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic)
+}
+
+fn ignores_signedness(op: Op) -> bool {
+    use Op::*;
+    gives_any_signedness(op)
+        || matches!(op, IEqual | INotEqual)
         || matches!(op, SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual)
         || matches!(op, ULessThan | ULessThanEqual | UGreaterThan | UGreaterThanEqual)
         || matches!(op, ConvertSToF | ConvertUToF | SConvert | UConvert | AccessChain | InBoundsAccessChain)

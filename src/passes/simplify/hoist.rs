@@ -9,7 +9,7 @@ use crate::meaning::Motion;
 use crate::passes::cost::cost;
 
 /// How many dominators up a value may go. The farther it goes, the longer it takes a register.
-const REACH: usize = 12;
+const REACH: usize = 32;
 /// The most that an instruction may cost where it may run in vain.
 const CHEAP: u32 = 4;
 

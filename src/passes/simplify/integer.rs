@@ -1,6 +1,6 @@
 //! Rules for integer arithmetic and bit operations, which wrap at their width.
 
-use super::{Rewrite, Simplifier};
+use super::{Rewrite, Simplifier, Simplify};
 use crate::base::Id;
 use crate::eval::Scalar;
 use crate::spec::Op;
@@ -12,11 +12,14 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         Op::ISub => subtract(cx, id).or_else(|| find_remainder(cx, id)).or_else(|| gather_offsets(cx, id)),
         Op::IMul => multiply(cx, id).or_else(|| cx.gather_constants(id)),
         Op::UDiv | Op::SDiv => divided_by_one(cx, id).map(Rewrite::Value).or_else(|| divide_quotient(cx, id)),
-        Op::UMod | Op::SMod | Op::SRem => divided_by_one(cx, id).map(|_| Rewrite::ZERO),
+        Op::UMod | Op::SMod | Op::SRem => divided_by_one(cx, id).map(|_| Rewrite::ZERO).or_else(|| find_field(cx, id)),
         Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => shift(cx, id),
         Op::BitwiseAnd => {
             let [shifted, mask] = cx.constant_last(cx.args(id));
-            bitwise(cx, id).or_else(|| mask_of_shift(cx, mask, shifted)).or_else(|| cx.gather_constants(id))
+            bitwise(cx, id)
+                .or_else(|| mask_of_shift(cx, mask, shifted))
+                .or_else(|| find_field(cx, id))
+                .or_else(|| cx.gather_constants(id))
         }
         Op::BitwiseOr | Op::BitwiseXor => bitwise(cx, id).or_else(|| cx.gather_constants(id)),
         _ => None,
@@ -58,6 +61,29 @@ fn factor_out(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         return None;
     }
     Some(Rewrite::of(Op::IMul, [cx.emit(id, Op::IAdd, cx.module.type_of(id), &[a.into(), b.into()]), shared]))
+}
+
+/// `(x >> offset) & (2^count - 1)` is a bit field, and so is `x / 2^offset % 2^count`.
+fn find_field(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let exponent = |power: u64| power.is_power_of_two().then(|| u64::from(power.trailing_zeros()));
+    let (shifted, count) = match (cx.module.op(id), cx.constant_last(cx.args(id)), cx.args(id)) {
+        (Op::BitwiseAnd, [x, mask], _) => (x, exponent(cx.splat(mask)?.checked_add(1)?)?),
+        (Op::UMod, _, [x, divisor]) => (x, exponent(cx.splat(divisor)?)?),
+        _ => return None,
+    };
+    let (x, offset) = match (cx.made_by(shifted, Op::ShiftRightLogical), cx.made_by(shifted, Op::UDiv)) {
+        (Some([x, amount]), _) => (x, cx.splat(amount)?),
+        (_, Some([x, divisor])) => (x, exponent(cx.splat(divisor)?)?),
+        _ => return None,
+    };
+    // Vulkan has the instruction for 32 bits alone, and a kernel not at all.
+    let is_allowed = cx.facts.meaning.legality.is_structured && scalar_of(cx, id)?.width() == 32;
+    let fits = offset.saturating_add(count) < 32 && cx.module.type_of(x) == cx.module.type_of(id);
+    if !(is_allowed && fits && cx.has_one_use(shifted) && cx.mode == Simplify::All) {
+        return None;
+    }
+    let [offset, count] = [offset, count].map(|bits| cx.module.uint_constant(bits as u32));
+    Some(Rewrite::of(Op::BitFieldUExtract, [x, offset, count]))
 }
 
 fn scalar_of(cx: &Simplifier, value: Id) -> Option<Scalar> {

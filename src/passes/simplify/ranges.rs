@@ -33,7 +33,7 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
             let is_a_least = if of_a.max <= of_b.min { true } else { (of_b.max <= of_a.min).then_some(false)? };
             Some(Rewrite::Value(if is_a_least == picks_least { a } else { b }))
         }
-        Op::ShiftRightLogical | Op::CompositeExtract | Op::Load if cx.is_integer(id) => {
+        Op::ShiftRightLogical | Op::BitFieldUExtract | Op::CompositeExtract | Op::Load if cx.is_integer(id) => {
             let is_plain = op != Op::Load || cx.facts.meaning.accesses.plain_pointer(cx.module, id).is_some();
             if is_plain { constant(cx) } else { None }
         }

@@ -178,7 +178,7 @@ fn from_partial_result(cx: &Simplifier, id: Id, samples: Samples, mask: u64, tre
         };
         let is_rest = |&value: &Id| of(value).with(rest, u64::wrapping_sub).0.map(|bits| bits & mask) == [0; 2];
         let partial =
-            others.chain(cx.sum_like(rest, mask)).find(|value| is_rest(value) && !tree.inner.contains(value))?;
+            others.chain(cx.sum_like(rest, mask)).find(|value| is_rest(value) && !cx.args::<2>(id).contains(value))?;
         let (op, terms) = match (is_product, is_subtracted) {
             (true, _) => (Op::IMul, vec![Term::new(1, &[partial, leaf])]),
             (_, true) => (Op::ISub, vec![Term::new(1, &[partial]), Term::new(MINUS_ONE, &[leaf])]),

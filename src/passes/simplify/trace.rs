@@ -6,7 +6,7 @@ use super::{Rewrite, Simplifier};
 use crate::base::Id;
 use crate::ir::views::{Extract, Insert, Shuffle};
 use crate::listing::{Operand, Operands};
-use crate::spec::Op;
+use crate::spec::{Decoration, Op};
 
 /// How many instructions a rule looks back through.
 pub(super) const LOOK_BACK: usize = 64;
@@ -38,7 +38,8 @@ pub(super) fn trace(cx: &Simplifier, mut value: Id, mut path: Path) -> (Id, Path
     for _ in 0..LOOK_BACK {
         let Some(&index) = path.first() else { break };
         value = cx.tables.inserts.skip(value, index);
-        if !module.is_transparent(value) {
+        // That a constant is the size of the workgroup says nothing of its parts.
+        if !module.is_transparent(value) && !module.has_decoration(value, Decoration::BuiltIn) {
             break;
         }
         let operands = module.operands(value);

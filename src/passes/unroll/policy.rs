@@ -25,10 +25,13 @@ pub enum Unroll {
 }
 
 pub(super) const MAX_TRIPS: usize = 1 << 14;
-/// By how many instructions a marked loop may grow for nothing else.
-const SMALL_GROWTH: usize = 32;
-/// By how many a loop may grow that frees a variable, if it is marked and if not.
-const GROWTH_TO_FREE: [usize; 2] = [128, 8];
+/// By how many instructions a marked loop may grow for nothing else, if it no more than doubles.
+const SMALL_GROWTH: usize = 24;
+/// A marked loop that frees a variable may add this share of its function instead, up to a limit.
+const SHARE_TO_FREE: usize = 10;
+const MOST_TO_FREE: usize = 128;
+/// By how many instructions any other loop may grow to free one.
+const UNMARKED_GROWTH: usize = 8;
 
 fn control(module: &Module, header: &Block) -> Option<LoopControl> {
     module.view(header.merge?).map(|LoopMerge { control, .. }| control)
@@ -55,6 +58,7 @@ impl Unroll {
 
 pub(super) struct Policy {
     unroll: Unroll,
+    function_size: usize,
     /// The values that would be constants if all the loops in question were unrolled.
     counted: Scratch<()>,
     /// For each variable with an index that is not constant, whether all such indexes are counted.
@@ -63,7 +67,8 @@ pub(super) struct Policy {
 
 impl Policy {
     pub fn new(module: &Module, function: &Function, order: &[BlockRef], unroll: Unroll) -> Self {
-        let mut policy = Self { unroll, counted: Scratch::default(), is_freed: FxHashMap::default() };
+        let function_size = function.body().filter(|&id| !module.is_debug(id)).count();
+        let mut policy = Self { unroll, function_size, counted: Scratch::default(), is_freed: FxHashMap::default() };
         if unroll == Unroll::Marked {
             return policy;
         }
@@ -105,21 +110,19 @@ impl Policy {
             module.storage_class(variable) == Some(StorageClass::Function)
                 && module.pointee(variable).is_some_and(|ty| meaning.legality.content(module, ty) == Content::Handle)
         };
+        let Sizes { before, each_trip } = self.sizes(module, function, found);
         let growth = match self.unroll {
             Unroll::Marked => return MAX_TRIPS,
             // Such a variable is not legal.
             _ if is_marked && freed().any(holds_handles) => return MAX_TRIPS,
             Unroll::Smaller => 0,
-            Unroll::Profitable if freed().next().is_some() => GROWTH_TO_FREE[usize::from(!is_marked)],
-            Unroll::Profitable => {
-                if is_marked {
-                    SMALL_GROWTH
-                } else {
-                    0
-                }
-            }
+            Unroll::Profitable => match (is_marked, freed().next().is_some()) {
+                (true, true) => SMALL_GROWTH.min(before).max((self.function_size / SHARE_TO_FREE).min(MOST_TO_FREE)),
+                (true, false) => SMALL_GROWTH.min(before),
+                (false, true) => UNMARKED_GROWTH,
+                (false, false) => 0,
+            },
         };
-        let Sizes { before, each_trip } = self.sizes(module, function, found);
         // The header runs once more than a body that follows its test.
         let tests_first = found.latch != found.header && module.op(header.terminator) == Op::BranchConditional;
         ((before + growth) / each_trip.max(1) + usize::from(tests_first)).min(MAX_TRIPS)
