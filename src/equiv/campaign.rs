@@ -142,6 +142,10 @@ impl<'m> Campaign<'m> {
                 self.trials += 1;
                 self.values += values;
             }
+            Finding::BothEndless(profiles, stop) => {
+                Side::BOTH.into_iter().for_each(|side| self.unreached[side].strike_off_loops(&profiles[side]));
+                progress.first_stop.get_or_insert(stop);
+            }
             Finding::Different(difference) => return Err(difference),
             Finding::Doubt(doubt) => _ = self.doubt.get_or_insert(doubt),
             Finding::Dropped(stop) => {

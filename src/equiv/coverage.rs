@@ -1,7 +1,7 @@
 //! The stores and effects that trials must reach before they vouch for a module.
 //!
-//! That is all of them but those shown to be [dead](super::live). In A, what others can see must also have had a value
-//! in some trial: where it is poison every time, B has been held to nothing.
+//! That is all of them but those shown to be [dead](super::live). Each loop counts too, since it may not end. In A, what
+//! others can see must also have had a value in some trial: where it is poison every time, B has been held to nothing.
 
 use super::live::live_blocks;
 use super::verdict::Side;
@@ -11,9 +11,19 @@ use crate::ir::Module;
 use crate::ir::views::{CopyMemory, Store};
 use crate::spec::{Effects, Op};
 
+/// What some trial must do at a site.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    /// Enter the loop that it heads, whether or not that ends.
+    Enter,
+    Run,
+    /// Run it with operands that have values.
+    Inform,
+}
+
 struct Site {
     inst: Id,
-    needs_value: bool,
+    need: Need,
     has_run: bool,
 }
 
@@ -23,9 +33,16 @@ pub struct Unreached(Vec<Site>);
 impl Unreached {
     pub fn all(code: &Code, side: Side) -> Self {
         let module = code.module;
-        let insts = live_blocks(code).into_iter().flat_map(|block| block.insts()).filter(|&id| is_site(code, id));
-        let site = |inst| Site { inst, needs_value: side == Side::A && !is_internal(module, inst), has_run: false };
-        let mut sites: Vec<Site> = insts.map(site).collect();
+        let mut sites = Vec::new();
+        for block in live_blocks(code) {
+            for inst in block.insts().filter(|&id| is_site(code, id)) {
+                let need = if side == Side::A && !is_internal(module, inst) { Need::Inform } else { Need::Run };
+                sites.push(Site { inst, need, has_run: false });
+            }
+            if block.is_loop_header(module) {
+                sites.push(Site { inst: block.terminator, need: Need::Enter, has_run: false });
+            }
+        }
         sites.sort_by_key(|site| (module.place(site.inst), site.inst));
         Self(sites)
     }
@@ -37,14 +54,20 @@ impl Unreached {
     pub fn strike_off(&mut self, profile: &Profile) {
         self.0.retain_mut(|site| {
             site.has_run |= profile.has_reached(site.inst);
-            if site.needs_value { !profile.was_informative(site.inst) } else { !site.has_run }
+            if site.need == Need::Inform { !profile.was_informative(site.inst) } else { !site.has_run }
         });
+    }
+
+    /// For a trial in which neither module ended. It says nothing of what they stored.
+    pub fn strike_off_loops(&mut self, profile: &Profile) {
+        self.0.retain(|site| site.need != Need::Enter || !profile.has_reached(site.inst));
     }
 
     pub fn remarks(&self, module: &Module) -> Vec<Diagnostic> {
         let remark = |site: &Site| {
             let what = if site.has_run { "is reached only with undefined or poison values" } else { "is not reached" };
-            Diagnostic::error(format!("this {} {what}", module.op(site.inst).name())).at(module.place(site.inst))
+            let name = if site.need == Need::Enter { "loop" } else { module.op(site.inst).name() };
+            Diagnostic::error(format!("this {name} {what}")).at(module.place(site.inst))
         };
         self.0.iter().map(remark).collect()
     }

@@ -26,14 +26,16 @@ enum Style {
     Random,
     /// A blend of small, random and boundary values.
     Mixed,
+    /// A blend of tame values with many boundary values.
+    Boundary,
     /// A blend of tame values with the modules' own constants and their neighbours.
     Constants,
 }
 
-/// The styles of successive trials. Their number is odd, so that each meets every way to specialize and to dispatch.
-const STYLES: [Style; 11] = {
+/// The styles of successive trials. Their number is prime, so that each meets every way to specialize and to dispatch.
+const STYLES: [Style; 13] = {
     use Style::*;
-    [Tame, Mixed, Small, Constants, Binary, Random, Positive, Mixed, Constants, Small, Tame]
+    [Tame, Mixed, Small, Constants, Binary, Random, Positive, Boundary, Constants, Small, Tame, Mixed, Boundary]
 };
 
 /// What the two modules suggest as inputs.
@@ -130,13 +132,13 @@ impl<'a> Draw<'a> {
 
     fn integer(&self, style: Style, seed: Key, width: u32) -> u64 {
         match (style, seed.and(0).below(8)) {
-            (Style::Tame, _) | (Style::Constants, 0..=2) => seed.below(4),
+            (Style::Tame, _) | (Style::Constants | Style::Boundary, 0..=2) => seed.below(4),
             (Style::Constants, _) => pick(seed, &self.hints.integers).cast_unsigned().wrapping_add_signed(nudge(seed)),
             (Style::Binary, _) => seed.below(2),
             (Style::Positive, _) => 1 + seed.below(8),
             (Style::Small, _) => seed.below(21),
             (Style::Mixed, 0..=3) => seed.below(25).wrapping_sub(4),
-            (Style::Mixed, 4 | 5) => {
+            (Style::Mixed, 4 | 5) | (Style::Boundary, _) => {
                 let power = 1u64 << pick(seed, &[0, 7, 8, 15, 16, 31, 63]).min(width - 1);
                 pick(seed.and(1), &[power, power - 1, power.wrapping_neg(), !power])
             }
@@ -147,15 +149,18 @@ impl<'a> Draw<'a> {
     fn float(&self, style: Style, seed: Key, format: FloatFormat) -> u64 {
         let fraction = (seed.bits() >> 11) as f64 / (1u64 << 53) as f64;
         format.encode(match (style, seed.and(0).below(16)) {
-            (Style::Tame | Style::Positive, _) | (Style::Constants, 0..=5) => fraction,
+            (Style::Tame | Style::Positive, _) | (Style::Constants | Style::Boundary, 0..=5) => fraction,
             (Style::Constants, _) => {
                 return format.encode(pick(seed, &self.hints.floats)).saturating_add_signed(nudge(seed));
             }
             (Style::Binary, _) => 2.0 * fraction,
             (Style::Small | Style::Mixed, 0..=5) => pick(seed, &[0.0, 1.0, 1.0, -1.0, 0.5, 2.0, 3.0]),
-            (Style::Mixed, 6) => {
+            (Style::Mixed, 6) | (Style::Boundary, _) => {
                 let (sign, infinity) = (format.sign_bit(), format.encode(f64::INFINITY));
-                return pick(seed, &[sign, sign, 1, infinity - 1, infinity, sign | infinity, format.nan()]);
+                return pick(
+                    seed,
+                    &[sign, sign, 1, infinity - 1, infinity, sign | infinity, format.nan(), format.nan()],
+                );
             }
             (Style::Mixed | Style::Random, 7..=10) => 2000.0 * fraction - 1000.0,
             _ => 6.0 * fraction - 2.0,

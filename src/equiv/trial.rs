@@ -24,6 +24,8 @@ pub enum Finding {
         /// Those of A.
         steps: u64,
     },
+    /// Both are shown never to end. The stop is A's.
+    BothEndless(Box<[Profile; 2]>, Box<Stop>),
     Different(Box<Difference>),
     /// A came to no defined end, so B is held to nothing.
     Dropped(Box<Stop>),
@@ -57,7 +59,7 @@ impl Trial<'_> {
             Ok(()) => self.hold_to(a),
             Err(stop) if a.profile.hazard != Hazard::None => Finding::Dropped(stop),
             Err(stop) => match stop.cause {
-                Cause::Endless | Cause::Steps => self.hold_to_unfinished(&a, stop),
+                Cause::Endless | Cause::Steps => self.hold_to_unfinished(a, stop),
                 Cause::Fault | Cause::Unable => Finding::Dropped(stop),
             },
         }
@@ -72,8 +74,7 @@ impl Trial<'_> {
     /// Runs B for `steps`, and for what it takes to set it up: inlining and unrolling make frames larger.
     fn simulate_b(&mut self, a: &Outcome, steps: u64) -> Result<Outcome> {
         let setup = self.programs[Side::B].setup_cells(self.dispatch.invocations.len());
-        let b = self.simulate(Side::B, steps + setup, Some(&a.drawn))?;
-        b.ending.clone().map(|()| b)
+        self.simulate(Side::B, steps + setup, Some(&a.drawn))
     }
 
     fn remark(&self, side: Side, stop: &Stop) -> Diagnostic {
@@ -83,8 +84,8 @@ impl Trial<'_> {
     /// A ran to its end.
     fn hold_to(&mut self, a: Outcome) -> Finding {
         let b = match self.simulate_b(&a, SLACK * a.steps + LEAST_STEPS) {
-            Ok(b) => b,
-            Err(stop) => return self.explain_stop(&a, stop),
+            Ok(b @ Outcome { ending: Ok(()), .. }) => b,
+            Ok(Outcome { ending: Err(stop), .. }) | Err(stop) => return self.explain_stop(&a, stop),
         };
         let modules = self.programs.map(|program| program.code.module);
         let refinement = Refinement { modules, outcomes: [&a, &b], inputs: self.draw };
@@ -111,17 +112,21 @@ impl Trial<'_> {
     }
 
     /// A did not end, so B must not either. No specification lets a tool assume that a loop ends.
-    fn hold_to_unfinished(&mut self, a: &Outcome, stop: Box<Stop>) -> Finding {
+    fn hold_to_unfinished(&mut self, a: Outcome, stop: Box<Stop>) -> Finding {
         let is_endless = stop.cause == Cause::Endless;
         let steps = if is_endless { SLACK * a.steps + LEAST_STEPS } else { LEAST_STEPS };
-        let instead = match self.simulate_b(a, steps) {
-            Ok(_) => Diagnostic::error("it runs to its end"),
-            Err(fault) if fault.cause == Cause::Fault => self.remark(Side::B, &fault),
+        let Ok(b) = self.simulate_b(&a, steps) else { return Finding::Dropped(stop) };
+        let instead = match b.ending.map_err(|its| (its.cause, its)) {
+            Ok(()) => Diagnostic::error("it runs to its end"),
+            Err((Cause::Fault, fault)) => self.remark(Side::B, &fault),
+            Err((Cause::Endless, _)) if is_endless => {
+                return Finding::BothEndless(Box::new([a.profile, b.profile]), stop);
+            }
             Err(_) => return Finding::Dropped(stop),
         };
         if is_endless {
             let sides = [self.remark(Side::A, &stop), instead];
-            self.difference(Mismatch::new("whether the shader ends", sides), Some(a))
+            self.difference(Mismatch::new("whether the shader ends", sides), Some(&a))
         } else if self.dispatch.steps < self.most_steps {
             self.dispatch.steps = self.most_steps;
             self.run()

@@ -110,6 +110,18 @@ fn rare_inputs_are_tried() {
 }
 
 #[test]
+fn a_nan_is_among_the_inputs() {
+    let body = "%at = OpLoad %vec2 %uv
+        %u = OpCompositeExtract %float %at 0
+        %v = OpCompositeExtract %float %at 1
+        %less = OpFOrdLessThan %bool %u %v
+        %grey = OpSelect %float %less %f0 %f1
+        %all = OpCompositeConstruct %vec4 %grey %grey %grey %grey
+        OpStore %color %all";
+    assert!(edited(Shader { body, ..TEXTURED }, "FOrdLess", "FUnordLess", DIFFERENT).contains("NaN"));
+}
+
+#[test]
 fn effects_keep_their_order() {
     let (barrier, atomic) = ("OpMemoryBarrier %u1 %u0\n", "%old = OpAtomicLoad %uint %w0 %u1 %u0\n");
     let both = &format!("{barrier}{atomic}");

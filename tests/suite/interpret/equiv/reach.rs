@@ -58,6 +58,16 @@ fn a_store_that_no_trial_reached_is_shown_in_either_module() {
 }
 
 #[test]
+fn a_loop_must_be_entered_but_need_not_end() {
+    let endless = "OpBranch %head\n%head = OpLabel\nOpLoopMerge %after %head None\nOpBranch %head\n%after = OpLabel";
+    let waiting = |test| guarded(test).replace("OpStore %w2 %rare", endless);
+    let outcome = equiv(&Shader::compute("").text(), &waiting(IMPOSSIBLE));
+    assert!(outcome.status == UNDECIDED && outcome.stdout.contains("B: this loop is not reached"), "{outcome:?}");
+    let sometimes = waiting("%holds = OpIEqual %bool %x %rare");
+    assert_eq!(equiv(&sometimes, &sometimes).status, SAME);
+}
+
+#[test]
 fn a_store_behind_a_constant_is_dead() {
     let kept = "OpStore %variable %u1\n%v = OpLoad %uint %variable\n%holds = OpIEqual %bool %v %u2";
     for test in ["%holds = OpLogicalOr %bool %never %never", "%holds = OpULessThan %bool %u3 %u2", kept] {
