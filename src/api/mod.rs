@@ -1,6 +1,7 @@
 //! The library's public face. Everything here is kept from one release to the next, so it is small.
 
 mod compare;
+mod equiv;
 mod error;
 mod link;
 mod module;
@@ -9,6 +10,7 @@ mod origin;
 mod run;
 
 pub use compare::{Diff, DiffOptions, assert_same, stable_text};
+pub use equiv::{EquivOptions, Equivalence, Verdict};
 pub use error::{Error, ErrorKind, Location, Message, Position};
 pub use module::Module;
 pub use optimize::{Optimized, Options};
@@ -19,4 +21,5 @@ pub use crate::check::{CheckOptions, DescriptorLayout, Limits};
 pub use crate::ir::builder::{Builder, IntoOperands};
 pub use crate::link::LinkOptions;
 pub use crate::listing::Operand;
+pub use crate::pipeline::Assurance;
 pub use crate::spec::{TargetEnv, Version};

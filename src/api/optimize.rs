@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::origin::Origin;
 use super::{Error, ErrorKind, Message, Module, TargetEnv};
-use crate::pipeline;
+use crate::pipeline::{self, Assurance};
 use crate::source::check_version;
 
 /// What to do to a module, in the flags of the command line. The default is `-O`.
@@ -55,8 +55,8 @@ pub struct Optimized {
     pub module: Module,
     /// What was left undone, and why. With `--deny-warnings` these are errors instead.
     pub warnings: Vec<Message>,
-    /// Whether `--verify` was given and could not tell that the result is right. A warning says why.
-    pub is_undecided: bool,
+    /// What `--prove` or `--verify` has shown. There is none without them, or if the optimizations were left out.
+    pub assurance: Option<Assurance>,
 }
 
 impl Module {
@@ -80,9 +80,9 @@ impl Module {
         let fail = |errors| self.origin.error(ErrorKind::Optimize, errors);
         check_version(self.version(), options.0.target_env).map_err(|error| fail(vec![error]))?;
         let copy = || self.listing.clone();
-        let pipeline::Optimized { listing, warnings, is_undecided } =
+        let pipeline::Optimized { listing, warnings, assurance } =
             pipeline::optimize(copy(), &copy, &options.0).map_err(fail)?;
         let module = Self { listing, origin: self.origin.clone(), id_bound: options.0.target().id_bound };
-        Ok(Optimized { module, warnings: self.origin.messages(warnings), is_undecided })
+        Ok(Optimized { module, warnings: self.origin.messages(warnings), assurance })
     }
 }

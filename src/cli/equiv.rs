@@ -3,24 +3,28 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use super::given::GivenArgs;
 use super::input::{Target, is_standard_stream};
 use super::output::print;
 use super::run::read_runnable;
 use super::{Failure, Status};
 use crate::base::Diagnostic;
-use crate::equiv::{self, Difference, Doubt, Effort, Side, Verdict};
+use crate::equiv::{self, Difference, Doubt, Effort, Request, Side, Verdict};
 use crate::source::{Color, Source};
 
 /// The most remarks on each module that are shown with their lines.
 const REMARKS_SHOWN: usize = 10;
 
-/// Test whether B computes what A does, on seeded inputs
+/// Prove or test that B computes what A does
 ///
-/// Runs each entry point of both modules, of any stage, and compares outputs, memory and the order of effects. Where
-/// A's result is undefined, B may give anything. It is a test, not a proof.
+/// Tries to prove, for every input and specialization, that B does nothing that A may not do. Failing that, runs each
+/// entry point of both modules on seeded inputs, and compares outputs, memory and the order of effects. The first word
+/// of the answer is proved, tested, different or undecided.
 ///
-/// Exits with 0 if the trials reached every store and effect and found no difference, 1 if they found one, 2 if a module
-/// cannot be read, and 3 if undecided.
+/// An input that is given is fixed, and the others stay free. WORDS are as for `run`.
+///
+/// Exits with 0 if it is proved, or if the trials reached every store and effect and found no difference, 1 if they
+/// found one, 2 if a module cannot be read, and 3 if undecided.
 #[derive(clap::Args)]
 pub struct Args {
     /// The original, as text or binary; - is standard input
@@ -28,6 +32,13 @@ pub struct Args {
 
     /// The module that should behave like it
     b: PathBuf,
+
+    /// Let only a proof count: without one, the answer is different or undecided
+    #[arg(long)]
+    prove: bool,
+
+    #[command(flatten)]
+    given: GivenArgs,
 
     /// How many workgroups a compute, task or mesh shader is run with
     #[arg(long, value_name = "N", default_value_t = Effort::DEFAULT.groups, value_parser = clap::value_parser!(u32).range(1..))]
@@ -42,16 +53,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Status {
-    compare(&args).unwrap_or_else(|failure| failure.report(Status::Trouble))
+    compare(args).unwrap_or_else(|failure| failure.report(Status::Trouble))
 }
 
-fn compare(args: &Args) -> Result<Status, Failure> {
+fn compare(args: Args) -> Result<Status, Failure> {
     if is_standard_stream(&args.a) && is_standard_stream(&args.b) {
         return Err(Failure::new("only one of A and B can be standard input"));
     }
     let ((source_a, a), (source_b, b)) = (read_runnable(&args.a, args.target)?, read_runnable(&args.b, args.target)?);
     let sources = [&source_a, &source_b];
-    let (status, text) = match equiv::compare(&a, &b, Effort { seed: args.seed, groups: args.groups }) {
+    args.given.refuse_repeats()?;
+    let given = args.given.read()?;
+    given.check([&a, &b]).map_err(Failure::new)?;
+    let request = Request { effort: Effort { seed: args.seed, groups: args.groups }, given, needs_proof: args.prove };
+    let (status, text) = match equiv::compare(&a, &b, &request) {
+        Verdict::Proved => (Status::Success, "proved: for every input, B does nothing that A may not do\n".to_owned()),
         Verdict::Tested { trials, values } => (
             Status::Success,
             format!("tested: no difference found (trials: {trials}, values compared: {values}); this is not a proof\n"),

@@ -74,7 +74,7 @@ fn link_files(args: &Args, options: &Options) -> Result<Status, Failure> {
     explain(optimized.warnings).report(Status::Success);
     let bytes = args.output.form(sources[0].form()).write(&optimized.listing, options.settings.max_id_bound);
     output::write(args.output.path.as_deref(), &bytes.map_err(|error| explain(vec![error]))?)?;
-    Ok(if optimized.is_undecided { Status::Undecided } else { Status::Success })
+    Ok(if optimized.assurance == Some(pipeline::Assurance::Undecided) { Status::Undecided } else { Status::Success })
 }
 
 /// Reads on after a bad input, so that one run names them all.

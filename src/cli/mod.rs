@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and the plumbing that they share.
 
 mod failure;
+mod given;
 mod input;
 mod jobs;
 mod output;

@@ -86,7 +86,8 @@ pub fn run(args: Vec<OsString>, subcommands: fn() -> Vec<Command>) -> Status {
         (Some(destination), inputs) => batch::run(inputs, destination, args.jobs, &options),
         (None, [input]) if !input.is_dir() => {
             let job = Job::run(input, args.output.path.as_deref(), |form| args.output.form(form), &options);
-            Failure(job.messages).report(job.status)
+            let status = job.status();
+            Failure(job.messages).report(status)
         }
         (None, inputs) => Failure::new(misplaced_inputs(inputs, &subcommands())).report(Status::Trouble),
     }

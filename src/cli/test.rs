@@ -31,8 +31,8 @@ pub struct Args {
     paths: Vec<PathBuf>,
 
     /// Write the expected file of each case that fails for want of a matching one, if its result is valid
-    #[arg(long)]
-    bless: bool,
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    bless: Option<Bless>,
 
     /// Test a compiler: the cases are shaders, and COMMAND turns {in} into the module {out}; {flags} is a RUN line
     #[arg(long, value_name = "COMMAND")]
@@ -66,6 +66,14 @@ pub struct Args {
 
     #[command(flatten)]
     rules: RuleFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Bless {
+    /// Whatever the result computes
+    All,
+    /// Only if the result is proved to compute what the expected file does
+    Proved,
 }
 
 pub fn run(args: Args) -> Status {
@@ -190,7 +198,12 @@ impl Args {
         } else {
             Err(format!("there is no {}; run with --bless to write it", expected.display()))
         };
-        if compared.is_err() && self.bless {
+        if let (Err(complaint), Some(bless)) = (&compared, self.bless) {
+            if bless == Bless::Proved {
+                let proved =
+                    if expected.exists() { actual.prove(&read_source(&expected)?) } else { Err(String::new()) };
+                proved.map_err(|reason| CaseStatus::Failed(format!("{reason}{complaint}")))?;
+            }
             output::write(Some(&expected), &actual.bless().map_err(CaseStatus::Failed)?)?;
             return Ok(CaseStatus::Blessed);
         }

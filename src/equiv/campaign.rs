@@ -40,6 +40,12 @@ impl Effort {
     pub const DEFAULT: Self = Self { seed: 0, groups: 2 };
 }
 
+impl Default for Effort {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
 pub struct Campaign<'m> {
     codes: [&'m Code<'m>; 2],
     hints: &'m Hints,

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::given::Given;
 use crate::base::Id;
 use crate::eval::{FloatFormat, Lane, Scalar};
-use crate::exec::{InputTag, Inputs, Key, Launch, Leaf, SpecConstant};
+use crate::exec::{InputTag, Inputs, Key, Launch, Leaf, Resource, SpecConstant};
 use crate::ir::Module;
 use crate::ir::views::Mode;
 use crate::listing::Operands;
@@ -44,12 +45,14 @@ pub struct Hints {
     floats: Vec<f64>,
     /// The `SpecId`s that the length of an array or the size of a workgroup depends on.
     sizes: FxHashSet<u32>,
+    given: Given,
 }
 
 impl Hints {
-    pub fn new(modules: [&Module; 2]) -> Self {
+    pub fn new(modules: [&Module; 2], given: &Given) -> Self {
         // The neighbours of 0.0 are denormal.
-        let mut hints = Self { integers: vec![0], floats: vec![0.0], sizes: FxHashSet::default() };
+        let mut hints =
+            Self { integers: vec![0], floats: vec![0.0], sizes: FxHashSet::default(), given: given.clone() };
         for module in modules {
             let constants = module.globals().iter().filter(|&&id| module.op(id) == Op::Constant);
             for lane in constants.filter_map(|&id| Some(module.constant_value(id)?.lane(0))) {
@@ -204,8 +207,17 @@ impl Inputs for Draw<'_> {
         }
     }
 
+    fn given_word(&self, resource: Resource, element: u64, index: u64) -> Option<u32> {
+        let mut buffers = self.hints.given.buffers.iter();
+        let buffer = buffers.find(|buffer| (buffer.resource, buffer.element.into()) == (resource, element))?;
+        buffer.words.get(usize::try_from(index).ok()?).copied()
+    }
+
     /// The constants of a real shader must suit each other, so some trials keep all the defaults, and some most.
     fn specialization(&self, constant @ SpecConstant { spec_id, scalar, default }: SpecConstant) -> u64 {
+        if let Some(bits) = self.hints.given.specialization(spec_id, scalar) {
+            return bits;
+        }
         let (key, seed) = (constant.key(), self.seed.and(spec_id));
         let keeps_default = match self.number % 3 {
             0 => true,

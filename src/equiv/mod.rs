@@ -1,12 +1,14 @@
-//! Whether one module does nothing that another may not do, by running both on the same inputs.
+//! Whether one module does nothing that another may not do: by a proof, or else by running both on the same inputs.
 //!
-//! A trial can show a difference. Trials that show none vouch only for what they reached, so the answer is
-//! [`Verdict::Tested`] only if that is every store and effect of both modules.
+//! Only a trial can show that behaviour differs. Trials that show no difference vouch only for what they reached, so the
+//! answer is [`Verdict::Tested`] only if that is every store and effect of both modules.
 
 // Each module uses only those above it.
+mod given;
 mod verdict;
 
 mod live;
+mod proof;
 
 mod coverage;
 mod draw;
@@ -23,26 +25,77 @@ use std::collections::BTreeMap;
 use campaign::Campaign;
 pub use campaign::Effort;
 use draw::Hints;
+pub use given::Given;
+use proof::{Cause, Gap};
 pub use verdict::{Difference, Doubt, Side, Verdict};
 
 use crate::base::Diagnostic;
+use crate::check::{self, CheckOptions};
 use crate::exec::{Code, EntryPoint};
 use crate::ir::Module;
+use crate::listing::Listing;
 use crate::meaning::graphs::Graphs;
 
+/// Refuses a module that is too broken to mean anything. HLSL that needs legalizing does mean something.
+pub fn runnable(listing: Listing) -> Result<Module, Vec<Diagnostic>> {
+    let (module, options) =
+        (Module::lower(listing)?, CheckOptions { before_hlsl_legalization: true, ..CheckOptions::default() });
+    check::safety_net(&module, &options).map(|()| module)
+}
+
+/// How two modules are to be compared.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub effort: Effort,
+    pub given: Given,
+    /// Whether trials count only if they find a difference.
+    pub needs_proof: bool,
+}
+
 /// Whether `b` refines `a`: wherever what `a` does is defined, `b` does the same, and no less exactly.
-pub fn compare(a: &Module, b: &Module, effort: Effort) -> Verdict {
+pub fn compare(a: &Module, b: &Module, request: &Request) -> Verdict {
     let entries = [a, b].map(EntryPoint::all);
     let pairs = match pair_up(&entries) {
         Ok(pairs) => pairs,
         Err(difference) => return Verdict::Different(difference),
     };
+    let Err(gap) = prove_entries([a, b], &pairs, &request.given) else { return Verdict::Proved };
+    match test([a, b], &pairs, request) {
+        Verdict::Different(difference) => Verdict::Different(difference),
+        _ if gap.cause == Cause::Interface => Verdict::Different(interface_difference([a, b], gap)),
+        _ if request.needs_proof => Verdict::Undecided(Doubt::Unproved(gap.side, gap.remark([a, b]))),
+        verdict => verdict,
+    }
+}
+
+/// Proves that `b` refines `a`, or says where the proof stopped. It runs no trial.
+pub fn prove(a: &Module, b: &Module) -> Result<(), Doubt> {
+    let entries = [a, b].map(EntryPoint::all);
+    let pairs = pair_up(&entries).map_err(|it| Doubt::Unproved(Side::B, Diagnostic::error(it.summary)))?;
+    prove_entries([a, b], &pairs, &Given::default()).map_err(|gap| Doubt::Unproved(gap.side, gap.remark([a, b])))
+}
+
+fn prove_entries(modules: [&Module; 2], pairs: &[[&EntryPoint; 2]], given: &Given) -> Result<(), Gap> {
+    proof::prove(modules, &pairs.iter().map(|pair| pair.map(|entry| entry.inst)).collect::<Vec<_>>(), given)
+}
+
+/// No input is needed to show it.
+fn interface_difference(modules: [&Module; 2], gap: Gap) -> Box<Difference> {
+    let remark =
+        |side| if side == gap.side { gap.remark(modules) } else { Diagnostic::error("nothing here is the same") };
+    let summary = "the interface, a mode or a decoration differs".to_owned();
+    Box::new(Difference { summary, sides: Side::BOTH.map(remark), inputs: Vec::new() })
+}
+
+fn test([a, b]: [&Module; 2], pairs: &[[&EntryPoint; 2]], request: &Request) -> Verdict {
     let graphs = Graphs::of(a);
     if pairs.is_empty() && graphs.is_empty() {
         return Verdict::Undecided(Doubt::NoBaseline(Diagnostic::error("the module has no entry point")));
     }
     let verdict = match (Code::new(a), Code::new(b)) {
-        (Ok(first), Ok(second)) => Campaign::new([&first, &second], &Hints::new([a, b]), effort).run(&pairs),
+        (Ok(first), Ok(second)) => {
+            Campaign::new([&first, &second], &Hints::new([a, b], &request.given), request.effort).run(pairs)
+        }
         (Err(stop), _) => Verdict::Undecided(Doubt::NoBaseline(stop.diagnostic(a))),
         (_, Err(stop)) => Verdict::Undecided(Doubt::Unable(stop.diagnostic(b))),
     };

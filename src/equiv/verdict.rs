@@ -31,6 +31,8 @@ impl<T> IndexMut<Side> for [T; 2] {
 
 #[derive(Debug)]
 pub enum Verdict {
+    /// For every input, B does nothing that A may not do.
+    Proved,
     /// Trials reached every store and effect, and showed no difference. `values` counts the defined results compared.
     Tested {
         trials: usize,
@@ -53,6 +55,8 @@ pub struct Difference {
 /// Why trials that showed no difference settle nothing.
 #[derive(Debug)]
 pub enum Doubt {
+    /// A proof was asked for, and this is where it stopped.
+    Unproved(Side, Diagnostic),
     /// No trial brought some entry point of A to a defined end.
     NoBaseline(Diagnostic),
     /// The interpreter cannot run B.
@@ -67,6 +71,7 @@ impl Doubt {
     /// `names` are what the two modules are called.
     pub fn summary(&self, names @ [a, b]: [&str; 2]) -> String {
         match self {
+            Self::Unproved(..) => "there is no proof, and the trials found no difference".to_owned(),
             Self::NoBaseline(_) => format!("no trial brought {a} to a defined end"),
             Self::Unable(_) => format!("{b} cannot be run"),
             Self::Unfinished(slow, _) => format!("{} runs far longer than the other, and may never end", names[*slow]),
@@ -81,7 +86,9 @@ impl Doubt {
         match (self, side) {
             (Self::Unreached(sites), _) => &sites[side],
             (Self::NoBaseline(remark), Side::A) | (Self::Unable(remark), Side::B) => std::slice::from_ref(remark),
-            (Self::Unfinished(slow, remark), _) if *slow == side => std::slice::from_ref(remark),
+            (Self::Unfinished(its, remark) | Self::Unproved(its, remark), _) if *its == side => {
+                std::slice::from_ref(remark)
+            }
             _ => &[],
         }
     }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::cell::Cell;
 use super::inputs::{Inputs, Key};
 use super::provenance::Provenance;
+use super::resource::Resource;
 use super::stop::{Result, Stop};
 use super::types::Leaf;
 use crate::base::Id;
@@ -16,41 +17,6 @@ use crate::eval::{Indefinite, Scalar};
 pub const DESCRIPTOR_STRIDE: u64 = 1 << 40;
 /// The most words that are tracked one by one.
 const WORD_BUDGET: usize = 1 << 22;
-
-/// A range of bytes, named as the host names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Resource {
-    Descriptor {
-        set: u32,
-        binding: u32,
-    },
-    PushConstants,
-    ShaderRecord,
-    /// One of OpenGL's plain uniforms.
-    Location(u32),
-    /// All those that no decoration identifies.
-    Unbound,
-    Physical,
-    /// What atomics on images work on.
-    Texels,
-    /// The blocks in workgroup memory, which overlap.
-    Workgroup,
-}
-
-impl fmt::Display for Resource {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Descriptor { set, binding } => write!(f, "buffer {set}:{binding}"),
-            Self::PushConstants => f.write_str("the push constant block"),
-            Self::ShaderRecord => f.write_str("the shader record"),
-            Self::Location(location) => write!(f, "the uniform at location {location}"),
-            Self::Unbound => f.write_str("a buffer without a binding"),
-            Self::Physical => f.write_str("physical memory"),
-            Self::Texels => f.write_str("image memory"),
-            Self::Workgroup => f.write_str("workgroup memory"),
-        }
-    }
-}
 
 /// A buffer that the user gave.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,6 +78,10 @@ impl Word {
 
     /// The word of `inputs` at `address`, made to suit the type that it is first read as.
     pub fn drawn(inputs: &dyn Inputs, address: Address, leaf: Leaf) -> Self {
+        let (element, index) = address.split();
+        if let Some(bits) = inputs.given_word(address.resource, element, index) {
+            return Self::initial(bits, leaf);
+        }
         let size = leaf.bytes();
         let first = if size == 8 { address.byte & !7 } else { address.byte };
         let key = |offset| Key::of(Address { byte: first + offset, ..address });

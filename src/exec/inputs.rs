@@ -6,6 +6,7 @@ use std::num::NonZeroU16;
 use super::cell::Cell;
 pub use super::provenance::InputTag;
 use super::provenance::Provenance;
+use super::resource::Resource;
 use super::types::Leaf;
 use crate::eval::Scalar;
 
@@ -13,6 +14,9 @@ use crate::eval::Scalar;
 pub trait Inputs {
     /// A stage input, a word of a buffer, or the result of an instruction that has no model.
     fn value(&self, key: Key, leaf: Leaf) -> u64;
+
+    /// A word of a buffer that is the same in every trial. `element` is the buffer's index in an array of them.
+    fn given_word(&self, resource: Resource, element: u64, index: u64) -> Option<u32>;
 
     fn specialization(&self, constant: SpecConstant) -> u64;
 }

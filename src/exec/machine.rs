@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::buffers::{Backing, Buffers, Resource};
+use super::buffers::{Backing, Buffers};
 use super::cell::{Cell, Pointer};
 use super::inputs::Inputs;
 use super::invocation::Invocation;
 use super::profile::Profile;
 use super::program::{Program, Variable};
 use super::qualifiers::Qualifiers;
+use super::resource::Resource;
 use super::stop::{Cause, Result, Stop};
 use super::trace::Trace;
 use super::values::{Inst, Storage, Values};

@@ -13,6 +13,7 @@ mod stop;
 
 mod provenance;
 mod qualifiers;
+mod resource;
 
 mod types;
 
@@ -65,13 +66,14 @@ mod schedule;
 mod run;
 mod simulate;
 
-pub use buffers::{Address, Buffer, Resource, Word, Words};
+pub use buffers::{Address, Buffer, Word, Words};
 pub use code::{Code, EntryPoint};
 pub use inputs::{InputTag, Inputs, Key, SpecConstant};
 pub use machine::{CELLS_PER_STEP, Dispatch};
 pub use profile::{Decision, Hazard, Profile};
 pub use program::Program;
 pub use provenance::Accuracy;
+pub use resource::{Resource, resource_of};
 pub use run::{Launch, Literal, run};
 pub use simulate::{Outcome, Programs, simulate};
 pub use stop::{Cause, Result, Stop};

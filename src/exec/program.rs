@@ -1,17 +1,17 @@
 //! An entry point with its specialization: the sizes of types, the values of constants, and a slot for every value.
 
-use super::buffers::{DESCRIPTOR_STRIDE, Resource};
+use super::buffers::DESCRIPTOR_STRIDE;
 use super::cell::{Cell, Pointer, Space};
 use super::code::{Code, EntryPoint};
 use super::compute::Computed;
 use super::inputs::{Key, SpecConstant};
 use super::ports::{Port, ports_of};
 use super::qualifiers::Qualifiers;
+use super::resource::{Resource, resource_of};
 use super::stop::{Result, Stop};
 use super::types::{LayoutRef, Leaf, Types};
 use super::values::{Inst, Slot, Storage, Values};
 use crate::base::{Id, Table};
-use crate::ir::Module;
 use crate::ir::views::Mode;
 use crate::listing::{Operand, Operands};
 use crate::spec::{BuiltIn, Decoration, ExecutionMode, Op, Section, StorageClass};
@@ -217,7 +217,7 @@ impl<'m> Program<'m> {
         let module = self.code.module;
         let class = module.storage_class(id).ok_or_else(Stop::malformed)?;
         let (contents, initializer) = (self.contents(id), module.initializer(id));
-        if let Some(resource) = resource_of(module, id, class, initializer) {
+        if let Some(resource) = resource_of(module, id) {
             let space = Space::of_resource(self.resources.len()).ok_or_else(Stop::out_of_memory)?;
             self.resources.push(resource);
             let is_descriptor = matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer);
@@ -295,28 +295,4 @@ fn computed_as(inst: Inst<'_>) -> Option<(Op, &[Operand])> {
         }
         _ => return None,
     })
-}
-
-/// The bytes that a variable names, unless it is held in cells.
-fn resource_of(module: &Module, id: Id, class: StorageClass, initializer: Option<Id>) -> Option<Resource> {
-    let word = |kind| module.decoration_word(id, kind);
-    let is_block = || {
-        module.op(id) != Op::Variable
-            || module.pointee(id).is_some_and(|ty| module.has_decoration(ty, Decoration::Block))
-    };
-    match class {
-        StorageClass::PushConstant => Some(Resource::PushConstants),
-        StorageClass::ShaderRecordBufferKHR => Some(Resource::ShaderRecord),
-        StorageClass::Workgroup if is_block() => Some(Resource::Workgroup),
-        StorageClass::UniformConstant if initializer.is_some() => None,
-        StorageClass::Uniform
-        | StorageClass::UniformConstant
-        | StorageClass::StorageBuffer
-        | StorageClass::AtomicCounter => {
-            let set = word(Decoration::DescriptorSet).unwrap_or(0);
-            let descriptor = word(Decoration::Binding).map(|binding| Resource::Descriptor { set, binding });
-            descriptor.or(word(Decoration::Location).map(Resource::Location)).or(Some(Resource::Unbound))
-        }
-        _ => None,
-    }
 }

@@ -1,6 +1,7 @@
 //! The module that a case gives. Errors are text for the report.
 
 use crate::check::{self, CheckOptions};
+use crate::equiv::{self, Side};
 use crate::listing::{Comments, Listing};
 use crate::source::{Color, ReadOptions, Source};
 use crate::{diff, text};
@@ -47,6 +48,19 @@ impl Actual {
     /// The contents of an expected file that it matches. An invalid module gives none.
     pub fn bless(mut self) -> Result<Vec<u8>, String> {
         self.validate().map(|()| self.text())
+    }
+
+    /// Proves that it does nothing that the expected module may not do.
+    pub fn prove(&self, expected: &Source) -> Result<(), String> {
+        let runnable =
+            |listing, source: &Source| equiv::runnable(listing).map_err(|errors| source.render(&errors, Color::Plain));
+        let listing = expected.read(None).map_err(|errors| expected.render(&errors, Color::Plain))?;
+        let (before, after) = (runnable(listing, expected)?, runnable(self.listing.clone(), &self.origin)?);
+        equiv::prove(&before, &after).map_err(|doubt| {
+            let remarks = [(Side::A, expected), (Side::B, &self.origin)];
+            let remarks = remarks.map(|(side, source)| source.render(doubt.remarks(side), Color::Plain));
+            format!("not blessed: the result is not proved to compute the same\n{}", remarks.concat())
+        })
     }
 
     pub fn compare(&self, expected: &Source) -> Result<(), String> {

@@ -23,6 +23,8 @@ pub(super) enum Symptom {
     Panicked,
     Invalid,
     Differs,
+    /// No fault is known, but a proof was asked for.
+    Unproved,
 }
 
 #[derive(Debug)]
@@ -54,8 +56,11 @@ impl Fault {
             Symptom::Panicked => "stopped",
             Symptom::Invalid => "made the module invalid",
             Symptom::Differs => "changed what the module computes",
+            Symptom::Unproved => "is not proved to keep what the module computes",
         };
-        let cause = if options.skip_validation {
+        let cause = if self.symptom == Symptom::Unproved {
+            "no difference was found either; --verify accepts a test where there is no proof"
+        } else if options.skip_validation {
             "the input was not checked and may be invalid; else this is a fault in spvasm-opt"
         } else {
             "this is a fault in spvasm-opt, not in the input"

@@ -17,6 +17,7 @@ mod trace;
 
 pub use fault::contain_panic;
 pub use flags::{CONFIG_FLAG, FLAGS, Flag, Syntax};
+pub use monitor::Assurance;
 pub use options::Options;
 pub use run::Optimized;
 pub use trace::Trace;
@@ -25,7 +26,7 @@ use crate::base::{Diagnostic, Place, Severity};
 use crate::check::KeptRules;
 use crate::listing::Listing;
 use crate::passes::Pass;
-use fault::{Fault, Stop};
+use fault::{Fault, Stop, Symptom};
 use monitor::AfterEachPass;
 use options::{Reports, Step};
 use run::{Apply, Runner};
@@ -68,7 +69,10 @@ impl<'a> Pipeline<'a> {
             None => match self.runner.attempt(input, &steps, AfterEachPass::of(self.options), trace.as_deref_mut()) {
                 Ok(optimized) => optimized,
                 Err(Stop::Refused(errors)) => return Err(errors),
-                Err(Stop::Fault(fault)) => self.recover(self.blame(fault, &steps), steps, trace)?,
+                Err(Stop::Fault(fault)) => match self.pass_by_pass(fault, &steps) {
+                    Ok(proved) => proved,
+                    Err(fault) => self.recover(fault, steps, trace)?,
+                },
             },
         };
         if self.options.anonymizes() {
@@ -84,14 +88,15 @@ impl<'a> Pipeline<'a> {
         Ok(optimized)
     }
 
-    /// Finds the pass that is at fault, unless that is known.
-    fn blame(&self, fault: Fault, steps: &[Step]) -> Fault {
+    /// Finds the pass that is at fault, unless that is known. If all that is missing is a proof, each pass may have one.
+    fn pass_by_pass(&self, fault: Fault, steps: &[Step]) -> Result<Optimized, Fault> {
         let each_pass = AfterEachPass::to_find(&fault, self.options);
         match (each_pass != AfterEachPass::of(self.options))
             .then(|| self.runner.attempt((self.reread)(), steps, each_pass, None))
         {
-            Some(Err(Stop::Fault(earliest))) => earliest,
-            _ => fault,
+            Some(Err(Stop::Fault(earliest))) => Err(earliest),
+            Some(Ok(proved)) if fault.symptom == Symptom::Unproved => Ok(proved),
+            _ => Err(fault),
         }
     }
 
@@ -108,11 +113,13 @@ impl<'a> Pipeline<'a> {
         steps.retain(|step| step.flag.is_obligation);
         let mut optimized = Optimized::new((self.reread)(), Vec::new());
         if !steps.is_empty() {
-            let attempt = self.runner.attempt(optimized.listing, &steps, AfterEachPass::of(self.options), None);
-            optimized = attempt.map_err(|stop| match stop {
-                Stop::Refused(errors) => [vec![fault.error(self.options)], errors].concat(),
-                Stop::Fault(again) => vec![self.blame(again, &steps).error(self.options)],
-            })?;
+            optimized = match self.runner.attempt(optimized.listing, &steps, AfterEachPass::of(self.options), None) {
+                Ok(optimized) => optimized,
+                Err(Stop::Refused(errors)) => return Err([vec![fault.error(self.options)], errors].concat()),
+                Err(Stop::Fault(again)) => {
+                    self.pass_by_pass(again, &steps).map_err(|again| vec![again.error(self.options)])?
+                }
+            };
         }
         if let Some(trace) = trace {
             trace.record("fallback", std::time::Duration::ZERO, Some(optimized.listing.clone()));

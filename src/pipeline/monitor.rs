@@ -1,12 +1,26 @@
-//! Watches the passes: whether the module is still valid, and with `--verify` still computes the same.
+//! Watches the passes: whether the module is still valid, and with `--prove` or `--verify` still computes the same.
 
 use super::fault::{Fault, Symptom};
 use super::options::Options;
 use crate::base::Diagnostic;
 use crate::check::{CheckOptions, KeptRules, Level, safety_net};
-use crate::equiv::{self, Difference, Doubt, Effort, Side, Verdict};
+use crate::equiv::{self, Difference, Doubt, Request, Side, Verdict};
 use crate::ir::Module;
 use crate::listing::Listing;
+
+/// What is known of a result beside its input, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Assurance {
+    /// There is no proof, and the trials, which found no difference, did not reach every store and effect.
+    Undecided,
+    /// There is no proof, but the trials reached every store and effect, and found no difference.
+    Tested,
+    /// For every input, the result does nothing that the input may not do.
+    Proved,
+}
+
+/// After how many passes in a row without a proof there is no hope that a later one brings it within reach again.
+const UNPROVED_PASSES: usize = 3;
 
 /// What is done after every pass that changes something, rather than once at the end.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +40,10 @@ impl AfterEachPass {
     /// Even a panic calls for validation: its cause may be an invalid module from an earlier pass.
     pub fn to_find(fault: &Fault, options: &Options) -> Self {
         let validates = options.validate_after_all || !options.skip_validation;
-        Self { validate: validates.then_some(Level::Full), compare: fault.symptom == Symptom::Differs }
+        match fault.symptom {
+            Symptom::Unproved => Self { compare: true, ..Self::of(options) },
+            symptom => Self { validate: validates.then_some(Level::Full), compare: symptom == Symptom::Differs },
+        }
     }
 }
 
@@ -36,11 +53,16 @@ pub(super) struct Monitor<'a> {
     safety: CheckOptions,
     validates: bool,
     verifies: bool,
-    /// The module at the start, or after the last step that may change its meaning.
+    proves: bool,
+    /// The module at the start, after the last step that may change its meaning, or after the last proof.
     baseline: Option<Module>,
     /// How far the module has been validated since it last changed.
     validated: Option<Level>,
     is_uncompared: bool,
+    /// For each pass since the baseline that was compared with it in vain.
+    unproved: Vec<Fault>,
+    /// The least that any comparison has shown.
+    pub assurance: Assurance,
     /// The warning that a comparison could not be made.
     pub doubt: Option<Diagnostic>,
 }
@@ -58,6 +80,9 @@ impl<'a> Monitor<'a> {
             safety,
             validates,
             verifies: options.verify,
+            proves: options.prove,
+            unproved: Vec::new(),
+            assurance: Assurance::Proved,
             baseline: None,
             validated: Some(Level::Full),
             is_uncompared: false,
@@ -67,7 +92,7 @@ impl<'a> Monitor<'a> {
 
     /// Before a step that must keep the meaning.
     pub fn learn_meaning(&mut self, module: &Module) {
-        if self.verifies && self.baseline.is_none() {
+        if (self.verifies || self.proves) && self.baseline.is_none() {
             (self.baseline, self.is_uncompared) = (Some(module.clone()), false);
         }
     }
@@ -75,20 +100,30 @@ impl<'a> Monitor<'a> {
     /// Before a step that may change the meaning.
     pub fn settle_meaning(&mut self, module: &Module) -> Result<(), Fault> {
         if self.baseline.is_some() {
-            self.inspect(module, AfterEachPass { validate: self.validates.then_some(Level::Safety), compare: true })?;
+            self.inspect(module, self.validates.then_some(Level::Safety))?;
+            self.compare(module, false)?;
             self.baseline = None;
         }
-        Ok(())
+        self.unproved.drain(..).next().map_or(Ok(()), Err)
     }
 
-    pub fn note_change(&mut self, module: &Module, work: AfterEachPass) -> Result<(), Fault> {
+    pub fn note_change(&mut self, pass: &'static str, module: &Module, work: AfterEachPass) -> Result<(), Fault> {
         (self.validated, self.is_uncompared) = (None, true);
-        self.inspect(module, work)
+        let judged = self
+            .inspect(module, work.validate)
+            .and_then(|()| if work.compare { self.compare(module, true) } else { Ok(()) });
+        match judged.map_err(|fault| Fault { pass: Some(pass), ..fault }) {
+            Err(fault) if fault.symptom == Symptom::Unproved => {
+                self.unproved.push(fault);
+                if self.unproved.len() < UNPROVED_PASSES { Ok(()) } else { Err(self.unproved.swap_remove(0)) }
+            }
+            outcome => outcome,
+        }
     }
 
     /// Validates the changes that are still open.
     pub fn validate(&mut self, module: &Module) -> Result<(), Fault> {
-        self.inspect(module, AfterEachPass { validate: self.validates.then_some(Level::Full), compare: false })
+        self.inspect(module, self.validates.then_some(Level::Full))
     }
 
     /// Gives the result, once every change has been judged.
@@ -101,30 +136,47 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    fn inspect(&mut self, module: &Module, work: AfterEachPass) -> Result<(), Fault> {
-        if self.validated < work.validate {
+    fn inspect(&mut self, module: &Module, level: Option<Level>) -> Result<(), Fault> {
+        if self.validated < level {
             safety_net(module, &self.safety).map_err(Fault::invalid)?;
-            if work.validate == Some(Level::Full) {
+            if level == Some(Level::Full) {
                 self.kept.enforce(module.clone()).map_err(Fault::invalid)?;
             }
-            self.validated = work.validate;
-        }
-        if work.compare && std::mem::take(&mut self.is_uncompared) {
-            self.compare(module)?;
+            self.validated = level;
         }
         Ok(())
     }
 
-    fn compare(&mut self, module: &Module) -> Result<(), Fault> {
-        let Some(baseline) = &self.baseline else { return Ok(()) };
-        let evidence = match equiv::compare(baseline, module, Effort::DEFAULT) {
-            Verdict::Tested { .. } => return Ok(()),
+    fn compare(&mut self, module: &Module, is_after_pass: bool) -> Result<(), Fault> {
+        let is_uncompared = std::mem::take(&mut self.is_uncompared);
+        let Some(baseline) = self.baseline.as_ref().filter(|_| is_uncompared) else { return Ok(()) };
+        let request = Request { needs_proof: self.proves, ..Request::default() };
+        let verdict = match self.proves.then(|| equiv::prove(baseline, module)) {
+            Some(Ok(())) => Verdict::Proved,
+            // Trials can only add to the message, so they wait until the pass is known.
+            Some(Err(doubt)) if !is_after_pass || !self.unproved.is_empty() => Verdict::Undecided(doubt),
+            _ => equiv::compare(baseline, module, &request),
+        };
+        let evidence = match verdict {
+            Verdict::Proved => {
+                if is_after_pass {
+                    self.baseline = Some(module.clone());
+                }
+                self.unproved.clear();
+                return Ok(());
+            }
+            Verdict::Tested { .. } => {
+                self.assurance = self.assurance.min(Assurance::Tested);
+                return Ok(());
+            }
+            Verdict::Undecided(Doubt::Unproved(_, remark)) => return Err(Fault::new(Symptom::Unproved, remark)),
             Verdict::Different(difference) => evidence_of(*difference),
             // No pass makes a shader much slower.
             Verdict::Undecided(Doubt::Unfinished(Side::B, stop)) => {
                 Diagnostic::error("the shader no longer comes to its end").at(stop.place)
             }
             Verdict::Undecided(doubt) => {
+                self.assurance = Assurance::Undecided;
                 self.doubt.get_or_insert_with(|| warning_of(&doubt));
                 return Ok(());
             }

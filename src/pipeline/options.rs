@@ -54,6 +54,7 @@ pub struct Options {
     pub skip_validation: bool,
     pub validate_after_all: bool,
     pub verify: bool,
+    pub prove: bool,
     pub fallback: bool,
     pub deny_warnings: bool,
     /// Whether ids keep their names through `--strip-debug`, as the check lines of a test refer to them.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::Instant;
 
 use super::fault::{Fault, Stop, Symptom, contain_panic};
-use super::monitor::{AfterEachPass, Monitor};
+use super::monitor::{AfterEachPass, Assurance, Monitor};
 use super::options::{Options, Step, Work};
 use super::renumber::Numbering;
 use super::specialization::{OpenLengths, misfit};
@@ -20,13 +20,13 @@ use crate::passes::{Context, Pass, Recipe, Transform};
 pub struct Optimized {
     pub listing: Listing,
     pub warnings: Vec<Diagnostic>,
-    /// Whether `--verify` could not decide. A warning says why.
-    pub is_undecided: bool,
+    /// With `--prove` or `--verify`, unless the optimizations were left out.
+    pub assurance: Option<Assurance>,
 }
 
 impl Optimized {
     pub(super) fn new(listing: Listing, warnings: Vec<Diagnostic>) -> Self {
-        Self { listing, warnings, is_undecided: false }
+        Self { listing, warnings, assurance: None }
     }
 }
 
@@ -53,17 +53,19 @@ impl Runner<'_> {
             let checked = self.attempt_with(self.options, input.clone(), steps, each_pass, trace)?;
             return Ok(Optimized { listing: input, ..checked });
         }
-        if !(self.options.verify && self.options.settings.fast_math) {
+        if !(self.options.verify && self.options.settings.fast_math) || self.options.prove {
             return self.attempt_with(self.options, input, steps, each_pass, trace);
         }
         // No comparison can judge a rewrite that may change a value, so a run without those is judged instead.
         let (mut exact, mut unverified) = (self.options.clone(), self.options.clone());
         (exact.settings.fast_math, unverified.verify) = (false, false);
-        let Optimized { mut warnings, is_undecided, .. } =
+        let Optimized { mut warnings, assurance, .. } =
             self.attempt_with(&exact, input.clone(), steps, each_pass, None)?;
         let optimized = self.attempt_with(&unverified, input, steps, each_pass, trace)?;
         warnings.retain(|warning| !optimized.warnings.contains(warning));
-        Ok(Optimized { warnings: [optimized.warnings, warnings].concat(), is_undecided, ..optimized })
+        // What was proved is not what is written.
+        let assurance = assurance.min(Some(Assurance::Tested));
+        Ok(Optimized { warnings: [optimized.warnings, warnings].concat(), assurance, ..optimized })
     }
 
     fn attempt_with(
@@ -112,9 +114,9 @@ impl Run<'_> {
             self.require_legal(&module)?;
         }
         let listing = self.monitor.finish(module)?;
-        let is_undecided = self.monitor.doubt.is_some();
         self.context.warnings.extend(self.monitor.doubt);
-        Ok(Optimized { listing, warnings: self.context.warnings, is_undecided })
+        let assurance = (self.options.verify || self.options.prove).then_some(self.monitor.assurance);
+        Ok(Optimized { listing, warnings: self.context.warnings, assurance })
     }
 
     fn require_legal(&mut self, module: &Module) -> Result<(), Stop> {
@@ -213,7 +215,7 @@ impl Run<'_> {
             trace.record(name, start.elapsed(), changed.then(|| module.clone().raise()));
         }
         if changed {
-            self.monitor.note_change(module, self.each_pass).map_err(|fault| Fault { pass: Some(name), ..fault })?;
+            self.monitor.note_change(name, module, self.each_pass)?;
         }
         self.running.set(None);
         Ok(changed)

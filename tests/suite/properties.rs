@@ -13,7 +13,7 @@ use std::cell::Cell;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
-use spvasm_opt::{CheckOptions, Module, Options};
+use spvasm_opt::{Assurance, CheckOptions, Module, Options};
 
 use crate::support::project_path;
 
@@ -78,7 +78,7 @@ impl Judge {
             optimized.module.check(&CheckOptions::default()).map_err(|error| fail(format!("invalid: {error}")))?;
             resources::keeps_non_uniform(&optimized.module.to_text()).map_err(fail)?;
             self.compared.update(|count| count + 1);
-            self.decided.update(|count| count + usize::from(!optimized.is_undecided));
+            self.decided.update(|count| count + usize::from(optimized.assurance > Some(Assurance::Undecided)));
         }
         Ok(optimized.module)
     }

@@ -12,12 +12,14 @@ use super::plan::{Destination, Task};
 use crate::cli::failure::Failure;
 use crate::cli::jobs::Jobs;
 use crate::cli::status::Status;
-use crate::pipeline::Options;
+use crate::pipeline::{Assurance, Options};
 
 #[derive(Default)]
 struct Totals {
     done: usize,
     failed: usize,
+    proved: usize,
+    tested: usize,
     undecided: usize,
     bytes_read: u64,
     bytes_written: u64,
@@ -30,7 +32,7 @@ pub fn run(inputs: &[PathBuf], destination: Destination, jobs: Jobs, options: &O
     for input in inputs {
         match destination.tasks_for(input) {
             Ok(found) => tasks.extend(found),
-            Err(Failure(messages)) => totals.add(Job::failed(messages), None),
+            Err(Failure(messages)) => totals.add(Job { messages, sizes: None, assurance: None }, None),
         }
     }
     if let Err(failure) = destination.reconcile(&mut tasks) {
@@ -45,6 +47,11 @@ pub fn run(inputs: &[PathBuf], destination: Destination, jobs: Jobs, options: &O
     if let Some(bar) = bar {
         bar.finish_and_clear();
         Failure(format!("{} in {:.2} s\n", totals.summary(), start.elapsed().as_secs_f64())).report(Status::Success);
+    }
+    if options.prove || options.verify {
+        let Totals { proved, tested, undecided, failed, .. } = totals;
+        Failure(format!("{proved} proved, {tested} tested, {undecided} undecided, {failed} failed\n"))
+            .report(Status::Success);
     }
     match totals {
         Totals { failed: 1.., .. } => Status::Failed,
@@ -68,8 +75,13 @@ fn progress_bar(files: usize) -> ProgressBar {
 
 impl Totals {
     /// Counts a job, and prints its messages.
-    fn add(&mut self, Job { messages, sizes, status }: Job, bar: Option<&ProgressBar>) {
-        self.undecided += usize::from(status == Status::Undecided);
+    fn add(&mut self, Job { messages, sizes, assurance }: Job, bar: Option<&ProgressBar>) {
+        match assurance {
+            Some(Assurance::Proved) => self.proved += 1,
+            Some(Assurance::Tested) => self.tested += 1,
+            Some(Assurance::Undecided) => self.undecided += 1,
+            None => {}
+        }
         match sizes {
             Some(Sizes { read, written }) => {
                 self.done += 1;

@@ -8,7 +8,7 @@ use crate::cli::input::read_listing;
 use crate::cli::output;
 use crate::cli::status::Status;
 use crate::listing::Listing;
-use crate::pipeline::{self, Optimized, Options, Trace, contain_panic};
+use crate::pipeline::{self, Assurance, Optimized, Options, Trace, contain_panic};
 use crate::source::{Form, Source};
 
 /// What came of one file.
@@ -17,7 +17,7 @@ pub struct Job {
     pub messages: String,
     /// There are none if it failed.
     pub sizes: Option<Sizes>,
-    pub status: Status,
+    pub assurance: Option<Assurance>,
 }
 
 /// In bytes.
@@ -28,24 +28,26 @@ pub struct Sizes {
 
 impl Job {
     pub fn run(input: &Path, output: Option<&Path>, form: impl FnOnce(Form) -> Form, options: &Options) -> Self {
-        let mut messages = String::new();
+        let (mut messages, mut assurance) = (String::new(), None);
         let work = || {
             let (source, listing) = read_listing(input, options.target())?;
-            let Optimized { listing, is_undecided, .. } = optimize(&source, listing, options, &mut messages)?;
-            let bytes = form(source.form()).write(&listing, options.settings.max_id_bound);
+            let optimized = optimize(&source, listing, options, &mut messages)?;
+            assurance = optimized.assurance;
+            let bytes = form(source.form()).write(&optimized.listing, options.settings.max_id_bound);
             let bytes = bytes.map_err(|error| Failure::in_source(&source, &[error]))?;
-            output::write(output, &bytes)?;
-            let sizes = Sizes { read: source.bytes().len(), written: bytes.len() };
-            Ok((sizes, if is_undecided { Status::Undecided } else { Status::Success }))
+            output::write(output, &bytes).map(|()| Sizes { read: source.bytes().len(), written: bytes.len() })
         };
-        match contain_panic(work).unwrap_or_else(|fault| Err(Failure::io("optimize", input, fault))) {
-            Ok((sizes, status)) => Self { messages, sizes: Some(sizes), status },
-            Err(Failure(text)) => Self::failed(messages + &text),
-        }
+        let outcome = contain_panic(work).unwrap_or_else(|fault| Err(Failure::io("optimize", input, fault)));
+        let sizes = outcome.map_err(|Failure(text)| messages += &text).ok();
+        Self { messages, assurance: assurance.filter(|_| sizes.is_some()), sizes }
     }
 
-    pub fn failed(messages: String) -> Self {
-        Self { messages, sizes: None, status: Status::Failed }
+    pub fn status(&self) -> Status {
+        match self {
+            Self { sizes: None, .. } => Status::Failed,
+            Self { assurance: Some(Assurance::Undecided), .. } => Status::Undecided,
+            _ => Status::Success,
+        }
     }
 }
 

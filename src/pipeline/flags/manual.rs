@@ -10,8 +10,8 @@ const INTRODUCTION: &str = "\
 Every flag of `spirv-opt`, and those that `spvasm-opt` adds. [The command line](command-line.md) says how they combine.
 \"Same\" means the same job, not the same bytes. A value without brackets may also be the next argument.
 
-An *obligation* is carried out or is an error, while an optimization may be skipped, as by `--fallback`. `--verify`
-does not judge a pass that *changes the meaning*. The name in the last column is the one that reports and
+An *obligation* is carried out or is an error, while an optimization may be skipped, as by `--fallback`. `--prove`
+and `--verify` do not judge a pass that *changes the meaning*. The name in the last column is the one that reports and
 `--skip-pass` use, where that is not the flag's own.
 ";
 

@@ -57,7 +57,11 @@ const SETTINGS: &[Flag] = &[
 const SAFETY: &[Flag] = &[
     switch("--skip-validation", "Check neither the input nor the result", |options| options.skip_validation = true),
     switch("--validate-after-all", "Check the module after every pass", |options| options.validate_after_all = true),
-    switch("--verify", "Test, by running both, that the result computes what the input does", |options| {
+    switch("--prove", "Write the result only with a proof that it computes what the input does", |options| {
+        options.prove = true;
+    })
+    .ours(),
+    switch("--verify", "Prove that, or else test it by running both", |options| {
         options.verify = true;
     })
     .ours(),
