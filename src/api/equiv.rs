@@ -2,7 +2,7 @@
 
 use super::{Error, ErrorKind, Message, Module};
 use crate::base::Diagnostic;
-use crate::equiv::{self, Request, Side};
+use crate::equiv::{self, Evidence, Request, Side};
 use crate::exec::{Buffer, Literal, Resource};
 
 /// The settings of [`Module::equiv`]. By default every input is free, and trials count where there is no proof.
@@ -13,7 +13,13 @@ pub struct EquivOptions(Request);
 impl EquivOptions {
     /// Lets only a proof count, as `--prove` does.
     pub fn prove(mut self) -> Self {
-        self.0.needs_proof = true;
+        self.0.evidence = Evidence::Proof;
+        self
+    }
+
+    /// Tries no proof, as `--trials-only` does.
+    pub fn trials_only(mut self) -> Self {
+        self.0.evidence = Evidence::Trials;
         self
     }
 

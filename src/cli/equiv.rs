@@ -9,7 +9,7 @@ use super::output::print;
 use super::run::read_runnable;
 use super::{Failure, Status};
 use crate::base::Diagnostic;
-use crate::equiv::{self, Difference, Doubt, Effort, Request, Side, Verdict};
+use crate::equiv::{self, Difference, Doubt, Effort, Evidence, Request, Side, Verdict};
 use crate::source::{Color, Source};
 
 /// The most remarks on each module that are shown with their lines.
@@ -36,6 +36,10 @@ pub struct Args {
     /// Let only a proof count: without one, the answer is different or undecided
     #[arg(long)]
     prove: bool,
+
+    /// Try no proof, for an opinion that does not rest on the prover
+    #[arg(long, conflicts_with = "prove")]
+    trials_only: bool,
 
     #[command(flatten)]
     given: GivenArgs,
@@ -65,7 +69,12 @@ fn compare(args: Args) -> Result<Status, Failure> {
     args.given.refuse_repeats()?;
     let given = args.given.read()?;
     given.check([&a, &b]).map_err(Failure::new)?;
-    let request = Request { effort: Effort { seed: args.seed, groups: args.groups }, given, needs_proof: args.prove };
+    let evidence = match (args.prove, args.trials_only) {
+        (true, _) => Evidence::Proof,
+        (_, true) => Evidence::Trials,
+        _ => Evidence::ProofOrTrials,
+    };
+    let request = Request { effort: Effort { seed: args.seed, groups: args.groups }, given, evidence };
     let (status, text) = match equiv::compare(&a, &b, &request) {
         Verdict::Proved => (Status::Success, "proved: for every input, B does nothing that A may not do\n".to_owned()),
         Verdict::Tested { trials, values } => (

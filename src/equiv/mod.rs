@@ -48,8 +48,17 @@ pub fn runnable(listing: Listing) -> Result<Module, Vec<Diagnostic>> {
 pub struct Request {
     pub effort: Effort,
     pub given: Given,
-    /// Whether trials count only if they find a difference.
-    pub needs_proof: bool,
+    pub evidence: Evidence,
+}
+
+/// What may show that two modules are the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Evidence {
+    #[default]
+    ProofOrTrials,
+    /// Trials count only if they find a difference.
+    Proof,
+    Trials,
 }
 
 /// Whether `b` refines `a`: wherever what `a` does is defined, `b` does the same, and no less exactly.
@@ -59,11 +68,14 @@ pub fn compare(a: &Module, b: &Module, request: &Request) -> Verdict {
         Ok(pairs) => pairs,
         Err(difference) => return Verdict::Different(difference),
     };
+    if request.evidence == Evidence::Trials {
+        return test([a, b], &pairs, request);
+    }
     let Err(gap) = prove_entries([a, b], &pairs, &request.given) else { return Verdict::Proved };
     match test([a, b], &pairs, request) {
         Verdict::Different(difference) => Verdict::Different(difference),
         _ if gap.cause == Cause::Interface => Verdict::Different(interface_difference([a, b], gap)),
-        _ if request.needs_proof => Verdict::Undecided(Doubt::Unproved(gap.side, gap.remark([a, b]))),
+        _ if request.evidence == Evidence::Proof => Verdict::Undecided(Doubt::Unproved(gap.side, gap.remark([a, b]))),
         verdict => verdict,
     }
 }

@@ -4,6 +4,7 @@
 
 mod decorations;
 mod expressions;
+mod faults;
 mod generator;
 mod guards;
 mod resources;
@@ -13,7 +14,7 @@ use std::cell::Cell;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
-use spvasm_opt::{Assurance, CheckOptions, Module, Options};
+use spvasm_opt::{Assurance, CheckOptions, EquivOptions, Module, Options, Verdict};
 
 use crate::support::project_path;
 
@@ -48,11 +49,12 @@ fn runner(cases: u32) -> TestRunner {
     })
 }
 
-/// Counts the comparisons that were made, and those of them that reached every store.
+/// Counts the comparisons that were made, those of them that were decided, and those that were proved.
 #[derive(Default)]
 struct Judge {
     compared: Cell<usize>,
     decided: Cell<usize>,
+    proved: Cell<usize>,
 }
 
 impl Judge {
@@ -63,9 +65,9 @@ impl Judge {
         if let Err(failure) = runner(cases).run(&inputs, |input| property(&judge, input)) {
             panic!("{failure}");
         }
-        let (compared, decided) = (judge.compared.get(), judge.decided.get());
-        println!("{compared} results were compared, and {decided} of them had every store reached");
-        assert!(decided > 0);
+        let (compared, decided, proved) = (judge.compared.get(), judge.decided.get(), judge.proved.get());
+        println!("{compared} results were compared, {decided} of them decided and {proved} proved");
+        assert!(2 * proved > compared);
     }
 
     /// The result of `flags`, which must be valid and compute the same.
@@ -77,6 +79,13 @@ impl Judge {
         if optimized.module.to_words().ok() != module.to_words().ok() {
             optimized.module.check(&CheckOptions::default()).map_err(|error| fail(format!("invalid: {error}")))?;
             resources::keeps_non_uniform(&optimized.module.to_text()).map_err(fail)?;
+            if optimized.assurance == Some(Assurance::Proved) {
+                let trials = module.equiv(&optimized.module, &EquivOptions::default().trials_only()).unwrap();
+                if trials.verdict == Verdict::Different {
+                    return Err(fail(format!("a false proof: {}", trials.summary)));
+                }
+                self.proved.update(|count| count + 1);
+            }
             self.compared.update(|count| count + 1);
             self.decided.update(|count| count + usize::from(optimized.assurance > Some(Assurance::Undecided)));
         }

@@ -1,4 +1,5 @@
 mod endings;
+mod proofs;
 mod reach;
 mod refinement;
 
@@ -11,8 +12,18 @@ const DIFFERENT: i32 = 1;
 const TROUBLE: i32 = 2;
 const UNDECIDED: i32 = 3;
 
+/// What the trials say. Where they find a difference, there must be no proof.
+#[track_caller]
 fn equiv(a: &str, b: &str) -> Outcome {
-    Folder::new().write("a.spvasm", a).write("b.spvasm", b).run(["equiv", "a.spvasm", "b.spvasm"])
+    let outcome = compare(&["--trials-only"], a, b);
+    if outcome.status == DIFFERENT {
+        assert_eq!(compare(&["--prove"], a, b).status, DIFFERENT, "{a}\n{b}");
+    }
+    outcome
+}
+
+fn compare(options: &[&str], a: &str, b: &str) -> Outcome {
+    Folder::new().write("a.spvasm", a).write("b.spvasm", b).run([&["equiv", "a.spvasm", "b.spvasm"], options].concat())
 }
 
 /// Compares `shader` with itself after an edit.

@@ -26,6 +26,8 @@ struct Global {
     class: StorageClass,
     /// What the pipeline knows it by. Variables of one module may share that, as all workgroup variables do.
     identity: Term,
+    /// For an input: where it comes from, and all its decorations.
+    port: Option<[Term; 2]>,
     /// These only help to guess which variables correspond.
     ty: Option<Term>,
     name: Option<Vec<Operand>>,
@@ -181,7 +183,14 @@ impl Evaluator<'_> {
                 || built_ins(module, id).any(|it| it.row().is_conditional),
             limits,
         };
+        let is_source = |kind| matches!(kind, Decoration::Location | Decoration::Component | Decoration::BuiltIn);
+        let source = module.decorations(id).filter(|found| is_source(found.kind));
+        let port = match class == StorageClass::Input && source.clone().next().is_some() {
+            true => Some([self.describe_decorations(source, false)?, parts[0]]),
+            false => None,
+        };
         Ok(Global {
+            port,
             id,
             class,
             identity: self.graph.apply("variable", &[class.word()], Sort::Opaque, &parts),
@@ -207,6 +216,14 @@ impl Interface {
             let is_shared = |term| interfaces[other].traits.iter().any(|&(its, _)| its == term);
             if let Some(&(_, inst)) = interfaces[side].traits.iter().find(|&&(term, _)| !is_shared(term)) {
                 return Err(Cause::Interface.at(side, inst));
+            }
+        }
+        let ports =
+            interfaces.each_ref().map(|it| it.globals.iter().filter_map(|global| Some((global.port?, global.id))));
+        let [of_a, of_b] = ports.map(Iterator::collect::<Vec<_>>);
+        for (port @ [source, _], id) in of_b {
+            if of_a.iter().any(|(its, _)| its[0] == source) && of_a.iter().all(|&(its, _)| its != port) {
+                return Err(Cause::Interface.at(Side::B, id));
             }
         }
         let mut places = Places::default();

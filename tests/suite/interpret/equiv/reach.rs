@@ -96,12 +96,20 @@ fn an_export_is_not_vouched_for() {
 #[test]
 fn verify_says_when_it_has_not_verified() {
     let folder = Folder::new();
-    folder.write("in.spvasm", guarded(IMPOSSIBLE));
+    // No proof covers a module with an export.
+    let exporting = guarded(IMPOSSIBLE)
+        .replace("OpCapability Shader", "OpCapability Shader\nOpCapability Linkage")
+        .replace("OpDecorate %words", "OpDecorate %shared LinkageAttributes \"shared\" Export\nOpDecorate %words")
+        .replace("%rare =", "%private = OpTypePointer Private %uint\n%shared = OpVariable %private Private\n%rare =");
+    folder.write("in.spvasm", exporting);
     let outcome = folder.run(["--verify", "in.spvasm", "-o", "out.spv"]);
     assert!(outcome.stderr.contains("not verified") && outcome.stderr.contains("OpStore %w2 %rare"), "{outcome:?}");
     assert!(outcome.status == UNDECIDED && folder.path("out.spv").exists());
     assert_eq!(folder.run(["--verify", "in.spvasm", "--out-dir", "all"]).status, UNDECIDED);
-    assert_eq!(folder.run(["link", "-O", "--verify", "in.spvasm", "-o", "linked.spv"]).status, UNDECIDED);
+    assert_eq!(
+        folder.run(["link", "--create-library", "-O", "--verify", "in.spvasm", "-o", "linked.spv"]).status,
+        UNDECIDED
+    );
     assert_eq!(folder.run(["--verify", "--deny-warnings", "in.spvasm", "-o", "denied.spv"]).status, 1);
     assert!(!folder.path("denied.spv").exists());
     folder.write("bad.spvasm", "OpNope");
