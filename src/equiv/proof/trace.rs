@@ -15,9 +15,16 @@ pub struct Trace {
     pub guard: Term,
     /// What can be seen then: each state of memory and each leaf of the outputs, with an instruction to cite.
     pub results: Vec<(Leaf, Id)>,
-    /// The results of arithmetic at full precision, in a module that has any other.
-    pub exact: FxHashSet<Term>,
+    pub precisions: Precisions,
+}
+
+/// At which precisions values are computed, in a module that has more than one.
+#[derive(Default)]
+pub struct Precisions {
+    pub exact: Vec<Term>,
     pub relaxed: Vec<(Term, Id)>,
+    /// The values of full precision that arithmetic of low precision takes.
+    pub narrowed: Vec<(Term, Id)>,
 }
 
 pub struct Step {
@@ -92,6 +99,16 @@ impl Step {
 }
 
 impl Loop {
+    /// Whether it only computes, and ends.
+    pub fn is_idle(&self) -> bool {
+        let is_idle = |step: &Step| match &step.kind {
+            StepKind::Event(event) => event.kind == EventKind::Write,
+            StepKind::Hazard(_) => false,
+            StepKind::Loop(inner) => inner.is_idle(),
+        };
+        self.ends && self.body.iter().all(is_idle)
+    }
+
     pub fn surely_ends(&self) -> bool {
         self.ends && self.body.iter().all(|step| !matches!(&step.kind, StepKind::Loop(inner) if !inner.surely_ends()))
     }

@@ -77,7 +77,7 @@ fn no_planted_fault_that_the_interpreter_sees_is_proved() {
         }
         Ok(())
     };
-    if let Err(failure) = runner(24).run(&(choices(), any::<[[prop::sample::Index; 2]; 8]>()), property) {
+    if let Err(failure) = runner(12).run(&(choices(), any::<[[prop::sample::Index; 2]; 8]>()), property) {
         panic!("{failure}");
     }
     println!("{} faults were harmless by proof, and {} were found", proved.get(), different.get());

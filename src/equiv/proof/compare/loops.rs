@@ -45,9 +45,7 @@ impl Comparison<'_> {
             self.undo(mark);
         }
         let guard = self.translate(Side::B, step.guard);
-        if second.carried.is_empty() && second.body.is_empty() && second.ends
-            || self.matcher.entails(guard, Term::never())
-        {
+        if second.is_idle() || self.matcher.entails(guard, Term::never()) {
             return Ok(());
         }
         self.suspect(gap);

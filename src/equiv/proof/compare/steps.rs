@@ -256,18 +256,26 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    /// A taint cannot tell that one value is computed both at low and at full precision. If A does both, B must too.
-    fn precision(&mut self, traces @ [_, b]: &[Trace; 2]) -> Result<(), Gap> {
-        let mut exact = [FxHashSet::default(), FxHashSet::default()];
-        for side in Side::BOTH.into_iter().filter(|_| !b.relaxed.is_empty()) {
-            let mut terms: Vec<Term> = traces[side].exact.iter().copied().collect();
-            terms.sort_unstable();
-            exact[side].extend(terms.into_iter().map(|term| self.translate(side, term)));
+    /// A taint cannot tell one use of a value from another. Where A computes a value at both precisions, B must keep
+    /// the one of full precision, and cut it only if A does.
+    fn precision(&mut self, traces: &[Trace; 2]) -> Result<(), Gap> {
+        let [a, b] = traces.each_ref().map(|trace| &trace.precisions);
+        if b.relaxed.is_empty() {
+            return Ok(());
         }
-        for &(term, inst) in &b.relaxed {
-            let term = self.translate(Side::B, term);
-            if exact[Side::A].contains(&term) && !exact[Side::B].contains(&term) {
-                return Err(Cause::Taint.at(Side::B, inst));
+        let mut translated = |side, terms: &mut dyn Iterator<Item = Term>| -> FxHashSet<Term> {
+            terms.map(|term| self.translate(side, term)).collect()
+        };
+        let (exact, kept) =
+            (translated(Side::A, &mut a.exact.iter().copied()), translated(Side::B, &mut b.exact.iter().copied()));
+        let [relaxed, narrowed] =
+            [&a.relaxed, &a.narrowed].map(|uses| translated(Side::A, &mut uses.iter().map(|it| it.0)));
+        for (uses, allowed) in [(&b.relaxed, &kept), (&b.narrowed, &narrowed)] {
+            for &(term, inst) in uses {
+                let term = self.translate(Side::B, term);
+                if exact.contains(&term) && relaxed.contains(&term) && !allowed.contains(&term) {
+                    return Err(Cause::Taint.at(Side::B, inst));
+                }
             }
         }
         Ok(())

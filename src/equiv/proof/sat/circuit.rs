@@ -44,10 +44,15 @@ impl Circuit {
         self.gates.len()
     }
 
-    /// Whether what has been asserted is shown to be contradictory, and how many propagations that took.
-    pub fn is_contradictory(mut self, conflicts: u32) -> (bool, u64) {
+    /// Whether what has been asserted can hold, unless that takes more than so many conflicts to tell.
+    pub fn is_satisfiable(&mut self, conflicts: u32) -> Option<bool> {
         self.solver.cb_mut().left = conflicts;
-        (self.solver.solve_limited(&[]) == lbool::FALSE, self.solver.num_propagations())
+        let outcome = self.solver.solve_limited(&[]);
+        (outcome != lbool::UNDEF).then_some(outcome == lbool::TRUE)
+    }
+
+    pub fn propagations(&self) -> u64 {
+        self.solver.num_propagations()
     }
 
     pub fn assert(&mut self, bit: Lit) {
@@ -134,6 +139,9 @@ impl Circuit {
     }
 
     pub fn subtract(&mut self, a: &[Lit], b: &[Lit]) -> Word {
+        if b.iter().all(|&bit| bit == !self.one) {
+            return a.to_vec();
+        }
         self.add_with_carry(a, &b.iter().map(|&bit| !bit).collect::<Word>(), self.one).0
     }
 

@@ -41,16 +41,16 @@ impl<'a> Encoding<'a> {
         Self { graph, open, circuit: Circuit::new(), words: FxHashMap::default() }
     }
 
-    /// Whether the conditions are shown never to hold all at once.
-    pub fn refutes(mut self, conditions: &[Term], conflicts: u32) -> bool {
+    /// Whether the conditions can hold all at once, unless that takes more than so many conflicts to tell.
+    pub fn can_hold(&mut self, conditions: &[Term], conflicts: u32) -> Option<bool> {
         for &condition in conditions {
             let word = self.word(condition);
             self.circuit.assert(word[0]);
         }
-        self.graph.spend(64 + self.circuit.gate_count() * STEPS_PER_GATE);
-        let (is_contradictory, propagations) = self.circuit.is_contradictory(conflicts);
-        self.graph.spend((propagations / PROPAGATIONS_PER_STEP) as usize);
-        is_contradictory
+        let outcome = self.circuit.is_satisfiable(conflicts);
+        let solving = (self.circuit.propagations() / PROPAGATIONS_PER_STEP) as usize;
+        self.graph.spend(64 + self.circuit.gate_count() * STEPS_PER_GATE + solving);
+        outcome
     }
 
     fn word(&mut self, term: Term) -> Word {
@@ -88,7 +88,17 @@ impl<'a> Encoding<'a> {
     fn operation(&mut self, term: Term) -> Word {
         let width = self.graph.sort(term).width() as usize;
         if self.graph.operator(term) == Operator::Sum {
-            return self.sum(term, width);
+            let [added, subtracted] = self.sum(term);
+            return self.circuit.subtract(&added, &subtracted);
+        }
+        // Two sums side by side are far easier to compare than their difference is with zero.
+        if let Some([left, right]) = self.graph.matches(term, Operator::Equal)
+            && self.graph.operator(left) == Operator::Sum
+            && self.open.contains(&left)
+        {
+            let ([added, subtracted], right) = (self.sum(left), self.word(right));
+            let right = self.circuit.add(&subtracted, &right);
+            return vec![self.circuit.equal(&added, &right)];
         }
         let args: Vec<Word> = self.graph.args(term).to_vec().into_iter().map(|arg| self.word(arg)).collect();
         let circuit = &mut self.circuit;
@@ -116,17 +126,19 @@ impl<'a> Encoding<'a> {
         }
     }
 
-    fn sum(&mut self, term: Term, width: usize) -> Word {
-        let (polynomial, mask) = (self.graph.polynomial(term), self.graph.sort(term).mask());
-        let mut sum = self.circuit.constant(polynomial.constant, width);
+    /// What a sum adds, and what it subtracts.
+    fn sum(&mut self, term: Term) -> [Word; 2] {
+        let (polynomial, sort) = (self.graph.polynomial(term), self.graph.sort(term));
+        let width = sort.width() as usize;
+        let mut sums = [polynomial.constant, 0].map(|bits| self.circuit.constant(bits, width));
         for (monomial, factor) in polynomial.addends {
-            let (word, opposite) = (self.word(monomial), factor.wrapping_neg() & mask);
+            let (word, opposite) = (self.word(monomial), factor.wrapping_neg() & sort.mask());
             let subtracts = opposite.count_ones() < factor.count_ones();
             let factor = self.circuit.constant(if subtracts { opposite } else { factor }, width);
-            let addend = self.circuit.multiply(&word, &factor);
-            sum = if subtracts { self.circuit.subtract(&sum, &addend) } else { self.circuit.add(&sum, &addend) };
+            let (addend, sum) = (self.circuit.multiply(&word, &factor), &mut sums[usize::from(subtracts)]);
+            *sum = self.circuit.add(sum, &addend);
         }
-        sum
+        sums
     }
 
     fn computation(&mut self, term: Term, operation: Operation, args: &[Word]) -> Word {

@@ -24,7 +24,7 @@ struct Scope {
 
 const SCOPES: [Scope; 3] = [
     Scope { operations: 12, is_nonlinear: false, conflicts: 300 },
-    Scope { operations: 96, is_nonlinear: false, conflicts: 1500 },
+    Scope { operations: 96, is_nonlinear: false, conflicts: 3000 },
     Scope { operations: 24, is_nonlinear: true, conflicts: 1500 },
 ];
 /// How many of the latest facts are looked through.
@@ -65,8 +65,10 @@ pub fn refute(graph: &mut Graph, goal: Term, context: Term, facts: &[Term]) -> O
         has_more = cone.is_cut;
         has_nonlinear |=
             cone.seen.iter().any(|&it| is_interpreted(graph, it, true) && !is_interpreted(graph, it, false));
-        if Encoding::new(graph, &cone.open).refutes(&premises, scope.conflicts) {
-            return Some(premises[1]);
+        match Encoding::new(graph, &cone.open).can_hold(&premises, scope.conflicts) {
+            Some(false) => return Some(premises[1]),
+            Some(true) => {}
+            None => has_more = true,
         }
     }
     None

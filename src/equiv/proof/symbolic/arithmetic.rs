@@ -27,6 +27,10 @@ impl Evaluator<'_> {
         let Some(mut it) = self.decode(inst)? else { return Ok(None) };
         let (lanes, operand) = (it.result.lane_count(), it.shapes[0]);
         if self.is_relaxed(it.id) {
+            for (id, arg) in inst.operands.ids().rev().zip(it.args.iter().rev()) {
+                let narrowed = arg.iter().filter(|_| !self.module.has_decoration(id, Decoration::RelaxedPrecision));
+                self.precisions.narrowed.extend(narrowed.map(|leaf| (leaf.term, it.id)));
+            }
             it.args.iter_mut().for_each(|arg| *arg = self.cut(arg));
         }
         let value: Value = match it.operation {
@@ -150,11 +154,11 @@ impl Evaluator<'_> {
         if self.is_relaxed(it.id) && self.graph.sort(leaf.term) != Sort::Bool {
             let source = self.graph.source(Flaw::Relaxed, &[origin]);
             leaf = self.graph.tainted(leaf, source);
-            self.relaxed.extend((!is_constant).then_some((leaf.term, it.id)));
+            self.precisions.relaxed.extend((!is_constant).then_some((leaf.term, it.id)));
         } else if self.subject.has_relaxed_precision
             && it.args.iter().all(|arg| arg.iter().all(|of| of.term != leaf.term))
         {
-            self.exact.insert(leaf.term);
+            self.precisions.exact.push(leaf.term);
         }
         leaf
     }

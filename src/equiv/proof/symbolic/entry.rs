@@ -39,9 +39,9 @@ impl Evaluator<'_> {
                 results.extend(self.contents(output)?.iter().map(|&leaf| (leaf, inst)));
             }
         }
-        let (steps, exact, relaxed) = (take(&mut self.steps), take(&mut self.exact), take(&mut self.relaxed));
+        let (steps, precisions) = (take(&mut self.steps), take(&mut self.precisions));
         let guard = if results.is_empty() { Term::never() } else { self.guard };
-        let mut trace = Trace { steps, guard, results, exact, relaxed };
+        let mut trace = Trace { steps, guard, results, precisions };
         trace.prune(self.graph);
         self.spend(0)?;
         Ok(trace)

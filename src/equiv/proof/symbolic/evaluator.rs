@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::places::{AliasClass, Places};
 use crate::base::Id;
@@ -11,7 +11,7 @@ use crate::equiv::given::Given;
 use crate::equiv::proof::gap::Cause;
 use crate::equiv::proof::subject::{Outline, Subject};
 use crate::equiv::proof::terms::{Graph, Leaf, Sort, Term, Value};
-use crate::equiv::proof::trace::{Event, EventKind, Hazard, Step, StepKind};
+use crate::equiv::proof::trace::{Event, EventKind, Hazard, Precisions, Step, StepKind};
 use crate::ir::{BlockRef, Module};
 use crate::listing::Operand;
 use crate::meaning::layout::Member;
@@ -142,8 +142,7 @@ pub struct Evaluator<'a> {
 
     pub(super) steps: Vec<Step>,
     pub(super) last_stores: FxHashMap<Cell, Id>,
-    pub(super) exact: FxHashSet<Term>,
-    pub(super) relaxed: Vec<(Term, Id)>,
+    pub(super) precisions: Precisions,
 }
 
 impl<'a> Evaluator<'a> {
@@ -172,8 +171,7 @@ impl<'a> Evaluator<'a> {
             nesting: 0,
             steps: Vec::new(),
             last_stores: FxHashMap::default(),
-            exact: FxHashSet::default(),
-            relaxed: Vec::new(),
+            precisions: Precisions::default(),
         }
     }
 

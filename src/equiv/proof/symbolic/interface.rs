@@ -178,7 +178,7 @@ impl Evaluator<'_> {
                 class,
                 StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::StorageBuffer
             ),
-            may_be_absent: !row.is_always_bound
+            may_be_absent: !(row.is_always_bound || row.is_internal || class == StorageClass::Output)
                 || is_arrayed
                 || built_ins(module, id).any(|it| it.row().is_conditional),
             limits,
