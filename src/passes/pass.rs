@@ -45,7 +45,7 @@ impl Context {
 pub enum Pass {
     Inline(Inline),
     MergeReturns,
-    PassByValue,
+    ByValue,
     Localize(Localize),
     Split(Split),
     Promote(Phis),
@@ -68,7 +68,7 @@ impl Pass {
         match self {
             Self::Inline(_) => "inline",
             Self::MergeReturns => "merge-return",
-            Self::PassByValue => "by-value",
+            Self::ByValue => "by-value",
             Self::Describe => "describe",
             Self::Localize(_) => "localize",
             Self::Split(_) => "split",
@@ -92,7 +92,7 @@ impl Pass {
         let changed = match *self {
             Self::Inline(inline) => inline::run(module, inline, facts, budget),
             Self::MergeReturns => inline::merge_returns(module, facts),
-            Self::PassByValue => inline::pass_by_value(module, &facts.meaning),
+            Self::ByValue => inline::pass_by_value(module, &facts.meaning),
             Self::Describe => describe::run(module),
             Self::Localize(localize) => localize::run(module, localize, facts),
             Self::Split(split) => split::run(module, split, facts, budget),

@@ -36,7 +36,7 @@ impl Recipe {
         step(&Pass::Transform(Transform::UnifyConstants), module)?;
         // What inlining costs in bytes shows only once the callees are clean.
         if self == Self::Size {
-            step(&Pass::PassByValue, module)?;
+            step(&Pass::ByValue, module)?;
             self.settle(module, step)?;
         }
         // A call that could not be inlined may become free to, once the code around it has gone.
@@ -92,7 +92,7 @@ impl Recipe {
             return Ok(false);
         }
         // The callees must be clean before their size is judged.
-        if self == Self::Size && step(&Pass::PassByValue, module)? {
+        if self == Self::Size && step(&Pass::ByValue, module)? {
             return Ok(true);
         }
         let inline = match self {
