@@ -10,8 +10,8 @@ mod shapes;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::time::Duration;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::{Duration, Instant};
 
 use measure::{CAP_GIB, CAP_SECONDS, Cost, Size, capped, time};
 
@@ -43,6 +43,7 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
         ["-O", "-Os"].into_iter().for_each(|recipe| compare_shaders(&shaders, recipe, scratch.path()));
+        prove_shaders(&shaders);
         validate_shaders(&shaders);
     }
     if !args.iter().any(|arg| arg == "--no-large") {
@@ -133,6 +134,25 @@ fn large_modules(scratch: &Path) -> impl Iterator<Item = (&'static str, PathBuf)
         time(&optimize(OURS, "as", &text, &binary));
         (shape.name, binary.clone())
     })
+}
+
+fn prove_shaders(shaders: &[PathBuf]) {
+    let (mut proved, mut totals) = (0, [Duration::ZERO; 3]);
+    for shader in shaders {
+        let run = |tool, flags: &[&str]| {
+            let words = [optimize(tool, "-O", shader, "/dev/null".as_ref()), command(flags, [""; 0])].concat();
+            let start = Instant::now();
+            let status = Command::new(&words[0]).args(&words[1..]).stderr(Stdio::null()).status();
+            (start.elapsed(), status.is_ok_and(|status| status.success()))
+        };
+        let runs = [run(THEIRS, &[]), run(OURS, &[]), run(OURS, &["--prove"])];
+        totals.iter_mut().zip(runs).for_each(|(total, (time, _))| *total += time);
+        proved += usize::from(runs[2].1);
+    }
+    println!("\n{proved} of {} shaders proved, a process for each\n\n| | Time |\n|---|--:|", shaders.len());
+    for (name, time) in ["spirv-opt -O", "spvasm-opt -O", "spvasm-opt -O --prove"].into_iter().zip(totals) {
+        println!("| {name} | {:.3} s |", time.as_secs_f64());
+    }
 }
 
 fn validate_shaders(shaders: &[PathBuf]) {

@@ -1,10 +1,11 @@
 //! Which trials are run, and when they stop. All budgets count steps, so a verdict is the same on every machine.
 //!
-//! Each entry point first gets drawn inputs. Then inputs are steered at the comparisons that have gone only one way:
+//! Each entry point first gets drawn inputs, and every other trial is one that the solver suggests while there are such.
+//! Then inputs are steered at the comparisons that have gone only one way:
 //! briefly if every store and effect has been reached, and otherwise for as long as the budget lasts.
 
 use super::coverage::Unreached;
-use super::draw::{Draw, Hints};
+use super::draw::{Draw, Hints, WITNESS_DRAWS};
 use super::steering::Steering;
 use super::trial::{Finding, LEAST_STEPS, SLACK, Trial};
 use super::verdict::{Difference, Doubt, Side, Verdict};
@@ -64,6 +65,7 @@ struct Progress<'m> {
     steering: Steering<'m>,
     trials: u32,
     fresh_draws: u32,
+    witness_draws: usize,
     sample: u32,
     /// The most steps that A took in a trial that agreed.
     longest: Option<u64>,
@@ -103,6 +105,7 @@ impl<'m> Campaign<'m> {
             steering: Steering::default(),
             trials: 0,
             fresh_draws: 0,
+            witness_draws: 0,
             sample: SAMPLE,
             longest: None,
             first_stop: None,
@@ -122,11 +125,18 @@ impl<'m> Campaign<'m> {
     }
 
     fn next_draw(&self, progress: &mut Progress<'m>, is_late: bool) -> Option<Draw<'m>> {
+        let (witnesses, taken) = (&self.hints.witnesses, progress.witness_draws);
+        if progress.trials % 2 == 1 && taken < witnesses.len() * WITNESS_DRAWS.len() {
+            progress.witness_draws += 1;
+            let mut draw = Draw::new(self.hints, self.effort.seed, WITNESS_DRAWS[taken / witnesses.len()]);
+            draw.witness = Some(&witnesses[taken % witnesses.len()]);
+            return Some(draw);
+        }
         let is_searching = !self.has_reached_all();
         let search = if is_searching && self.doubt.is_none() { LONG } else { BRIEF };
-        let is_steered = progress.longest.is_some() && is_late || progress.trials >= DRAWN_TRIALS;
+        let is_steered = progress.longest.is_some() && is_late || progress.trials >= DRAWN_TRIALS + taken as u32;
         if is_steered {
-            if progress.trials >= DRAWN_TRIALS + search.trials || is_late && !is_searching {
+            if progress.trials >= DRAWN_TRIALS + taken as u32 + search.trials || is_late && !is_searching {
                 return None;
             }
             if !(is_searching && progress.trials.is_multiple_of(FRESH_EVERY)) {
@@ -205,6 +215,9 @@ impl<'m> Campaign<'m> {
             true => [along(0, self.effort.groups), along(1, 1), along(2, 1)],
             false => [0..1, 0..1, 0..1],
         };
-        Dispatch { groups, subgroup_size: Launch::SUBGROUP_SIZE, invocations: first..first + count, steps }
+        // Overlap makes races, whose outcome changes if one module has a subgroup operation less to wait at.
+        let overlapping =
+            if self.codes.iter().any(|code| code.has_subgroups) { &[] } else { draw.overlapping() }.to_vec();
+        Dispatch { groups, subgroup_size: Launch::SUBGROUP_SIZE, invocations: first..first + count, steps, overlapping }
     }
 }

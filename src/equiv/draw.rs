@@ -1,15 +1,19 @@
 //! The inputs of a trial: functions of a seed and of what is asked for, with a few changed on purpose.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use super::given::Given;
+use super::proof::Witness;
 use crate::base::Id;
 use crate::eval::{FloatFormat, Lane, Scalar};
-use crate::exec::{InputTag, Inputs, Key, Launch, Leaf, Resource, SpecConstant};
+use crate::exec::{InputTag, Inputs, Key, Launch, Leaf, Resource, SpecConstant, resource_of};
 use crate::ir::Module;
 use crate::ir::views::Mode;
 use crate::listing::Operands;
-use crate::spec::{Decoration, Op, Section};
+use crate::spec::{Decoration, Op, Section, StorageClass};
 
 /// The kind of values in one trial. Most shaders index with their inputs and take roots of them, and only tame values
 /// bring those to a defined end; wilder ones reach the corners.
@@ -39,6 +43,13 @@ const STYLES: [Style; 13] = {
     [Tame, Mixed, Small, Constants, Binary, Random, Positive, Boundary, Constants, Small, Tame, Mixed, Boundary]
 };
 
+/// In every other one of these draws, half of all floats are NaN. That hides most other differences, so they come last.
+const NAN_DRAWS: Range<u32> = 55..66;
+/// In one draw of so many, the storage buffers are one.
+const OVERLAP_EVERY: u32 = 13;
+/// The draws that go with a witness: they keep the defaults, start at the first invocation, and have tame values.
+pub const WITNESS_DRAWS: [u32; 2] = [72, 33];
+
 /// What the two modules suggest as inputs.
 pub struct Hints {
     integers: Vec<i64>,
@@ -46,13 +57,23 @@ pub struct Hints {
     /// The `SpecId`s that the length of an array or the size of a workgroup depends on.
     sizes: FxHashSet<u32>,
     given: Given,
+    /// What the solver suggests.
+    pub witnesses: Vec<Witness>,
+    /// The storage buffers that an application may bind to the same memory.
+    overlapping: Vec<Resource>,
 }
 
 impl Hints {
-    pub fn new(modules: [&Module; 2], given: &Given) -> Self {
+    pub fn new(modules: [&Module; 2], given: &Given, witnesses: Vec<Witness>) -> Self {
         // The neighbours of 0.0 are denormal.
-        let mut hints =
-            Self { integers: vec![0], floats: vec![0.0], sizes: FxHashSet::default(), given: given.clone() };
+        let mut hints = Self {
+            integers: vec![0],
+            floats: vec![0.0],
+            sizes: FxHashSet::default(),
+            given: given.clone(),
+            witnesses,
+            overlapping: overlapping_buffers(modules, given),
+        };
         for module in modules {
             let constants = module.globals().iter().filter(|&&id| module.op(id) == Op::Constant);
             for lane in constants.filter_map(|&id| Some(module.constant_value(id)?.lane(0))) {
@@ -70,6 +91,19 @@ impl Hints {
         hints.floats.dedup();
         hints
     }
+}
+
+fn overlapping_buffers(modules: [&Module; 2], given: &Given) -> Vec<Resource> {
+    let mut may_overlap = BTreeMap::from_iter(given.buffers.iter().map(|buffer| (buffer.resource, false)));
+    for (module, &id) in modules.into_iter().flat_map(|module| module.globals().iter().map(move |id| (module, id))) {
+        let Some((resource, block)) = resource_of(module, id).zip(module.pointee(id)) else { continue };
+        let is_storage = module.storage_class(id) == Some(StorageClass::StorageBuffer)
+            || module.has_decoration(block, Decoration::BufferBlock);
+        let mut decorations = module.decorations(id).chain(module.decorations(block));
+        let is_apart = decorations.any(|found| matches!(found.kind, Decoration::Restrict | Decoration::NonWritable));
+        *may_overlap.entry(resource).or_insert(true) &= is_storage && !is_apart;
+    }
+    may_overlap.into_iter().filter_map(|(resource, may)| may.then_some(resource)).collect()
 }
 
 fn sizing_constants(module: &Module) -> FxHashSet<Id> {
@@ -113,14 +147,28 @@ pub struct Draw<'a> {
     pub number: u32,
     pub seed: Key,
     pub tweaks: Vec<Tweak>,
+    pub witness: Option<&'a Witness>,
 }
 
 impl<'a> Draw<'a> {
     pub fn new(hints: &'a Hints, seed: u64, number: u32) -> Self {
-        Self { hints, number, seed: Key::of((seed, number)), tweaks: Vec::new() }
+        Self { hints, number, seed: Key::of((seed, number)), tweaks: Vec::new(), witness: None }
+    }
+
+    /// The buffers that are all the same memory in this draw.
+    pub fn overlapping(&self) -> &'a [Resource] {
+        let is_due = self.number % OVERLAP_EVERY == OVERLAP_EVERY - 3 && self.hints.overlapping.len() > 1;
+        if is_due { &self.hints.overlapping } else { &[] }
     }
 
     fn untweaked(&self, key: Key, scalar: Scalar) -> u64 {
+        if let Scalar::Float(format) = scalar
+            && NAN_DRAWS.contains(&self.number)
+            && self.number % 2 == 1
+            && self.seed.and(key.bits()).and(3).below(2) == 0
+        {
+            return format.nan();
+        }
         self.styled(STYLES[self.number as usize % STYLES.len()], self.seed.and(key.bits()), scalar)
     }
 
@@ -209,13 +257,15 @@ impl Inputs for Draw<'_> {
 
     fn given_word(&self, resource: Resource, element: u64, index: u64) -> Option<u32> {
         let mut buffers = self.hints.given.buffers.iter();
-        let buffer = buffers.find(|buffer| (buffer.resource, buffer.element.into()) == (resource, element))?;
-        buffer.words.get(usize::try_from(index).ok()?).copied()
+        let buffer = buffers.find(|buffer| (buffer.resource, buffer.element.into()) == (resource, element));
+        let given = buffer.and_then(|buffer| buffer.words.get(usize::try_from(index).ok()?));
+        given.or_else(|| self.witness.filter(|_| element == 0)?.words.get(&(resource, index))).copied()
     }
 
     /// The constants of a real shader must suit each other, so some trials keep all the defaults, and some most.
     fn specialization(&self, constant @ SpecConstant { spec_id, scalar, default }: SpecConstant) -> u64 {
-        if let Some(bits) = self.hints.given.specialization(spec_id, scalar) {
+        let suggested = || self.witness?.specialization.get(&spec_id).copied();
+        if let Some(bits) = self.hints.given.specialization(spec_id, scalar).or_else(suggested) {
             return bits;
         }
         let (key, seed) = (constant.key(), self.seed.and(spec_id));

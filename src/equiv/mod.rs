@@ -26,10 +26,10 @@ use campaign::Campaign;
 pub use campaign::Effort;
 use draw::Hints;
 pub use given::Given;
-use proof::{Cause, Gap};
+use proof::{Cause, Gap, Witness};
 pub use verdict::{Difference, Doubt, Side, Verdict};
 
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Id};
 use crate::check::{self, CheckOptions};
 use crate::exec::{Code, EntryPoint};
 use crate::ir::Module;
@@ -69,10 +69,13 @@ pub fn compare(a: &Module, b: &Module, request: &Request) -> Verdict {
         Err(difference) => return Verdict::Different(difference),
     };
     if request.evidence == Evidence::Trials {
-        return test([a, b], &pairs, request);
+        return test([a, b], &pairs, request, Vec::new());
     }
-    let Err(gap) = prove_entries([a, b], &pairs, &request.given) else { return Verdict::Proved };
-    match test([a, b], &pairs, request) {
+    let mut witnesses = Vec::new();
+    let Err(gap) = proof::prove([a, b], &instructions(&pairs), &request.given, Some(&mut witnesses)) else {
+        return Verdict::Proved;
+    };
+    match test([a, b], &pairs, request, witnesses) {
         Verdict::Different(difference) => Verdict::Different(difference),
         _ if gap.cause == Cause::Interface => Verdict::Different(interface_difference([a, b], gap)),
         _ if request.evidence == Evidence::Proof => Verdict::Undecided(Doubt::Unproved(gap.side, gap.remark([a, b]))),
@@ -84,11 +87,12 @@ pub fn compare(a: &Module, b: &Module, request: &Request) -> Verdict {
 pub fn prove(a: &Module, b: &Module) -> Result<(), Doubt> {
     let entries = [a, b].map(EntryPoint::all);
     let pairs = pair_up(&entries).map_err(|it| Doubt::Unproved(Side::B, Diagnostic::error(it.summary)))?;
-    prove_entries([a, b], &pairs, &Given::default()).map_err(|gap| Doubt::Unproved(gap.side, gap.remark([a, b])))
+    proof::prove([a, b], &instructions(&pairs), &Given::default(), None)
+        .map_err(|gap| Doubt::Unproved(gap.side, gap.remark([a, b])))
 }
 
-fn prove_entries(modules: [&Module; 2], pairs: &[[&EntryPoint; 2]], given: &Given) -> Result<(), Gap> {
-    proof::prove(modules, &pairs.iter().map(|pair| pair.map(|entry| entry.inst)).collect::<Vec<_>>(), given)
+fn instructions(pairs: &[[&EntryPoint; 2]]) -> Vec<[Id; 2]> {
+    pairs.iter().map(|pair| pair.map(|entry| entry.inst)).collect()
 }
 
 /// No input is needed to show it.
@@ -99,14 +103,14 @@ fn interface_difference(modules: [&Module; 2], gap: Gap) -> Box<Difference> {
     Box::new(Difference { summary, sides: Side::BOTH.map(remark), inputs: Vec::new() })
 }
 
-fn test([a, b]: [&Module; 2], pairs: &[[&EntryPoint; 2]], request: &Request) -> Verdict {
+fn test([a, b]: [&Module; 2], pairs: &[[&EntryPoint; 2]], request: &Request, witnesses: Vec<Witness>) -> Verdict {
     let graphs = Graphs::of(a);
     if pairs.is_empty() && graphs.is_empty() {
         return Verdict::Undecided(Doubt::NoBaseline(Diagnostic::error("the module has no entry point")));
     }
     let verdict = match (Code::new(a), Code::new(b)) {
         (Ok(first), Ok(second)) => {
-            Campaign::new([&first, &second], &Hints::new([a, b], &request.given), request.effort).run(pairs)
+            Campaign::new([&first, &second], &Hints::new([a, b], &request.given, witnesses), request.effort).run(pairs)
         }
         (Err(stop), _) => Verdict::Undecided(Doubt::NoBaseline(stop.diagnostic(a))),
         (_, Err(stop)) => Verdict::Undecided(Doubt::Unable(stop.diagnostic(b))),

@@ -156,6 +156,9 @@ impl Trial<'_> {
         let mut lines: Vec<_> = specialized
             .map(|&(it, bits)| format!("SpecId {} = {}", it.spec_id, Lane { scalar: it.scalar, bits }))
             .collect();
+        if let [first, others @ ..] = &self.dispatch.overlapping[..] {
+            lines.extend(others.iter().map(|other| format!("{other} is the same memory as {first}")));
+        }
         let first = self.dispatch.groups.clone().map(|groups| groups.start);
         if first != [0; 3] {
             lines.push(format!("the first workgroup: {first:?}"));

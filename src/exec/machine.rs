@@ -29,6 +29,8 @@ pub struct Dispatch {
     /// The local indexes of the invocations that run in each workgroup.
     pub invocations: Range<u32>,
     pub steps: u64,
+    /// The buffers that are all the same memory.
+    pub overlapping: Vec<Resource>,
 }
 
 pub struct Machine<'m> {
@@ -140,7 +142,8 @@ impl<'m> Machine<'m> {
 
     /// The resource of a pointer to bytes.
     pub fn resource(&self, pointer: Pointer) -> Resource {
-        self.program.resources[pointer.space.resource()]
+        let (resource, overlapping) = (self.program.resources[pointer.space.resource()], &self.dispatch.overlapping);
+        if overlapping.contains(&resource) { overlapping[0] } else { resource }
     }
 
     /// The global variables that live in `storage`.

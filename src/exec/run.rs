@@ -109,8 +109,13 @@ fn dispatch(module: &Module, launch: &Launch, buffers: &mut [Buffer]) -> Result<
         value.encode(scalar).ok_or_else(|| Stop::fault(format!("{value} is not a value of this constant's type")))
     })?;
     let &Launch { groups, subgroup_size, steps, .. } = launch;
-    let dispatch =
-        Dispatch { groups: groups.map(|count| 0..count), subgroup_size, invocations: 0..program.invocations(), steps };
+    let dispatch = Dispatch {
+        groups: groups.map(|count| 0..count),
+        subgroup_size,
+        invocations: 0..program.invocations(),
+        steps,
+        overlapping: Vec::new(),
+    };
     let mut machine = Machine::new(&program, &dispatch, Backing::Given(buffers))?;
     machine.run_dispatch()?;
     let unused = unused.iter().map(|(id, _)| Diagnostic::warning(format!("no constant has the SpecId {id}")));

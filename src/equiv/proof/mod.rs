@@ -15,10 +15,14 @@ mod trace;
 mod compare;
 mod symbolic;
 
+mod witness;
+
 pub use gap::{Cause, Gap};
 use subject::Subject;
 use symbolic::{Evaluator, Interface, Places, Unrolling};
 use terms::Graph;
+use trace::Trace;
+pub use witness::Witness;
 
 use super::given::Given;
 use super::verdict::Side;
@@ -28,13 +32,22 @@ use crate::ir::views::EntryPoint;
 use crate::meaning::Reach;
 
 /// For one attempt at one entry point, and for all of them together.
-const ATTEMPT_STEPS: u64 = 12_000_000;
-const TOTAL_STEPS: u64 = 36_000_000;
+const ATTEMPT_STEPS: u64 = 16_000_000;
+const TOTAL_STEPS: u64 = 32_000_000;
+/// For finding inputs for the trials, once a proof has failed.
+const WITNESS_STEPS: u64 = 3_000_000;
 /// Walks over terms recurse. Only the pages that they touch take memory.
 const STACK_BYTES: usize = 64 << 20;
 
 /// Proves that each entry point of B refines that of A. `entries` are their `OpEntryPoint`s, in pairs.
-pub fn prove(modules: [&Module; 2], entries: &[[Id; 2]], given: &Given) -> Result<(), Gap> {
+///
+/// Where it fails, it fills `witnesses` with inputs that are worth a trial.
+pub fn prove(
+    modules: [&Module; 2],
+    entries: &[[Id; 2]],
+    given: &Given,
+    witnesses: Option<&mut Vec<Witness>>,
+) -> Result<(), Gap> {
     let unable = |what| Cause::Unsupported(what).at(Side::A, None);
     if entries.is_empty() {
         return Err(unable("a module without an entry point"));
@@ -45,7 +58,8 @@ pub fn prove(modules: [&Module; 2], entries: &[[Id; 2]], given: &Given) -> Resul
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
             let subjects = Side::BOTH.map(|side| Subject::new(side, modules[side]));
-            let mut prover = Prover { subjects, reach: modules.map(Reach::new), given, steps_left: TOTAL_STEPS };
+            let mut prover =
+                Prover { subjects, reach: modules.map(Reach::new), given, steps_left: TOTAL_STEPS, witnesses };
             entries.iter().try_for_each(|&pair| prover.prove(pair))
         });
         let thread = thread.map_err(|_| unable("a host that cannot start a thread"))?;
@@ -58,6 +72,8 @@ struct Prover<'m> {
     reach: [Reach; 2],
     given: &'m Given,
     steps_left: u64,
+    /// Until they have been looked for.
+    witnesses: Option<&'m mut Vec<Witness>>,
 }
 
 /// The kinds of loop with a known bound that an attempt has met.
@@ -65,6 +81,11 @@ struct Prover<'m> {
 struct Met {
     marked: bool,
     unmarked: bool,
+}
+
+struct Evaluated {
+    places: Places,
+    traces: [Trace; 2],
 }
 
 impl Prover<'_> {
@@ -93,19 +114,32 @@ impl Prover<'_> {
         let reached = Side::BOTH.map(|side| self.reach[side].from([a, b][side]));
         let steps = self.steps_left.min(ATTEMPT_STEPS);
         let mut graph = Graph::new(self.subjects[Side::A].meaning.floats.of_function(a), steps);
-        let outcome = self.evaluate_and_compare(&mut graph, entries, &reached, unrolling, met);
+        let (evaluated, mut differences) = (self.evaluate(&mut graph, entries, &reached, unrolling, met), Vec::new());
+        let outcome = evaluated
+            .as_ref()
+            .map_err(|&gap| gap)
+            .and_then(|it| compare::compare(&mut graph, &it.traces, &mut differences));
         self.steps_left -= steps - graph.steps_left();
-        if graph.is_spent() { Err(Cause::Budget.at(Side::A, entries[Side::A])) } else { outcome }
+        if graph.is_spent() {
+            return Err(Cause::Budget.at(Side::A, entries[Side::A]));
+        }
+        if let (Err(_), Ok(Evaluated { places, traces })) = (outcome, &evaluated)
+            && let Some(witnesses) = self.witnesses.take()
+        {
+            graph.allow(WITNESS_STEPS);
+            *witnesses = witness::find(&mut graph, places, traces, &differences);
+        }
+        outcome
     }
 
-    fn evaluate_and_compare(
+    fn evaluate(
         &self,
         graph: &mut Graph,
         entries: [Id; 2],
         reached: &[Vec<Id>; 2],
         unrolling: Unrolling,
         met: &mut Met,
-    ) -> Result<(), Gap> {
+    ) -> Result<Evaluated, Gap> {
         let nowhere = Places::default();
         let interfaces = for_both(|side| {
             let mut evaluator = Evaluator::new(graph, &self.subjects[side], &nowhere, self.given, entries[side]);
@@ -119,7 +153,7 @@ impl Prover<'_> {
             met.unmarked |= evaluator.met_unmarked_loop;
             trace.map_err(|cause| cause.at(side, evaluator.inst))
         })?;
-        compare::compare(graph, &traces)
+        Ok(Evaluated { places, traces })
     }
 }
 

@@ -51,6 +51,8 @@ impl Comparison<'_> {
     pub fn settle_doubts(&mut self, region: &mut Region) -> Result<(), Gap> {
         for (hazard, guard, inst) in std::mem::take(&mut region.doubts) {
             if !self.is_offered(hazard, guard, region) && !self.follows(hazard, guard, region) {
+                let safe = if let Hazard::Unless(condition) = hazard { condition } else { Term::never() };
+                self.note_difference(Term::always(), safe, guard);
                 let cause = if matches!(hazard, Hazard::Decides(_)) { Cause::Taint } else { Cause::Hazard };
                 return Err(cause.at(Side::B, inst));
             }

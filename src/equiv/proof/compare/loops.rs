@@ -48,12 +48,14 @@ impl Comparison<'_> {
         if second.is_idle() || self.matcher.entails(guard, Term::never()) {
             return Ok(());
         }
+        self.differences.push(guard);
         self.suspect(gap);
         Err(gap)
     }
 
     fn pair(&mut self, loops: [&Loop; 2], [guard, its_guard]: [Term; 2], mismatch: Gap) -> Result<(), Gap> {
         if !self.matcher.relates(guard, its_guard, Term::always(), Relation::Equal) {
+            self.note_difference(guard, its_guard, Term::always());
             return Err(mismatch);
         }
         let members = Side::BOTH.map(|side| {
@@ -71,6 +73,7 @@ impl Comparison<'_> {
             self.region(loops.map(|repeated| &repeated.body[..]))?;
             let repeats = Side::BOTH.map(|side| self.translate(side, loops[side].repeats));
             if !self.matcher.relates(repeats[Side::A], repeats[Side::B], Term::always(), Relation::Equal) {
+                self.note_difference(repeats[Side::A], repeats[Side::B], Term::always());
                 return Err(mismatch);
             }
             let count = classes.len();

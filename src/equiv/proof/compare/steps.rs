@@ -6,7 +6,8 @@ use super::ledger::Ledger;
 use super::values::{Matcher, Relation};
 use crate::base::Id;
 use crate::equiv::proof::gap::{Cause, Gap};
-use crate::equiv::proof::terms::{Graph, Leaf, Substitution, Term};
+use crate::equiv::proof::sat;
+use crate::equiv::proof::terms::{Graph, Leaf, Sort, Substitution, Term};
 use crate::equiv::proof::trace::{Event, EventKind, Hazard, Step, StepKind, Trace};
 use crate::equiv::verdict::Side;
 
@@ -36,6 +37,8 @@ pub struct Comparison<'g> {
     pub latest_required: usize,
     /// The first write of B without a match, which is the likely cause of a later failure.
     unmatched: Option<Gap>,
+    /// Conditions on which the traces were not shown to agree.
+    pub differences: &'g mut Vec<Term>,
 }
 
 /// What counts only within one trip of a loop, or outside all loops, since it depends on which invocations are there.
@@ -60,8 +63,8 @@ pub struct Mark {
     unmatched: Option<Gap>,
 }
 
-/// Shows that B does nothing that A may not do.
-pub fn compare(graph: &mut Graph, traces @ [a, b]: &[Trace; 2]) -> Result<(), Gap> {
+/// Shows that B does nothing that A may not do, or else notes in `differences` on which conditions it may.
+pub fn compare(graph: &mut Graph, traces @ [a, b]: &[Trace; 2], differences: &mut Vec<Term>) -> Result<(), Gap> {
     let mut comparison = Comparison {
         matcher: Matcher::new(graph),
         substitutions: Default::default(),
@@ -71,6 +74,7 @@ pub fn compare(graph: &mut Graph, traces @ [a, b]: &[Trace; 2]) -> Result<(), Ga
         latest_write: 0,
         latest_required: 0,
         unmatched: None,
+        differences,
     };
     let outcome = comparison.region([&a.steps, &b.steps]).and_then(|()| comparison.results(traces));
     let outcome = outcome.and_then(|()| comparison.precision(traces)).map_err(|gap| comparison.blame(gap));
@@ -104,6 +108,25 @@ impl Comparison<'_> {
 
     pub fn suspect(&mut self, gap: Gap) {
         self.unmatched.get_or_insert(gap);
+    }
+
+    pub fn note_difference(&mut self, mut a: Term, mut b: Term, context: Term) {
+        let graph = &mut *self.matcher.graph;
+        let mut condition = context;
+        // The solver knows nothing of most operations, so the question is about where their operands part.
+        while graph.operator(a) == graph.operator(b) && !sat::can_reason_about(graph, a) {
+            let Some((&x, &y)) = graph.args(a).iter().zip(graph.args(b)).find(|(x, y)| x != y) else { break };
+            (a, b) = (x, y);
+        }
+        if graph.sort(a) == graph.sort(b) {
+            let agree = match graph.sort(a) {
+                Sort::Bool => Some(graph.xor(a, b)).map(|differ| graph.not(differ)),
+                Sort::Bits(_) => Some(graph.equal(a, b)),
+                Sort::Opaque | Sort::Taint => None,
+            };
+            condition = graph.and_not(condition, agree.unwrap_or(Term::never()));
+        }
+        self.differences.push(condition);
     }
 
     pub fn translate(&mut self, side: Side, term: Term) -> Term {
@@ -212,6 +235,9 @@ impl Comparison<'_> {
             let differing = its.iter().zip(&args).filter(|(a, b)| a.term != b.term).count();
             (differing + usize::from(*its_guard != guard && !is_write) > 0, taken_with.is_some(), differing)
         });
+        let likeliest =
+            candidates.first().and_then(|&at| offers[at].args.iter().zip(&args).find(|(a, b)| a.term != b.term));
+        let [a, b] = likeliest.map_or([Term::never(), Term::always()], |(a, b)| [a.term, b.term]);
         let mut cause = if is_write { Cause::Result } else { Cause::Event };
         for at in candidates.into_iter().take(CANDIDATES) {
             let (offer, matcher) = (&mut offers[at], &mut self.matcher);
@@ -232,7 +258,11 @@ impl Comparison<'_> {
             cause = Cause::Taint;
         }
         let is_dead = self.matcher.entails(guard, Term::never());
-        if is_dead { Ok(()) } else { Err(cause.at(Side::B, inst)) }
+        if is_dead {
+            return Ok(());
+        }
+        self.note_difference(a, b, guard);
+        Err(cause.at(Side::B, inst))
     }
 
     fn results(&mut self, [a, b]: &[Trace; 2]) -> Result<(), Gap> {
@@ -241,12 +271,14 @@ impl Comparison<'_> {
             return Ok(());
         }
         if a.results.len() != b.results.len() || !self.matcher.entails(guard, its_guard) {
+            self.note_difference(guard, its_guard, guard);
             return Err(Cause::Hazard.at(Side::B, None));
         }
         for (&(first, _), &(second, inst)) in a.results.iter().zip(&b.results) {
             let (first, second) =
                 (self.translate_leaf(Side::A, first, guard), self.translate_leaf(Side::B, second, guard));
             if !self.matcher.relates(first.term, second.term, guard, Relation::Refined) {
+                self.note_difference(first.term, second.term, guard);
                 return Err(Cause::Result.at(Side::B, inst));
             }
             if !self.covers(first, second.taint, guard) {

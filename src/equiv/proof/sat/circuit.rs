@@ -51,6 +51,11 @@ impl Circuit {
         (outcome != lbool::UNDEF).then_some(outcome == lbool::TRUE)
     }
 
+    /// What a word is in the assignment that has been found.
+    pub fn value(&self, word: &[Lit]) -> u64 {
+        word.iter().rev().fold(0, |high, &bit| high << 1 | u64::from(self.solver.value_lit(bit) == lbool::TRUE))
+    }
+
     pub fn propagations(&self) -> u64 {
         self.solver.num_propagations()
     }

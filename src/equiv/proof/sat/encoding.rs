@@ -1,5 +1,7 @@
 //! Terms as circuits.
 
+use std::collections::BTreeMap;
+
 use batsat::Lit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,11 +36,13 @@ pub struct Encoding<'a> {
     open: &'a FxHashSet<Term>,
     circuit: Circuit,
     words: FxHashMap<Term, Word>,
+    /// The bits that an input may have. With fewer than all, "cannot hold" proves nothing.
+    pub input_mask: u64,
 }
 
 impl<'a> Encoding<'a> {
     pub fn new(graph: &'a mut Graph, open: &'a FxHashSet<Term>) -> Self {
-        Self { graph, open, circuit: Circuit::new(), words: FxHashMap::default() }
+        Self { graph, open, circuit: Circuit::new(), words: FxHashMap::default(), input_mask: u64::MAX }
     }
 
     /// Whether the conditions can hold all at once, unless that takes more than so many conflicts to tell.
@@ -53,7 +57,12 @@ impl<'a> Encoding<'a> {
         outcome
     }
 
-    fn word(&mut self, term: Term) -> Word {
+    /// The value of each term, once the conditions have been found to hold.
+    pub fn model(&self) -> BTreeMap<Term, u64> {
+        self.words.iter().map(|(&term, word)| (term, self.circuit.value(word))).collect()
+    }
+
+    pub fn word(&mut self, term: Term) -> Word {
         if let Some(known) = self.words.get(&term) {
             return known.clone();
         }
@@ -71,7 +80,10 @@ impl<'a> Encoding<'a> {
 
     /// Any bits within the bounds of `term`.
     fn free(&mut self, term: Term) -> Word {
-        let bounds = self.graph.bounds(term);
+        let mut bounds = self.graph.bounds(term);
+        if matches!(self.graph.operator(term), Operator::Load | Operator::Apply(_)) {
+            bounds.may_be_set &= self.input_mask;
+        }
         let bit = |at| if bounds.may_be_set >> at & 1 != 0 { self.circuit.free_bit() } else { self.circuit.bit(false) };
         let word: Word = (0..self.graph.sort(term).width()).map(bit).collect();
         if bounds.max < bounds.may_be_set {

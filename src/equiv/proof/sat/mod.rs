@@ -6,7 +6,7 @@
 mod circuit;
 mod encoding;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use encoding::{Encoding, is_interpreted};
 use rustc_hash::FxHashSet;
@@ -27,6 +27,7 @@ const SCOPES: [Scope; 3] = [
     Scope { operations: 96, is_nonlinear: false, conflicts: 3000 },
     Scope { operations: 24, is_nonlinear: true, conflicts: 1500 },
 ];
+const SEARCH: Scope = Scope { operations: 128, is_nonlinear: true, conflicts: 3000 };
 /// How many of the latest facts are looked through.
 const FACTS: usize = 256;
 /// How far below an assumption's atom a term of the question may be, for it to be of use.
@@ -72,6 +73,26 @@ pub fn refute(graph: &mut Graph, goal: Term, context: Term, facts: &[Term]) -> O
         }
     }
     None
+}
+
+pub type Model = BTreeMap<Term, u64>;
+
+/// Values for which `goal` may hold, with inputs of at most `width` bits. They include the indexes of what is loaded.
+pub fn satisfy(graph: &mut Graph, goal: Term, width: u32) -> Option<Model> {
+    if goal == Term::never() || graph.is_spent() {
+        return None;
+    }
+    let mut cone = Cone { scope: &SEARCH, open: FxHashSet::default(), seen: FxHashSet::default(), is_cut: false };
+    cone.grow(graph, vec![goal]);
+    let addresses = cone.seen.iter().filter_map(|&term| graph.matches::<2>(term, Operator::Load));
+    let mut indexes: Vec<Term> =
+        addresses.flat_map(|[_, address]| graph.hops(address)).filter_map(|hop| hop.1).collect();
+    indexes.sort_unstable();
+    cone.grow(graph, indexes.clone());
+    let mut encoding = Encoding::new(graph, &cone.open);
+    encoding.input_mask = Sort::Bits(width).mask();
+    indexes.into_iter().for_each(|index| _ = encoding.word(index));
+    encoding.can_hold(&[goal], SEARCH.conflicts)?.then(|| encoding.model())
 }
 
 /// The terms that a question looks at.

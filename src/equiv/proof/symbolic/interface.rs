@@ -8,6 +8,7 @@ use crate::base::Id;
 use crate::equiv::proof::gap::{Cause, Gap};
 use crate::equiv::proof::terms::{Graph, Sort, Term};
 use crate::equiv::verdict::Side;
+use crate::exec::resource_of;
 use crate::ir::views::{EntryPoint, MemoryModel, Mode, Name, Variable};
 use crate::listing::Operand;
 use crate::meaning::{built_ins, is_input_or_output, sample_input_read_by};
@@ -181,6 +182,8 @@ impl Evaluator<'_> {
             may_be_absent: !(row.is_always_bound || row.is_internal || class == StorageClass::Output)
                 || is_arrayed
                 || built_ins(module, id).any(|it| it.row().is_conditional),
+            resource: resource_of(module, id),
+            is_position: built_ins(module, id).any(is_position),
             limits,
         };
         let is_source = |kind| matches!(kind, Decoration::Location | Decoration::Component | Decoration::BuiltIn);
@@ -203,6 +206,12 @@ impl Evaluator<'_> {
             root,
         })
     }
+}
+
+fn is_position(built_in: BuiltIn) -> bool {
+    use BuiltIn::*;
+    matches!(built_in, GlobalInvocationId | LocalInvocationId | LocalInvocationIndex | WorkgroupId)
+        || matches!(built_in, SubgroupId | SubgroupLocalInvocationId)
 }
 
 impl Interface {

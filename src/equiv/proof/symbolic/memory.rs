@@ -118,6 +118,8 @@ impl<'a> Evaluator<'a> {
         let has_offset = is_by_offset && module.member_decoration(ty, member, Decoration::Offset).is_some();
         let position = if has_offset { &[][..] } else { &[member] };
         let layout = self.graph.apply("layout", position, Sort::Opaque, &[decorations]);
+        let offset = module.member_decoration(ty, member, Decoration::Offset).map(Operands::number);
+        self.graph.distances.extend(offset.or_else(|| layout::array_stride(module, ty)).map(|bytes| (layout, bytes)));
         self.member_layouts.insert((ty, member, is_by_offset), layout);
         Ok(layout)
     }

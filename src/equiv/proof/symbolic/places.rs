@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::Id;
 use crate::equiv::proof::terms::Term;
+use crate::exec::Resource;
 use crate::spec::StorageClass;
 
 /// Memory of which no part overlaps another class. Each has a state of its own.
@@ -35,6 +36,9 @@ pub struct Root {
     pub is_resource: bool,
     /// Whether it may be missing on a path that does not touch it.
     pub may_be_absent: bool,
+    pub resource: Option<Resource>,
+    /// Whether it is 0 for the first invocation of a dispatch.
+    pub is_position: bool,
     /// For the position of an invocation in its workgroup: the most that each lane can be.
     pub limits: Vec<u64>,
 }

@@ -198,6 +198,8 @@ impl<K: Handle, V: Clone + Eq + Hash> Interner<K, V> {
 
 pub struct Graph {
     pub floats: FloatEnv,
+    /// The offset or the stride, in bytes, that the layout of a [`Link`] states.
+    pub distances: FxHashMap<Term, u64>,
     nodes: Table<Term, Node>,
     terms: FxHashMap<(Operator, Sort, Terms), Term>,
     symbols: Interner<Symbol, (&'static str, SmallVec<[u32; 6]>)>,
@@ -214,6 +216,7 @@ impl Graph {
     pub fn new(floats: FloatEnv, steps: u64) -> Self {
         let mut graph = Self {
             floats,
+            distances: FxHashMap::default(),
             nodes: Table::default(),
             terms: FxHashMap::default(),
             symbols: Interner::new(),
@@ -233,6 +236,11 @@ impl Graph {
 
     pub fn spend(&mut self, steps: usize) {
         self.steps_left = self.steps_left.saturating_sub(steps as u64);
+    }
+
+    /// A new budget, for work that no proof rests on.
+    pub fn allow(&mut self, steps: u64) {
+        self.steps_left = steps;
     }
 
     pub fn steps_left(&self) -> u64 {
@@ -309,8 +317,14 @@ impl Graph {
         self.make(Operator::Apply(symbol), sort, args)
     }
 
+    /// The words that name the function of `term`, if it applies one with this label.
+    pub fn words_of(&self, term: Term, label: &str) -> Option<&[u32]> {
+        let Operator::Apply(symbol) = self.operator(term) else { return None };
+        Some(self.symbols.get(symbol)).filter(|symbol| symbol.0 == label).map(|symbol| &symbol.1[..])
+    }
+
     pub fn is_application(&self, term: Term, label: &str) -> bool {
-        matches!(self.operator(term), Operator::Apply(symbol) if self.symbols.get(symbol).0 == label)
+        self.words_of(term, label).is_some()
     }
 
     /// The term as it is written, with no rule applied.

@@ -208,6 +208,30 @@ fn a_difference_of_the_interface_is_named() {
 }
 
 #[test]
+fn the_solver_finds_the_one_input_that_shows_a_difference() {
+    let constants = "%prime = OpConstant %uint 2654435761\n%key = OpConstant %uint 305419896\n%u31 =";
+    let test = "%sum = OpIAdd %uint %x %y\n%hash = OpIMul %uint %sum %prime\n%rare = OpIEqual %bool %hash %key\n";
+    let rare = shader("", &format!("{test}{}", when("%rare", "OpStore %w2 %key"))).replace("%u31 =", constants);
+    for (a, b) in [(&shader("", ""), &rare), (&rare, &shader("", ""))] {
+        assert_eq!(compare(&["--trials-only"], a, b).status, UNDECIDED);
+        assert_eq!(compare(&[], a, b).status, DIFFERENT);
+    }
+}
+
+#[test]
+fn two_buffers_may_be_one() {
+    let second = "OpDecorate %second DescriptorSet 0\nOpDecorate %second Binding 1";
+    let stores = "%there = OpAccessChain %word %second %u0 %u0\nOpStore %there %y\n%again = OpLoad %uint %w0\nOpStore %w2 %again";
+    let both = |more: &str| {
+        let text = shader(&format!("{second}\n{more}"), stores)
+            .replace("%u31 =", "%second = OpVariable %block StorageBuffer\n%u31 =");
+        compare(&[], &text, &text.replace("%w2 %again", "%w2 %x")).stdout
+    };
+    assert!(both("").contains("buffer 0:1 is the same memory as buffer 0:0"));
+    assert!(both("OpDecorate %second Restrict").starts_with("proved"));
+}
+
+#[test]
 fn a_given_input_is_fixed_and_the_others_stay_free() {
     let head = &format!("{ONE_INVOCATION}\nOpDecorate %n SpecId 4");
     let body = "%x = OpLoad %uint %w0\n%y = OpLoad %uint %w1\n%xn = OpIMul %uint %x %n\n%r = OpIMul %uint %xn %y\nOpStore %w2 %r";
