@@ -8,6 +8,7 @@ use crate::spec::AddressingModel;
 pub const RULES: &[Rule] = &[
     Rule::each("arithmetic.types", has_more_than_signature, check).safety(),
     Rule::each("arithmetic.select", ops!(Select), whole_select).when(|cx| cx.version < Version::V1_4),
+    Rule::each("arithmetic.choice", ops!(Select), choice),
     Rule::each("arithmetic.choice-of-handles", ops!(Select | Phi | SpecConstantOp), choice_of_handles)
         .when(|cx| !cx.has(Capability::BindlessTextureNV) && !cx.options.before_hlsl_legalization),
     Rule::each(
@@ -155,12 +156,23 @@ fn whole_select(inst: &Subject) -> Verdict {
     Ok(())
 }
 
+fn choice(inst: &Subject) -> Verdict {
+    let ty = inst.result()?;
+    let can_be_chosen = match inst.result_shape().form {
+        Form::Cooperative => false,
+        Form::Other => {
+            let is_aggregate_or_handle: fn(Op) -> bool =
+                ops!(TypeArray | TypeStruct | TypeImage | TypeSampler | TypeSampledImage);
+            is_aggregate_or_handle(inst.op_of(ty)) || inst.options.before_hlsl_legalization
+        }
+        _ => true,
+    };
+    require!(can_be_chosen, "it cannot choose between values of the type {}", inst.name(ty));
+    Ok(())
+}
+
 fn choice_of_handles(inst: &Subject) -> Verdict {
     let op = inst.op_of(inst.result()?);
-    require!(
-        inst.op != Op::Select || inst.result_shape().form != Form::Cooperative,
-        "it cannot choose between cooperative matrices"
-    );
     let is_handle = matches!(op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage);
     let is_for_kernel = !inst.is_shader() && inst.op == Op::Phi && op != Op::TypeSampledImage;
     require!(!is_handle || is_for_kernel, "it cannot choose between images or samplers");

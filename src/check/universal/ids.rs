@@ -87,7 +87,10 @@ pub fn is_core_code(op: Op) -> bool {
         }
         Memory => op != Op::CooperativeMatrixLoadTensorNV,
         Image | Atomic | Barrier | Group | NonUniform | ControlFlow | Extension => true,
-        _ => matches!(op, Op::Undef | Op::Nop | Op::FunctionCall | Op::FunctionParameter) || signatures::is_core(op),
+        _ => {
+            matches!(op, Op::Undef | Op::PoisonKHR | Op::Nop | Op::FunctionCall | Op::FunctionParameter)
+                || signatures::is_core(op)
+        }
     }
 }
 

@@ -213,7 +213,7 @@ fn is_code(op: Op) -> bool {
         || op.is_constant()
         || op.is_variable()
         || op.is_graph_part()
-        || matches!(op, Op::ConstantPipeStorage | Op::GraphConstantARM | Op::Undef);
+        || matches!(op, Op::ConstantPipeStorage | Op::GraphConstantARM | Op::Undef | Op::PoisonKHR);
     op.section() == Section::Globals && !declares && (is_core_code(op) || signatures::is_described(op))
 }
 

@@ -41,7 +41,9 @@ fn storage_only(inst: &Subject) -> Verdict {
         Op::Load | Op::Store => used.or(made).is_none_or(|id| inst.shape(id).form != Form::Other),
         Op::CopyMemory => inst.pointer_at(0)?.pointee.or(inst.pointer_at(1)?.pointee).filter(is_small).is_none(),
         Op::CopyObject | Op::FConvert | Op::SConvert | Op::UConvert => true,
-        op if op == Op::Undef || op.is_constant() || op.class() == OpClass::Composite => made.or(used).is_none(),
+        op if op == Op::Undef || op.is_constant() || matches!(op.class(), OpClass::Composite | OpClass::Conversion) => {
+            made.or(used).is_none()
+        }
         _ => used.is_none() || inst.module.is_debug(inst.id),
     };
     require!(

@@ -89,6 +89,11 @@ fn mesh_counts(inst: &Subject, entry: &EntryPoint) -> Verdict {
 fn message(inst: &Subject) -> Verdict {
     let (declared, found) = (inst.type_operand(0)?, inst.type_at(1)?);
     require!(
+        !inst.contains(declared, Contents::OPAQUE | Contents::LOGICAL_POINTER),
+        "{} has no bits to be sent",
+        inst.name(declared)
+    );
+    require!(
         inst.match_logically(declared, found),
         "{} and {} do not match logically",
         inst.name(declared),

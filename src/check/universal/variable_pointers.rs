@@ -186,7 +186,13 @@ fn access(inst: &Subject, graph: &Graph) -> Verdict {
             require!(!graph.of_value(pointer).is_variable, "it cannot take a variable pointer");
             return Ok(());
         }
-        op if is_untyped_chain(op) => (inst.id_at(1)?, inst.id_at(0)?),
+        // Its indexes may lead past a matrix, but not its element.
+        op if is_untyped_chain(op)
+            && (steps_over_elements(op) && inst.operands.len() == 3
+                || inst.contains(inst.id_at(0)?, Contents::BLOCK_ARRAY)) =>
+        {
+            (inst.id, inst.id_at(0)?)
+        }
         _ => return Ok(()),
     };
     if graph.of_value(pointer).is_variable && inst.module.pointee(pointer).is_none() {

@@ -36,6 +36,7 @@ fn types(inst: &Subject) -> Verdict {
         None if inst.operands.len() > 1 => (inst.type_operand(1)?, inst.operands.ids().nth(1)),
         None => return Ok(()),
     };
+    require!(is_typed || inst.op_of(data) != Op::TypeFunction, "a variable cannot hold a function");
     let Some(initializer) = initializer else { return Ok(()) };
     let is_global_variable = inst.module.op(initializer).is_variable() && inst.facts[initializer].home == GLOBAL;
     require!(
