@@ -43,7 +43,7 @@ fn findings(listing: Listing, options: &CheckOptions) -> Findings {
         Err(errors) => {
             // What the order of such a file seems to break is an echo.
             findings = Findings::default();
-            errors.into_iter().for_each(|error| findings.add(&universal::ids::WELL_FORMED, error));
+            errors.into_iter().for_each(|error| findings.add(universal::ids::WELL_FORMED.id, error));
         }
     }
     findings

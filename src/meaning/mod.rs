@@ -18,7 +18,7 @@ mod reach;
 mod resources;
 mod workgroup;
 
-pub use access::{Access, Accesses, MemoryPlace, Ordering};
+pub use access::{Accesses, Ordering};
 pub use constraints::OperandLimits;
 pub use facts::{Meaning, may_repack};
 pub use flags::{Fate, Flags, Role, fate, holds_of_contents};

@@ -7,6 +7,7 @@ mod fault;
 mod flags;
 mod monitor;
 mod options;
+mod parse;
 mod renumber;
 mod run;
 mod specialization;
@@ -110,7 +111,7 @@ impl<'a> Pipeline<'a> {
         if !self.options.fallback {
             return Err(vec![fault.error(self.options)]);
         }
-        steps.retain(|step| step.flag.is_obligation);
+        steps.retain(|step| step.is_obligation);
         let mut optimized = Optimized::new((self.reread)(), Vec::new());
         if !steps.is_empty() {
             optimized = match self.runner.attempt(optimized.listing, &steps, AfterEachPass::of(self.options), None) {
@@ -132,8 +133,8 @@ impl<'a> Pipeline<'a> {
 /// Any word of an unknown instruction may be an id, so nothing around it can be changed safely.
 fn pass_through(listing: Listing, place: Option<Place>, steps: &[Step]) -> Result<Optimized, Vec<Diagnostic>> {
     const CAUSE: &str = "this instruction has an opcode or an enumerant that the grammar lacks";
-    if let Some(owed) = steps.iter().find(|step| step.flag.is_obligation) {
-        return Err(vec![Diagnostic::error(format!("cannot carry out {}: {CAUSE}", owed.flag.name)).at(place)]);
+    if let Some(owed) = steps.iter().find(|step| step.is_obligation) {
+        return Err(vec![Diagnostic::error(format!("cannot carry out {}: {CAUSE}", owed.flag)).at(place)]);
     }
     Ok(Optimized::new(listing, vec![Diagnostic::warning(format!("not optimized: {CAUSE}")).at(place)]))
 }

@@ -103,7 +103,7 @@ struct Run<'a> {
 impl Run<'_> {
     fn all(mut self, steps: &[Step], mut module: Module) -> Result<Optimized, Stop> {
         for step in steps {
-            if step.flag.keeps_meaning {
+            if step.keeps_meaning {
                 self.monitor.learn_meaning(&module);
             } else {
                 self.monitor.settle_meaning(&module)?;
@@ -132,7 +132,7 @@ impl Run<'_> {
             Work::Pass(pass) => self.pass(pass, module).map(drop),
             Work::Recipe(Recipe::Size) => self.shrink(module),
             Work::Recipe(recipe) => recipe.run(module, &mut |pass, module| self.pass(pass, module)),
-            Work::Renumber(numbering) => self.renumber(*numbering, step.flag.name.trim_start_matches('-'), module),
+            Work::Renumber(numbering) => self.renumber(*numbering, step.flag.trim_start_matches('-'), module),
         }
     }
 

@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use super::rule::Rule;
 use super::subject::Subject;
 use super::verdict::{Details, Verdict, Violation};
 use crate::base::{Citation, Diagnostic, Id, Place, limits};
@@ -17,12 +16,11 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(in crate::check) fn add(&mut self, rule: &Rule, mut error: Diagnostic) {
-        let count = self.counts.entry(rule.id).or_default();
+    pub(in crate::check) fn add(&mut self, rule: &'static str, mut error: Diagnostic) {
+        let count = self.counts.entry(rule).or_default();
         *count += 1;
         if *count <= limits::ERRORS + 1 {
-            let cite =
-                || Box::new(Citation { rule: rule.id, vuid: rule.vuid.map(str::to_owned), definitions: Vec::new() });
+            let cite = || Box::new(Citation { rule, vuid: None, definitions: Vec::new() });
             error.citation.get_or_insert_with(cite);
             self.errors.push(error);
         }
@@ -47,16 +45,13 @@ impl Findings {
 
 /// Takes the violations of one rule.
 pub struct Report<'a> {
-    cx: &'a Context<'a>,
-    rule: &'a Rule,
-    findings: &'a mut Findings,
+    pub(super) cx: &'a Context<'a>,
+    pub(super) rule: &'static str,
+    pub(super) vuid: Option<&'static str>,
+    pub(super) findings: &'a mut Findings,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(cx: &'a Context<'a>, rule: &'a Rule, findings: &'a mut Findings) -> Self {
-        Self { cx, rule, findings }
-    }
-
     /// Reports a violation at the instruction `id`.
     #[inline]
     pub fn at(&mut self, id: Id, verdict: Verdict) {
@@ -82,7 +77,7 @@ impl<'a> Report<'a> {
 
     #[cold]
     fn add(&mut self, asked_about: Option<Id>, violation: Violation) {
-        if self.findings.counts.get(self.rule.id).is_some_and(|&count| count > limits::ERRORS) {
+        if self.findings.counts.get(self.rule).is_some_and(|&count| count > limits::ERRORS) {
             return;
         }
         let (module, Details { message, vuid, culprit }) = (self.cx.module, *violation.0);
@@ -90,9 +85,9 @@ impl<'a> Report<'a> {
             Some(id) => Diagnostic::error(format!("{}: {message}", self.cx.opcode_name(id))).at(module.place(id)),
             None => Diagnostic::error(message),
         };
-        let vuid = vuid.or(self.rule.vuid.map(str::to_owned)).filter(|_| self.cx.is_vulkan());
+        let vuid = vuid.or(self.vuid.map(str::to_owned)).filter(|_| self.cx.is_vulkan());
         let definitions = culprit.or(asked_about).map(|id| definitions(module, id, &error.message)).unwrap_or_default();
-        error.citation = Some(Box::new(Citation { rule: self.rule.id, vuid, definitions }));
+        error.citation = Some(Box::new(Citation { rule: self.rule, vuid, definitions }));
         self.findings.add(self.rule, error);
     }
 }

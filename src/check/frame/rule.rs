@@ -1,65 +1,15 @@
 //! A rule: its id, where it holds, and what it looks at.
 
-use std::fmt;
-
 use super::context::Context;
 use super::entry_point::{EntryPoint, Reach};
-use super::findings::Report;
+use super::findings::{Findings, Report};
 use super::flow::Flow;
+use super::level::{Environments, Level};
 use super::subject::Subject;
 use super::verdict::Verdict;
 use crate::base::Diagnostic;
 use crate::listing::Listing;
-use crate::spec::{Api, Op};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    /// Passes rely on it, so a module that breaks it is not optimized.
-    Safety,
-    /// A module that breaks it is invalid, but safe to optimize.
-    Full,
-    /// A specification has it, but `spirv-val` does not, so modules that break it are in use. It is checked on request.
-    Pedantic,
-}
-
-/// A set of client APIs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Environments(u8);
-
-impl Environments {
-    /// No client API is named.
-    pub const UNIVERSAL: Self = Self(1);
-    pub const VULKAN: Self = Self(2);
-    pub const OPENCL: Self = Self(4);
-    pub const OPENGL: Self = Self(8);
-    pub const ALL: Self = Self::UNIVERSAL.or(Self::VULKAN).or(Self::OPENCL).or(Self::OPENGL);
-
-    pub const fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn has(self, api: Api) -> bool {
-        let wanted = match api {
-            Api::Universal => Self::UNIVERSAL,
-            Api::Vulkan(..) => Self::VULKAN,
-            Api::OpenCl(..) => Self::OPENCL,
-            Api::OpenGl(..) => Self::OPENGL,
-        };
-        self.0 & wanted.0 != 0
-    }
-}
-
-impl fmt::Display for Environments {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::ALL {
-            return f.pad("all");
-        }
-        let names =
-            [(Self::UNIVERSAL, "spv"), (Self::VULKAN, "vulkan"), (Self::OPENCL, "opencl"), (Self::OPENGL, "opengl")];
-        let present: Vec<_> = names.iter().filter(|(one, _)| self.0 & one.0 != 0).map(|(_, name)| *name).collect();
-        f.pad(&present.join(","))
-    }
-}
+use crate::spec::Op;
 
 /// Picks the opcodes that a rule is about. It is asked once for each opcode.
 type Opcodes = fn(Op) -> bool;
@@ -164,6 +114,12 @@ impl Rule {
     /// features and the models, but no facts.
     pub(in crate::check) const fn when(self, condition: fn(&Context) -> bool) -> Self {
         Self { condition: Some(condition), ..self }
+    }
+
+    /// Takes the violations of this rule.
+    #[inline]
+    pub(in crate::check) fn report<'a>(&self, cx: &'a Context<'a>, findings: &'a mut Findings) -> Report<'a> {
+        Report { cx, rule: self.id, vuid: self.vuid, findings }
     }
 
     pub(in crate::check) fn holds_in(&self, cx: &Context) -> bool {

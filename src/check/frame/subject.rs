@@ -7,6 +7,7 @@ use super::shape::{Form, Kinds, Shape};
 use super::verdict::{Verdict, Violation, require};
 use crate::base::Id;
 use crate::ir::Type;
+use crate::ir::views::View;
 use crate::listing::Operand;
 use crate::spec::{Op, StorageClass};
 
@@ -46,6 +47,12 @@ impl<'a> Deref for Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// The leading operands of the instruction, by name.
+    #[inline]
+    pub fn view<V: View>(&self) -> Verdict<V> {
+        self.module.view(self.id).ok_or_else(|| Violation::new(|| "its operands are not those of its opcode".into()))
+    }
+
     /// The instruction without its first `count` operands.
     pub fn skip(&self, count: usize) -> Self {
         Self { operands: self.operands.get(count..).unwrap_or_default(), ..*self }

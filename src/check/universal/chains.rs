@@ -4,6 +4,7 @@ use StorageClass::*;
 
 use crate::base::limits;
 use crate::check::frame::*;
+use crate::ir::views::CopyObject;
 use crate::spec::{BuiltIn, Constraint, RawAccessChainOperands};
 
 pub const RULES: &[Rule] = &[
@@ -107,7 +108,7 @@ fn origins(pointer: Id, step: impl Fn(Id) -> Option<Id>) -> impl Iterator<Item =
 }
 
 fn copied_from(cx: &Context, id: Id) -> Option<Id> {
-    (cx.op_of(id) == Op::CopyObject).then(|| cx.module.arg(id, 0))
+    cx.module.view(id).map(|CopyObject { value }| value)
 }
 
 fn block_array(inst: &Subject) -> Verdict {

@@ -3,6 +3,7 @@
 use super::{arithmetic, composites, memory, signatures};
 use crate::check::frame::want::{BOOL, INT, Lanes, UINT32, Want, any_width};
 use crate::check::frame::*;
+use crate::ir::views::FunctionHeader;
 
 pub const RULES: &[Rule] = &[
     Rule::each("constant.types", Op::is_constant, check).safety(),
@@ -167,7 +168,7 @@ fn size_of(inst: &Subject) -> Verdict {
 fn function_pointer(inst: &Subject) -> Verdict {
     let function = inst.id_at(0)?;
     inst.want(function, Want::Defined(Op::Function))?;
-    let ty = inst.module.arg(function, 1);
+    let FunctionHeader { signature: ty, .. } = inst.subject(function).view()?;
     require!(
         inst.result_pointer()?.pointee.is_none_or(|pointee| pointee == ty),
         "the result must point to {}",

@@ -2,6 +2,7 @@
 
 use crate::check::frame::want::{INT32, Want};
 use crate::check::frame::*;
+use crate::ir::views::FunctionHeader;
 use crate::spec::{
     CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixReduce, CooperativeMatrixUse as Usage,
     ExecutionMode, Scope, TensorAddressingOperands,
@@ -231,7 +232,7 @@ fn memory(inst: &Subject) -> Verdict {
 /// The result type and the parameter types of the function `id`.
 fn signature(inst: &Subject, id: Id) -> Verdict<(Id, Vec<Id>)> {
     inst.want(id, Want::Defined(Op::Function))?;
-    match inst.module.decode_type(inst.module.arg(id, 1)) {
+    match inst.module.decode_type(inst.subject(id).view::<FunctionHeader>()?.signature) {
         Type::Function { result, params } => Ok((result, params.ids().collect())),
         _ => fail!("{} has no function type", inst.name(id)),
     }

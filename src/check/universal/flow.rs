@@ -7,6 +7,7 @@ use crate::analysis::CallGraph;
 use crate::base::{Handle, Table};
 use crate::check::frame::want::INT;
 use crate::check::frame::*;
+use crate::ir::views::{BranchConditional, LoopMerge};
 use crate::ir::{Block, BlockRef, Function};
 use crate::spec::{ExecutionMode, LoopControl};
 
@@ -143,7 +144,8 @@ fn branch(inst: &Subject) -> Verdict {
 }
 
 fn distinct_targets(inst: &Subject) -> Verdict {
-    require!(inst.id_at(1)? != inst.id_at(2)?, "from SPIR-V 1.6 on, the two targets must differ");
+    let BranchConditional { yes, no, .. } = inst.view()?;
+    require!(yes != no, "from SPIR-V 1.6 on, the two targets must differ");
     Ok(())
 }
 
@@ -156,7 +158,7 @@ fn distinct_cases(inst: &Subject) -> Verdict {
 }
 
 fn loop_control(inst: &Subject) -> Verdict {
-    let control = LoopControl(inst.word_at(2)?);
+    let LoopMerge { control, .. } = inst.view()?;
     let unrolls = control.intersects(LoopControl::UNROLL | LoopControl::PEEL_COUNT | LoopControl::PARTIAL_COUNT);
     require!(!unrolls || !control.intersects(LoopControl::DONT_UNROLL), "DontUnroll excludes the controls that unroll");
     if control.intersects(LoopControl::ITERATION_MULTIPLE) {

@@ -1,6 +1,7 @@
 //! Functions, calls, and the ends of blocks.
 
 use crate::check::frame::*;
+use crate::ir::views::{Call, FunctionHeader, ReturnValue};
 
 pub const RULES: &[Rule] = &[
     Rule::each("function.type", ops!(Function), function).safety(),
@@ -10,7 +11,7 @@ pub const RULES: &[Rule] = &[
 
 fn function(inst: &Subject) -> Verdict {
     let Some(function) = inst.function_of(inst.id) else { return Ok(()) };
-    let ty = inst.id_at(1)?;
+    let FunctionHeader { signature: ty, .. } = inst.view()?;
     let (Role::Type, Type::Function { result, params }) = (inst.facts[ty].role, inst.module.decode_type(ty)) else {
         fail!("{} is not a function type", inst.name(ty));
     };
@@ -26,10 +27,12 @@ fn function(inst: &Subject) -> Verdict {
 }
 
 pub fn call(inst: &Subject) -> Verdict {
-    let callee = inst.id_at(0)?;
+    let Call { callee } = inst.view()?;
     require!(inst.facts[callee].role == Role::Function, "{} is not a function", inst.name(callee));
     inst.expect_result(inst.module.type_of(callee), "that of the function")?;
-    let (params, arguments) = (&inst.module.operands(inst.module.arg(callee, 1))[1..], &inst.operands[1..]);
+    let FunctionHeader { signature, .. } = inst.subject(callee).view()?;
+    let Type::Function { params, .. } = inst.module.decode_type(signature) else { return Ok(()) };
+    let arguments = inst.module.rest::<Call>(inst.id);
     require!(
         params.len() == arguments.len(),
         "{} takes {} arguments, not {}",
@@ -55,7 +58,7 @@ fn returned(inst: &Subject) -> Verdict {
     let Some(function) = inst.function_of(inst.id).filter(|function| inst.is_sound(function.id)) else { return Ok(()) };
     let returned = inst.module.type_of(function.id);
     if inst.op == Op::ReturnValue {
-        return inst.expect_type(inst.id_at(0)?, returned, "the function's result");
+        return inst.expect_type(inst.view::<ReturnValue>()?.value, returned, "the function's result");
     }
     require!(inst.op_of(returned) == Op::TypeVoid, "the function must return a {}", inst.name(returned));
     Ok(())

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::ids::is_annotation;
 use super::image_operands::{accesses_texels, decode};
 use crate::check::frame::*;
+use crate::ir::views::Load;
 use crate::spec::{Dim, GatherModes, ImageFormat, ImageOperands};
 
 pub const RULES: &[Rule] = &[
@@ -13,6 +14,7 @@ pub const RULES: &[Rule] = &[
     Rule::each("image.gather-mode", ops!(ImageGatherQCOM), gather_mode),
     Rule::each("image.with-sampler", ops!(TypeSampledImage), with_sampler),
     Rule::each("image.access", accesses_texels, access),
+    Rule::each("image.subpass", ops!(ImageRead), subpass).vuid("VUID-StandaloneSpirv-SubpassData-04660"),
     Rule::each("image.level", accesses_texels, level).pedantic(),
     Rule::each(
         "image.query",
@@ -95,6 +97,22 @@ fn access(inst: &Subject) -> Verdict {
         }
     }
     Ok(())
+}
+
+fn subpass(inst: &Subject) -> Verdict {
+    let is_subpass = decode(inst)?.1.dim == Dim::SubpassData;
+    require!(!is_subpass || is_origin(inst, inst.id_at(1)?), "subpass data is read at the constant (0, 0)");
+    Ok(())
+}
+
+fn is_origin(cx: &Context, coordinate: Id) -> bool {
+    match cx.op_of(coordinate) {
+        Op::ConstantNull => true,
+        Op::ConstantComposite => {
+            cx.module.operands(coordinate).ids().all(|part| cx.module.scalar_bits(part) == Some(0))
+        }
+        _ => false,
+    }
 }
 
 fn level(inst: &Subject) -> Verdict {
@@ -221,7 +239,7 @@ fn processed(op: Op) -> Option<(&'static [usize], Decoration, Option<Decoration>
 /// The pointers that the texture and the sampler of `id` are loaded from. They are one for a combined image sampler.
 fn sources(cx: &Context, id: Id) -> [Option<Id>; 2] {
     let parts = if cx.op_of(id) == Op::SampledImage { [0, 1].map(|index| cx.module.arg(id, index)) } else { [id; 2] };
-    parts.map(|part| (cx.op_of(part) == Op::Load).then(|| cx.module.arg(part, 0)))
+    parts.map(|part| cx.module.view(part).map(|Load { pointer }| pointer))
 }
 
 /// Image processing takes only what is decorated for it, and nothing else takes that.

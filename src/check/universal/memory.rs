@@ -4,6 +4,7 @@ use super::composites::part;
 use super::synchronization;
 use crate::check::frame::want::{BOOL, FIRST, INT, UINT};
 use crate::check::frame::*;
+use crate::ir::views::{Load, Store};
 use crate::spec::{AccessQualifier, EnumKind, MemoryAccess, OperandKind};
 
 pub const RULES: &[Rule] = &[
@@ -64,7 +65,8 @@ pub fn check(inst: &Subject) -> Verdict {
 
 #[inline]
 fn load(inst: &Subject) -> Verdict {
-    match *inst.pointer_operands(inst.id_at(0)?)? {
+    let Load { pointer } = inst.view()?;
+    match *inst.pointer_operands(pointer)? {
         [_, Operand::Id(pointee)] => inst.expect_result(pointee, POINTEE),
         _ => Ok(()),
     }
@@ -72,14 +74,13 @@ fn load(inst: &Subject) -> Verdict {
 
 #[inline]
 fn store(inst: &Subject) -> Verdict {
-    let (pointer, ty) = (inst.pointer_operands(inst.id_at(0)?)?, inst.type_at(1)?);
+    let Store { pointer, value } = inst.view()?;
+    let (pointer, ty) = (inst.pointer_operands(pointer)?, inst.type_of(value)?);
     let is_relaxed = |pointee| {
         inst.options.relax_struct_store && inst.module.op(ty) == Op::TypeStruct && inst.match_logically(ty, pointee)
     };
     match *pointer {
-        [_, Operand::Id(pointee)] if pointee != ty && !is_relaxed(pointee) => {
-            inst.expect_type(inst.id_at(1)?, pointee, POINTEE)
-        }
+        [_, Operand::Id(pointee)] if pointee != ty && !is_relaxed(pointee) => inst.expect_type(value, pointee, POINTEE),
         _ => Ok(()),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::ids::is_annotation;
 use crate::check::frame::*;
+use crate::ir::views::Store;
 use crate::spec::AddressingModel;
 
 pub const RULES: &[Rule] = &[
@@ -97,7 +98,7 @@ fn operand(inst: &Subject) -> Verdict {
 }
 
 fn stored(inst: &Subject) -> Verdict {
-    let value = inst.id_at(1)?;
+    let Store { value, .. } = inst.view()?;
     if is_logical_pointer(inst, value) { place(inst, value, Allowed::AsVariable) } else { Ok(()) }
 }
 

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::limits;
 use crate::check::frame::want::{INT, INT32, Want, one_of};
 use crate::check::frame::*;
+use crate::ir::views::ForwardPointer;
 use crate::meaning::layout::POINTER_BYTES;
 use crate::spec::FPEncoding;
 
@@ -28,9 +29,9 @@ pub const RULES: &[Rule] = &[
 ];
 
 fn forward_pointer(inst: &Subject) -> Verdict {
-    let id = inst.id_at(0)?;
+    let ForwardPointer { pointer: id, class } = inst.view()?;
     let pointer = inst.as_pointer(id).ok_or_else(|| format!("{} is not a pointer type", inst.name(id)))?;
-    require!(pointer.class.word() == inst.word_at(1)?, "{} has the storage class {:?}", inst.name(id), pointer.class);
+    require!(pointer.class == class, "{} has the storage class {:?}", inst.name(id), pointer.class);
     let points_to_struct = pointer.pointee.is_none_or(|ty| inst.module.op(ty) == Op::TypeStruct);
     require!(points_to_struct, "{} must point to a struct", inst.name(id));
     Ok(())

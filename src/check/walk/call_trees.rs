@@ -35,13 +35,13 @@ pub fn check(cx: &Context, dispatch: &Dispatch, summaries: &[Summary], findings:
             reach.uses.extend(summary.uses.iter().filter(|found| used.insert(found.variable)));
             for inst in summary.dependent.iter().map(|&id| cx.subject(id)) {
                 for (rule, check) in dispatch.for_reached(inst.op) {
-                    Report::new(cx, rule, findings).at(inst.id, check(&inst, entry));
+                    rule.report(cx, findings).at(inst.id, check(&inst, entry));
                 }
             }
         }
         for rule in &dispatch.rules {
             if let Check::EntryPoint(check) = rule.check {
-                check(cx, &reach, &mut Report::new(cx, rule, findings));
+                check(cx, &reach, &mut rule.report(cx, findings));
             }
         }
     }

@@ -17,7 +17,7 @@ use crate::meaning::layout::POINTER_BYTES;
 pub fn listing(listing: &Listing, options: &CheckOptions, findings: &mut Findings) {
     for rule in super::rules().filter(|rule| rule.environments.has(options.api())) {
         if let Check::Listing(check) = rule.check {
-            check(listing).into_iter().for_each(|error| findings.add(rule, error));
+            check(listing).into_iter().for_each(|error| findings.add(rule.id, error));
         }
     }
 }
@@ -41,7 +41,7 @@ pub fn module(module: &Module, options: &CheckOptions, level: Level, findings: &
     }
     for rule in &dispatch.rules {
         if let Check::Module(check) = rule.check {
-            check(&cx, &mut Report::new(&cx, rule, findings));
+            check(&cx, &mut rule.report(&cx, findings));
         }
     }
 }
@@ -120,7 +120,7 @@ impl<'m> Walk<'m> {
                 true
             }
             Err(violation) => {
-                Report::new(&self.cx, &types::DECLARATION, self.findings).at(id, Err(violation));
+                types::DECLARATION.report(&self.cx, self.findings).at(id, Err(violation));
                 false
             }
         }
@@ -171,7 +171,7 @@ impl<'m> Walk<'m> {
         }
         for rule in &self.dispatch.rules {
             if let Check::Function(check) = rule.check {
-                check(&self.cx, flow, &mut Report::new(&self.cx, rule, self.findings));
+                check(&self.cx, flow, &mut rule.report(&self.cx, self.findings));
             }
         }
     }
@@ -227,12 +227,11 @@ impl<'m> Walk<'m> {
         if role != Role::Value
             && let Err(violation) = ids::non_value(&self.cx, user, operand)
         {
-            Report::new(&self.cx, &ids::OPERAND, self.findings).at(user, Err(violation));
+            ids::OPERAND.report(&self.cx, self.findings).at(user, Err(violation));
             return false;
         }
         if let (Role::Value | Role::Other, Some(flow)) = (role, flow) {
-            Report::new(&self.cx, &ids::DOMINANCE, self.findings)
-                .at(user, ids::dominance(&self.cx, flow, operand, home));
+            ids::DOMINANCE.report(&self.cx, self.findings).at(user, ids::dominance(&self.cx, flow, operand, home));
         }
         true
     }
@@ -240,7 +239,7 @@ impl<'m> Walk<'m> {
     #[inline]
     fn define_result(&mut self, id: Id, home: Home) -> bool {
         let fact = ids::result(&self.cx, id).unwrap_or_else(|violation| {
-            Report::new(&self.cx, &ids::RESULT_TYPE, self.findings).at(id, Err(violation));
+            ids::RESULT_TYPE.report(&self.cx, self.findings).at(id, Err(violation));
             Fact { role: Role::Broken, ..Fact::default() }
         });
         self.cx.facts[id] = Fact { home, ..fact };
@@ -253,7 +252,7 @@ impl<'m> Walk<'m> {
         let inst = self.cx.subject(id);
         for &(rule, check) in self.dispatch.for_opcode(inst.op) {
             if let Err(violation) = check(&inst) {
-                Report::new(&self.cx, rule, self.findings).at(id, Err(violation));
+                rule.report(&self.cx, self.findings).at(id, Err(violation));
                 if rule.level == Level::Safety {
                     return false;
                 }
@@ -292,7 +291,7 @@ impl<'m> Walk<'m> {
             self.module.mentions(id).find(|&id| matches!(self.cx.facts[id].role, Role::Unseen | Role::Broken));
         if let Some(unseen) = unsound.filter(|&id| self.cx.is_sound(id)) {
             let violation = format!("{} is not defined", self.cx.name(unseen)).into();
-            Report::new(&self.cx, &ids::OPERAND, self.findings).at(id, Err(violation));
+            ids::OPERAND.report(&self.cx, self.findings).at(id, Err(violation));
         }
         if unsound.is_some() || !self.apply_rules(id) {
             self.cx.facts[id].role = Role::Broken;

@@ -9,7 +9,7 @@ mod transforms;
 
 pub use table::FLAGS;
 
-use super::Options;
+use super::options::Options;
 use super::renumber::Numbering;
 use crate::passes::{Pass, Recipe};
 

@@ -2,7 +2,7 @@
 
 use super::{Flag, Kind, Likeness, Syntax};
 use crate::passes::Pass;
-use crate::pipeline::Options;
+use crate::pipeline::options::Options;
 
 /// An optimization without a value, which keeps the meaning and does what it does in `spirv-opt`.
 pub const fn row(name: &'static str, summary: &'static str, kind: Kind) -> Flag {

@@ -5,7 +5,7 @@ use super::rows::{number, refused, row, setting, switch};
 use super::transforms::TRANSFORMS;
 use super::{CONFIG_FLAG, Flag, Group, Kind};
 use crate::passes::Recipe;
-use crate::pipeline::Options;
+use crate::pipeline::options::Options;
 use crate::pipeline::renumber::Numbering;
 use crate::pipeline::stats::StatsFormat;
 
@@ -65,7 +65,7 @@ const SAFETY: &[Flag] = &[
         options.verify = true;
     })
     .ours(),
-    setting("--skip-pass", "NAME", "Leave a pass out, in the recipes too", Options::skip).ours(),
+    setting("--skip-pass", "NAME", "Leave a pass out, in the recipes too", skip_pass).ours(),
     switch("--fallback", "If a pass goes wrong, warn and write the input unoptimized", |options| {
         options.fallback = true;
     })
@@ -148,6 +148,20 @@ const REFUSED: &[Flag] = &[
     refused("--upgrade-memory-model", "no pass changes the memory model"),
     refused("--workaround-1209", "no pass works around a driver's fault"),
 ];
+
+/// The names of the passes that are not named after a flag.
+const ENGINE_NAMES: &[&str] = &[
+    "inline", "by-value", "localize", "split", "promote", "share", "sccp", "simplify", "cfg", "unroll", "dce", "prune",
+    "describe", "legalize",
+];
+
+/// A flag stands for its pass, since the recipes run passes and not flags.
+fn skip_pass(options: &mut Options, name: &str) -> Result<(), String> {
+    let engine = ENGINE_NAMES.iter().copied().find(|&engine| engine == name);
+    let pass = engine.or_else(|| Flag::named(&format!("--{}", name.trim_start_matches('-')))?.pass_name());
+    options.skipped.push(pass.ok_or_else(|| format!("name a pass's flag, or one of {}", ENGINE_NAMES.join(", ")))?);
+    Ok(())
+}
 
 fn set_stats(options: &mut Options, format: &str) -> Result<(), String> {
     options.reports.stats = Some(match format {

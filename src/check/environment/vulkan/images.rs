@@ -104,25 +104,10 @@ fn access(inst: &Subject) -> Verdict {
                 vuid = standalone!("Result-04780"),
                 "in Vulkan the texel that is read has four components"
             );
-            require!(
-                image.dim != Dim::SubpassData || is_origin(inst, inst.id_at(1)?),
-                vuid = standalone!("SubpassData-04660"),
-                "in Vulkan subpass data is read at the constant (0, 0)"
-            );
         }
         _ => {}
     }
     Ok(())
-}
-
-fn is_origin(cx: &Context, coordinate: Id) -> bool {
-    match cx.op_of(coordinate) {
-        Op::ConstantNull => true,
-        Op::ConstantComposite => {
-            cx.module.operands(coordinate).ids().all(|part| cx.module.scalar_bits(part) == Some(0))
-        }
-        _ => false,
-    }
 }
 
 fn offset(inst: &Subject) -> Verdict {
