@@ -41,6 +41,17 @@ pub fn listed(cx: &Context, entry: &EntryPoint) -> impl Iterator<Item = Variable
     entry.interface(cx.module).filter_map(|id| variable(cx, id))
 }
 
+/// The inputs and outputs among `variables`, for a rule that looks at each of their members. They end where they
+/// have more members than any device has room for, so that many variables of one large block are not quadratic.
+pub fn stage_data(cx: &Context, variables: impl Iterator<Item = Variable>) -> impl Iterator<Item = Variable> {
+    const MOST_MEMBERS: usize = 1 << 17;
+    let mut members = 0;
+    variables.filter(|variable| variable.is_input_or_output()).take_while(move |variable| {
+        members += variable.data.map_or(0, |data| cx.module.operands(cx.without_arrays(data)).len());
+        members <= MOST_MEMBERS
+    })
+}
+
 /// The pointer that `pointer` is computed from in one step.
 pub fn base_of(cx: &Context, pointer: Id) -> Option<Id> {
     let position = match cx.op_of(pointer) {

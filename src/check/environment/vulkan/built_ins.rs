@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::CallGraph;
 use crate::base::Handle;
-use crate::check::environment::common::{Variable, built_in_of, listed, root_of, standalone, variable};
+use crate::check::environment::common::{Variable, built_in_of, listed, root_of, stage_data, standalone, variable};
 use crate::check::environment::decorations::meaning::for_kinds;
 use crate::check::environment::decorations::{Applied, applies_decorations, each_applied};
 use crate::check::environment::workgroups::size_constants;
@@ -84,7 +84,8 @@ pub fn occurrences(cx: &Context, variable: Variable) -> impl Iterator<Item = Occ
 
 /// The built-ins that an entry point uses. To use a block is to use all its members.
 fn used(cx: &Context, reach: &Reach) -> impl Iterator<Item = Occurrence> {
-    reach.uses.iter().filter_map(|found| variable(cx, found.variable)).flat_map(|found| occurrences(cx, found))
+    stage_data(cx, reach.uses.iter().filter_map(|found| variable(cx, found.variable)))
+        .flat_map(|found| occurrences(cx, found))
 }
 
 pub fn each_used(
@@ -254,9 +255,7 @@ fn needs(cx: &Context, entry: &EntryPoint, found: Occurrence) -> Verdict {
 
 fn repeated(cx: &Context, reach: &Reach, report: &mut Report) {
     let mut seen = FxHashSet::default();
-    for found in
-        listed(cx, reach.entry).filter(|found| found.is_input_or_output()).flat_map(|found| occurrences(cx, found))
-    {
+    for found in stage_data(cx, listed(cx, reach.entry)).flat_map(|found| occurrences(cx, found)) {
         let (built_in, class) = (found.built_in, found.variable.class);
         // A mesh shader may have a built-in both in an array of its own and in an array of blocks.
         let is_in_array = found.member.is_some_and(|(block, _)| found.variable.data != Some(block));

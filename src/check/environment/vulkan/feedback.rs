@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::check::environment::common::{listed, standalone};
+use crate::check::environment::common::{listed, stage_data, standalone};
 use crate::check::frame::*;
 
 pub const RULES: &[Rule] = &[
@@ -86,7 +86,7 @@ struct Capture {
 
 fn captures(cx: &Context, entry: &EntryPoint) -> Vec<Capture> {
     let (mut captures, mut known) = (Vec::new(), FxHashMap::default());
-    for variable in listed(cx, entry).filter(|variable| variable.class == StorageClass::Output) {
+    for variable in stage_data(cx, listed(cx, entry)).filter(|variable| variable.class == StorageClass::Output) {
         let Some(data) = variable.data else { continue };
         let mut own = Settings::default();
         cx.module.decorations(variable.id).for_each(|found| own.set(found.kind, found.operands.words().next()));

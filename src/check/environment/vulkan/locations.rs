@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interfaces::{GRAPHICS, INTERPOLATIONS, is_built_in};
-use crate::check::environment::common::{Variable, listed, one_of, standalone, variable};
+use crate::check::environment::common::{Variable, listed, one_of, stage_data, standalone, variable};
 use crate::check::frame::*;
 use crate::spec::{ExecutionModel, Stages};
 
@@ -23,8 +23,7 @@ const ALL_COMPONENTS: u8 = 0b1111;
 fn user_variables(cx: &Context, entry: &EntryPoint) -> impl Iterator<Item = (Variable, Id)> {
     let has_locations = GRAPHICS.has(entry.model) || Stages::MESH.has(entry.model) && cx.options.pedantic;
     let (model, mut seen) = (entry.model, FxHashSet::default());
-    let variables =
-        listed(cx, entry).filter(move |found| has_locations && found.is_input_or_output() && seen.insert(found.id));
+    let variables = stage_data(cx, listed(cx, entry)).filter(move |found| has_locations && seen.insert(found.id));
     variables.filter_map(move |variable| {
         let data = variable.data.filter(|&data| !is_built_in(cx, variable.id, data))?;
         let (has, is_input) =
