@@ -42,8 +42,6 @@ pub struct Fact {
     pub ty: Option<Id>,
     /// How deep a type nests.
     pub depth: u16,
-    /// The bytes of a type's widest scalar or pointer.
-    pub widest: u8,
     /// That of a type, or of a value's type.
     pub shape: Shape,
     /// Those of a type, or of a value's type.

@@ -15,9 +15,6 @@ pub const RULES: &[Rule] = &[
     Rule::each("memory.read-only", ops!(Store), writable),
     Rule::each("memory.unsized", ops!(Load), sized).when(|cx| !cx.options.before_hlsl_legalization),
     Rule::each("memory.operands", |op| op.takes(OperandKind::Enum(EnumKind::MemoryAccess)), operands),
-    Rule::each("memory.alignment", ops!(Load | Store | CopyMemory | CopyMemorySized), alignment)
-        .vuid("VUID-StandaloneSpirv-PhysicalStorageBuffer64-06314")
-        .when(|cx| cx.has(Capability::PhysicalStorageBufferAddresses)),
     Rule::each("memory.copy-size", ops!(CopyMemorySized), copy_size),
     Rule::each("memory.array-length", ops!(ArrayLength | UntypedArrayLengthKHR), length_result),
     Rule::each("memory.predicated", ops!(PredicatedLoadINTEL | PredicatedStoreINTEL), predicated),
@@ -218,27 +215,6 @@ fn access(inst: &Subject, set: Option<MemoryOperands>, class: StorageClass, fore
     for scope in scopes.into_iter().flatten() {
         require!(is_shared, "making a pointer available or visible needs NonPrivatePointer");
         synchronization::scope(inst, scope, ScopeKind::Memory)?;
-    }
-    Ok(())
-}
-
-/// An access to physical storage is aligned at least as its widest scalar is.
-fn alignment(inst: &Subject) -> Verdict {
-    let pointers = if matches!(inst.op, Op::Load | Op::Store) { 1 } else { 2 };
-    for index in 0..pointers {
-        if !inst.contains(inst.id_at(index)?, Contents::PHYSICAL_POINTER) {
-            continue;
-        }
-        let ty = match inst.op {
-            Op::Load => inst.ty,
-            Op::Store => Some(inst.type_at(1)?),
-            _ => inst.pointer_at(index)?.pointee,
-        };
-        let [first, second] = inst.memory_operands();
-        let stated = second.filter(|_| index == 1).or(first).and_then(|set| set.alignment);
-        if let Some((stated, widest)) = stated.zip(ty.map(|ty| u32::from(inst.facts[ty].widest))) {
-            require!(stated >= widest, "it is aligned to {stated} bytes, but its widest scalar has {widest}");
-        }
     }
     Ok(())
 }

@@ -6,7 +6,6 @@ use crate::base::limits;
 use crate::check::frame::want::{INT, INT32, Want, one_of};
 use crate::check::frame::*;
 use crate::ir::views::ForwardPointer;
-use crate::meaning::layout::POINTER_BYTES;
 use crate::spec::FPEncoding;
 
 /// No option lets types nest deeper, since some rules recurse over them.
@@ -54,13 +53,7 @@ pub fn declaration(inst: &Subject) -> Verdict<Fact> {
     };
     let limit = inst.options.limits.max_struct_depth.clamp(limits::TYPE_DEPTH, DEEPEST);
     require!(u32::from(depth) <= limit, "types are nested deeper than the limit of {limit}");
-    let shape = shape(inst)?;
-    let widest = match shape.form {
-        Form::Pointer => POINTER_BYTES as u8,
-        Form::Other => inst.operands.ids().map(|part| inst.facts[part].widest).max().unwrap_or(0),
-        _ => u8::try_from(shape.width / 8).unwrap_or(u8::MAX),
-    };
-    Ok(Fact { role: Role::Type, depth, widest, shape, ..Fact::default() })
+    Ok(Fact { role: Role::Type, depth, shape: shape(inst)?, ..Fact::default() })
 }
 
 fn shape(inst: &Subject) -> Verdict<Shape> {

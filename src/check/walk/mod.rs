@@ -11,7 +11,6 @@ use super::universal::{ids, types};
 use crate::base::Handle;
 use crate::ir::{Function, Module};
 use crate::listing::Listing;
-use crate::meaning::layout::POINTER_BYTES;
 
 /// Runs the rules that need the order of the file.
 pub fn listing(listing: &Listing, options: &CheckOptions, findings: &mut Findings) {
@@ -103,8 +102,7 @@ impl<'m> Walk<'m> {
         if self.cx.facts[pointer].role == Role::Unseen {
             let shape = Shape { form: Form::Pointer, ..Shape::default() };
             let contents = Contents::of(self.module, &self.cx.features, pointer, |_| Contents::NONE);
-            self.cx.facts[pointer] =
-                Fact { role: Role::Forward, shape, contents, widest: POINTER_BYTES as u8, ..Fact::default() };
+            self.cx.facts[pointer] = Fact { role: Role::Forward, shape, contents, ..Fact::default() };
         }
         true
     }

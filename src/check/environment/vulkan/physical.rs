@@ -43,22 +43,25 @@ fn widest_scalars(cx: &Context) -> Table<Id, u8> {
 fn alignment(cx: &Context, report: &mut Report) {
     let widest = widest_scalars(cx);
     let code = cx.module.functions.iter().flat_map(|function| function.body());
-    report.each(code.filter(|&id| matches!(cx.op_of(id), Op::Load | Op::Store | Op::CopyMemory)), |inst| {
-        let [first, second] = inst.memory_operands();
-        let pointers = if inst.op == Op::CopyMemory { 2 } else { 1 };
-        for (index, set) in [first, second.or(first)].into_iter().enumerate().take(pointers) {
-            let (Some(alignment), Ok(pointer)) = (set.and_then(|set| set.alignment), inst.pointer_at(index)) else {
-                continue;
-            };
-            let moved = if inst.op == Op::Store { inst.type_at(1).ok() } else { inst.ty };
-            let least = pointer.pointee.or(moved).map_or(0, |ty| widest[ty]);
-            require!(
-                pointer.class != StorageClass::PhysicalStorageBuffer || alignment >= least.into(),
-                "it is aligned to {alignment} bytes, but has a scalar of {least}"
-            );
-        }
-        Ok(())
-    });
+    report.each(
+        code.filter(|&id| matches!(cx.op_of(id), Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized)),
+        |inst| {
+            let [first, second] = inst.memory_operands();
+            let pointers = if matches!(inst.op, Op::Load | Op::Store) { 1 } else { 2 };
+            for (index, set) in [first, second.or(first)].into_iter().enumerate().take(pointers) {
+                let (Some(alignment), Ok(pointer)) = (set.and_then(|set| set.alignment), inst.pointer_at(index)) else {
+                    continue;
+                };
+                let moved = if inst.op == Op::Store { inst.type_at(1).ok() } else { inst.ty };
+                let least = pointer.pointee.or(moved).map_or(0, |ty| widest[ty]);
+                require!(
+                    pointer.class != StorageClass::PhysicalStorageBuffer || alignment >= least.into(),
+                    "it is aligned to {alignment} bytes, but has a scalar of {least}"
+                );
+            }
+            Ok(())
+        },
+    );
 }
 
 /// A physical pointer does not say that it points into a row-major matrix, so it may only be used at once.
