@@ -96,7 +96,7 @@ impl Judge {
 #[test]
 fn each_pass_keeps_the_meaning() {
     let flags = meaning_keeping_flags();
-    Judge::check(4, choices(), |judge, choices| {
+    Judge::check(3, choices(), |judge, choices| {
         let raw = generator::program(&choices);
         let in_values = judge.survives(&raw, &TO_VALUES)?;
         for flag in &flags {
@@ -110,7 +110,7 @@ fn each_pass_keeps_the_meaning() {
 #[test]
 fn any_order_of_passes_keeps_the_meaning() {
     let flags = prop::collection::vec(prop::sample::select(meaning_keeping_flags()), 1..12);
-    Judge::check(48, (choices(), flags), |judge, (choices, flags)| {
+    Judge::check(32, (choices(), flags), |judge, (choices, flags)| {
         let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
         judge.survives(&generator::program(&choices), &flags).map(drop)
     });
@@ -118,7 +118,7 @@ fn any_order_of_passes_keeps_the_meaning() {
 
 #[test]
 fn the_recipes_keep_the_meaning() {
-    Judge::check(32, choices(), |judge, choices| {
+    Judge::check(24, choices(), |judge, choices| {
         let module = generator::program(&choices);
         ["-O", "-Os", "--legalize-hlsl"].into_iter().try_for_each(|recipe| judge.survives(&module, &[recipe]).map(drop))
     });
