@@ -37,9 +37,10 @@ pub(super) struct Callee {
     is_wanted: bool,
     is_pinned: bool,
     sites: usize,
-    /// How many functions have those.
+    /// How many functions have those, and how many blocks.
     callers: usize,
-    last_caller: Option<FunctionRef>,
+    calling_blocks: usize,
+    last_site: Option<(FunctionRef, Option<BlockRef>)>,
     /// These count the calls that are inlined into it.
     size: usize,
     depth: u32,
@@ -52,6 +53,8 @@ pub(super) struct Callee {
 /// Where a call stands.
 #[derive(Clone, Copy, Default)]
 struct Site {
+    /// Unless its function has only one.
+    block: Option<BlockRef>,
     depth: u32,
     is_in_continue: bool,
     /// Whether its block cannot be split.
@@ -73,7 +76,10 @@ impl Plan {
         for &at in order.iter().rev() {
             callees[at].depth = survey(module, &module.functions[at.index()], &mut sites);
             for &(call, callee) in &graph.calls[at] {
-                callees[callee].callers += usize::from(callees[callee].last_caller.replace(at) != Some(at));
+                let site = (at, sites.get(&call).and_then(|site| site.block));
+                let last = callees[callee].last_site.replace(site);
+                callees[callee].callers += usize::from(last.is_none_or(|(caller, _)| caller != at));
+                callees[callee].calling_blocks += usize::from(last != Some(site));
                 callees[callee].is_illegal |=
                     inline == Inline::Legalizing && passes_other_types(module, call, &module.functions[callee.index()]);
                 callees[callee].is_in_continue |=
@@ -169,7 +175,7 @@ fn survey(module: &Module, function: &Function, sites: &mut FxHashMap<Id, Site>)
     let constructs = Constructs::new(module, function);
     for (at, block) in function.blocks.iter() {
         let nest = constructs.around(at);
-        let mut site = Site { depth: nest.depth, is_in_continue: nest.in_continue, is_stuck: false };
+        let mut site = Site { block: Some(at), depth: nest.depth, is_in_continue: nest.in_continue, is_stuck: false };
         if let Some(target) = block.merge_targets(module).and_then(|merge| merge.continue_target) {
             site.depth += 1;
             site.is_in_continue |= target == block.label;
@@ -229,13 +235,15 @@ fn saves_words(module: &Module, meaning: &Meaning, function: &Function, callee: 
             || function.blocks.len() == 1 && (module.op(id) == Op::Label || module.op(id).is_return())
     };
     let invariant = find_invariant(module, meaning, function);
-    let shared: usize = invariant.iter().map(|&id| words(id)).sum();
+    // A handle is made again in each block.
+    let survivors = |id| if is_handle(module, id) { callee.calling_blocks } else { callee.callers };
+    let shared: usize = invariant.iter().map(|&id| words(id) * survivors(id)).sum();
     let copy =
         own().filter(|&id| !is_frame(id) && !invariant.contains(&id)).map(words).sum::<usize>().saturating_add(nested);
     let call =
         4 + function.params.iter().map(|&param| 1 + if is_local_pointer(param) { TEMPORARY } else { 0 }).sum::<usize>();
     let freed = if callee.is_pinned { 0 } else { own().map(words).sum::<usize>().saturating_add(nested) };
-    let copies = copy.saturating_mul(callee.sites).saturating_add(shared * callee.callers);
+    let copies = copy.saturating_mul(callee.sites).saturating_add(shared);
     copies <= (call * callee.sites).saturating_add(freed)
 }
 
@@ -246,7 +254,6 @@ fn find_invariant(module: &Module, meaning: &Meaning, function: &Function) -> Fx
     let mut invariant = FxHashSet::default();
     for &id in entry.iter().filter(|&&id| !module.is_debug(id)) {
         let is_same = meaning.may_move(module, id, Motion::Recompute)
-            && !is_handle(module, id)
             && !module.operands(id).ids().any(|arg| varying.contains(&arg));
         if is_same { &mut invariant } else { &mut varying }.insert(id);
     }
