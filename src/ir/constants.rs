@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Module, Type};
+use super::{Lanes, Module, Type};
 use crate::base::Id;
 use crate::eval::{FloatFormat, Scalar, Shape, Value};
 use crate::listing::{Operand, Operands};
@@ -54,7 +54,7 @@ impl Module {
             Type::Matrix { column, len } => (column, len),
             _ => (ty, 1),
         };
-        let (element, rows) = self.lanes_of(column);
+        let Lanes { component: element, count: rows } = self.lanes(column)?;
         let scalar = match self.decode_type(element) {
             Type::Bool => Scalar::Bool,
             Type::Int { width, .. } => Scalar::int(width)?,

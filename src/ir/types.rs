@@ -115,13 +115,6 @@ impl Module {
         }
     }
 
-    /// The component type and the length of a vector type; any other type is its own one component.
-    /// Prefer [`Module::lanes`], which does not guess.
-    #[inline]
-    pub fn lanes_of(&self, ty: Id) -> (Id, u32) {
-        if self.op(ty) == Op::TypeVector { (self.arg(ty, 0), self.word(ty, 1)) } else { (ty, 1) }
-    }
-
     /// The components of a number, a boolean or a vector of them whose length is a literal.
     #[inline]
     pub fn lanes(&self, ty: Id) -> Option<Lanes> {

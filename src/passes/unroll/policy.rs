@@ -26,7 +26,7 @@ pub enum Unroll {
 
 pub(super) const MAX_TRIPS: usize = 1 << 14;
 /// By how many instructions a marked loop may grow for nothing else, if it no more than doubles.
-const SMALL_GROWTH: usize = 24;
+const SMALL_GROWTH: usize = 32;
 /// A marked loop that frees a variable may add this share of its function instead, up to a limit.
 const SHARE_TO_FREE: usize = 10;
 const MOST_TO_FREE: usize = 128;

@@ -85,7 +85,7 @@ pub const TRANSFORMS: &[Flag] = &[
     pass("--copy-propagate-arrays", "Read the original in place of a local copy of read-only memory", || {
         Pass::Transform(Transform::CopyPropagateArrays)
     })
-    .differs("also removes the copy"),
+    .differs("also removes the copy, and finds one made by elements or by a loop"),
     pass_with(
         "--reduce-load-size",
         "THRESHOLD",
