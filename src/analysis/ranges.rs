@@ -2,8 +2,8 @@
 
 use super::bounds::Bounds;
 use crate::base::Id;
+use crate::ir::Module;
 use crate::ir::views::{AccessChain, ExtInst, Extract, Load, Select};
-use crate::ir::{Module, Type};
 use crate::listing::Operands;
 use crate::meaning::{Flags, Meaning};
 use crate::spec::{BuiltIn, Decoration, Glsl, Op};
@@ -42,11 +42,8 @@ impl<'a, F: Fn(Id) -> Option<Bounds>> Ranges<'a, F> {
     }
 
     fn mask(&self, value: Id) -> Option<u64> {
-        match self.module.value_type(value) {
-            Type::Bool => Some(1),
-            Type::Int { width: width @ 1..=64, .. } => Some(u64::MAX >> (64 - width)),
-            _ => None,
-        }
+        let is_bool = || self.module.result_type(value).is_some_and(|ty| self.module.op(ty) == Op::TypeBool);
+        self.module.int_width(value).map(|width| u64::MAX >> (64 - width)).or_else(|| is_bool().then_some(1))
     }
 
     fn derive(&mut self, id: Id, mask: u64) -> Option<Bounds> {

@@ -16,11 +16,12 @@ impl Module {
         if !matches!(op, Op::Constant | Op::ConstantNull | Op::ConstantTrue | Op::ConstantFalse) {
             return None;
         }
+        if let Some(width) = self.int_width(id) {
+            return Some(self.operands(id).number() & u64::MAX >> (64 - width));
+        }
         match self.value_type(id) {
             Type::Bool => Some(u64::from(op == Op::ConstantTrue)),
-            Type::Int { width: width @ 1..=64, .. } | Type::Float { width: width @ 1..=64, .. } => {
-                Some(self.operands(id).number() & u64::MAX >> (64 - width))
-            }
+            Type::Float { width: width @ 1..=64, .. } => Some(self.operands(id).number() & u64::MAX >> (64 - width)),
             _ => None,
         }
     }

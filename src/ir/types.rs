@@ -125,6 +125,13 @@ impl Module {
         }
     }
 
+    /// The width of `value`, if it is a scalar integer that 64 bits can hold.
+    #[inline]
+    pub fn int_width(&self, value: Id) -> Option<u32> {
+        let ty = self.result_type(value).filter(|&ty| self.op(ty) == Op::TypeInt)?;
+        self.operands(ty).first()?.word().filter(|width| (1..=64).contains(width))
+    }
+
     /// The lanes of the type of `value`.
     #[inline]
     pub fn value_lanes(&self, value: Id) -> Option<Lanes> {

@@ -44,21 +44,19 @@ impl OperandLimits {
     }
 
     fn refuses(&self, module: &Module, user: Id, constraint: Constraint, operand: Id) -> bool {
-        let (Some(bits), Type::Int { width, signed }) = (module.scalar_bits(operand), module.value_type(operand))
-        else {
-            return false;
-        };
+        let Some((bits, width)) = module.scalar_bits(operand).zip(module.int_width(operand)) else { return false };
+        let is_signed = || matches!(module.value_type(operand), Type::Int { signed: true, .. });
         let (has_sign_bit, word) = (bits >> (width - 1) != 0, bits as u32);
         let exceeds = |limit: Option<u32>| limit.is_some_and(|limit| bits > limit.into());
         match constraint {
             // Through a physical pointer a negative index is allowed, and means what it says.
             Constraint::Index => {
                 has_sign_bit
-                    && (signed || width >= 32)
+                    && (is_signed() || width >= 32)
                     && self.has_logical_pointers
                     && module.storage_class(user) != Some(StorageClass::PhysicalStorageBuffer)
             }
-            Constraint::CopySize => bits == 0 || signed && has_sign_bit,
+            Constraint::CopySize => bits == 0 || has_sign_bit && is_signed(),
             Constraint::MeshVertexCount => exceeds(self.mesh_vertices),
             Constraint::MeshPrimitiveCount => exceeds(self.mesh_primitives),
             Constraint::RayFlags => {

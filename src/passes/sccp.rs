@@ -9,14 +9,13 @@ use crate::analysis::{Cfg, Dominators};
 use crate::base::{Id, Scratch, Table};
 use crate::ir::views::CopyObject;
 use crate::ir::{Block, BlockRef, Function, Module};
-use crate::listing::Operands;
 use crate::spec::Op;
 
 /// Which functions to look at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sccp {
     All,
-    /// Those where a constant meets a phi. In the others it would find nothing that folding does not.
+    /// Those where a constant may go round a loop. In the others it finds little that folding does not.
     WherePhisAre,
 }
 
@@ -40,12 +39,22 @@ struct Solver<'a> {
 pub fn run(module: &mut Module, sccp: Sccp, facts: &Facts) -> bool {
     let mut solver = Solver { facts, known: Scratch::default(), exits: Table::default() };
     module.edit_functions(|module, function| {
-        let mut incoming =
-            function.blocks.values().flat_map(|block| &block.phis).flat_map(|&phi| module.operands(phi).ids());
-        let is_worthwhile = sccp == Sccp::All || incoming.any(|value| module.scalar_bits(value).is_some());
-        drop(incoming);
+        let is_worthwhile =
+            sccp == Sccp::All || function.blocks.values().any(|block| may_carry_constant(module, block));
         is_worthwhile && solver.solve(module, function) && solver.apply(module, function)
     })
+}
+
+/// Whether `block` heads a loop with a phi that starts as a constant and is no counter or running total.
+fn may_carry_constant(module: &Module, block: &Block) -> bool {
+    let is_candidate = |&phi: &Id| {
+        let values = || module.incoming(phi).map(|(value, _)| value);
+        let is_step = |value| {
+            matches!(module.op(value), Op::IAdd | Op::ISub | Op::FAdd) && module.mentions(value).any(|arg| arg == phi)
+        };
+        values().any(|value| module.scalar_bits(value).is_some()) && !values().any(is_step)
+    };
+    block.is_loop_header(module) && block.phis.iter().any(is_candidate)
 }
 
 impl Solver<'_> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::budget::Budget;
+use super::budget::{Budget, Growth};
 use super::facts::Facts;
 use crate::analysis::Region;
 use crate::base::{Id, limits};
@@ -163,7 +163,7 @@ fn accept(candidate: &Candidate, split: Split, budget: &mut Budget) -> bool {
     !candidate.is_refused
         && (split != Split::Accessed || !candidate.parts.is_empty() || candidate.holds_resources && parts > 0)
         && (candidate.whole_loads == 0 || parts + 3 <= limits::INSTRUCTION_WORDS)
-        && budget.spend(growth, "splitting a variable")
+        && budget.spend(Growth::usual(growth), "splitting a variable")
 }
 
 fn make_parts(module: &mut Module, variable: Id, candidate: &mut Candidate) {

@@ -9,7 +9,7 @@ use crate::ir::views::{Call, FunctionHeader, Load};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::meaning::{Content, Meaning, Motion, is_handle};
-use crate::passes::budget::Budget;
+use crate::passes::budget::{Budget, Growth};
 use crate::passes::facts::Facts;
 use crate::passes::legalize::needs_caller;
 use crate::spec::{Decoration, FunctionControl, LinkageType, Op, Presence, Section, StorageClass};
@@ -42,7 +42,7 @@ pub(super) struct Callee {
     calling_blocks: usize,
     last_site: Option<(FunctionRef, Option<BlockRef>)>,
     /// These count the calls that are inlined into it.
-    size: usize,
+    size: Growth,
     depth: u32,
     aborts: bool,
     is_unique: bool,
@@ -91,7 +91,7 @@ impl Plan {
         for &at in &plan.order {
             let function = &module.functions[at.index()];
             let mut this = plan.callees[at];
-            this.size = function.insts().filter(|&id| !module.is_debug(id)).count();
+            this.size = Growth::of(module, function.insts());
             this.aborts = function.blocks.values().any(|block| module.op(block.terminator).is_abort());
             this.is_unique = !facts.meaning.can_duplicate(module, function.body());
             this.is_illegal |= inline == Inline::Legalizing && needs_caller(module, &facts.meaning, function);
@@ -106,7 +106,7 @@ impl Plan {
                 {
                     plan.calls.mark(call);
                     (callee.is_inlined, callee.is_moved) = (true, callee.sites == 1 && !callee.is_pinned);
-                    this.size = this.size.saturating_add(callee.size);
+                    this.size = this.size.plus(callee.size);
                     this.depth = this.depth.max(if callee.depth == 0 { site.depth } else { depth });
                     this.aborts |= callee.aborts;
                     this.is_unique |= callee.is_unique;
@@ -118,7 +118,7 @@ impl Plan {
                 && !closes_cycle
                 && !(this.is_unique && copies > 0)
                 && is_wanted(module, function, &this, inline, facts)
-                && budget.spend(this.size.saturating_mul(copies), "inlining");
+                && budget.spend(this.size.times(copies), "inlining");
             (plan.callees[at], is_decided[at]) = (this, true);
         }
         plan.callees.values().any(|callee| callee.is_inlined).then_some(plan)
@@ -228,7 +228,7 @@ fn saves_words(module: &Module, meaning: &Meaning, function: &Function, callee: 
         module.op(value) == Op::FunctionParameter && module.storage_class(value) == Some(StorageClass::Function)
     };
     let own = || function.insts().filter(|&id| !module.is_debug(id));
-    let nested = (callee.size - own().count()).saturating_mul(INSTRUCTION);
+    let nested = (callee.size.instructions - own().count()).saturating_mul(INSTRUCTION);
     let is_frame = |id| {
         matches!(module.op(id), Op::Function | Op::FunctionParameter | Op::FunctionEnd)
             || module.view(id).is_some_and(|Load { pointer }| is_local_pointer(pointer))

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Simplifier;
 use crate::analysis::{Bounds, Ranges};
-use crate::base::{Id, Scratch};
+use crate::base::Id;
 use crate::ir::views::{BranchConditional, Select};
 use crate::ir::{Block, BlockRef, Function, Module};
 use crate::spec::Op;
@@ -53,15 +53,8 @@ impl Comparison {
 /// Each fact is the latest about its subject, and holds wherever its block dominates.
 #[derive(Default)]
 pub(super) struct Conditions {
-    bounds: Scratch<(BlockRef, Bounds)>,
+    bounds: FxHashMap<Id, (BlockRef, Bounds)>,
     comparisons: FxHashMap<Comparison, (BlockRef, bool)>,
-}
-
-impl Conditions {
-    pub fn reset(&mut self) {
-        self.bounds.clear();
-        self.comparisons = FxHashMap::default();
-    }
 }
 
 /// How many conditions a branch is taken apart into.
@@ -118,7 +111,7 @@ impl Simplifier<'_> {
     }
 
     fn assumed(&self, value: Id) -> Option<Bounds> {
-        let (block, bounds) = self.tables.conditions.bounds.get(value)?;
+        let &(block, bounds) = self.tables.conditions.bounds.get(&value)?;
         self.dominators.dominates(block, self.block).then_some(bounds)
     }
 

@@ -138,8 +138,8 @@ pub fn run(module: &mut Module, mode: Simplify, facts: &mut Facts) -> bool {
 impl Tables {
     fn reset(&mut self, module: &Module, function: &Function, facts: &Facts, cfg: &Cfg, dominators: &Dominators) {
         self.defined_in.clear();
-        self.conditions.reset();
-        self.sums.reset();
+        self.conditions = conditions::Conditions::default();
+        self.sums = sums::Sums::default();
         self.inserts.reset();
         self.repeated_in = Table::filled(cfg.len(), None);
         self.is_quiet = Table::filled(cfg.len(), true);

@@ -24,7 +24,7 @@ pub(super) struct Numbers {
     first_users: Scratch<Entry>,
     others: FxHashMap<u64, Entry>,
     /// A handle is made again in each block that uses it. In a key, the first of its equals stands for it.
-    leaders: Scratch<Id>,
+    leaders: FxHashMap<Id, Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ enum Bucket {
 impl Numbers {
     pub fn reset(&mut self) {
         self.first_users.clear();
-        self.leaders.clear();
+        self.leaders = FxHashMap::default();
         self.others = FxHashMap::default();
     }
 
@@ -64,7 +64,7 @@ impl Numbers {
             }
         } else if op.class() == OpClass::Image {
             for operand in &mut operands {
-                *operand = operand.id().and_then(|id| self.leaders.get(id)).map_or(*operand, Operand::Id);
+                *operand = operand.id().and_then(|id| self.leaders.get(&id).copied()).map_or(*operand, Operand::Id);
             }
         } else if is_commutative(op) && operands[0] > operands[1] {
             operands.swap(0, 1);
@@ -160,7 +160,7 @@ impl Simplifier<'_> {
         if known.block != self.block && is_handle(self.module, id) {
             if known.version == Version::ALWAYS && self.module.is_transparent(id) && self.module.is_transparent(value) {
                 let leaders = &mut self.tables.numbers.leaders;
-                leaders.insert(id, leaders.get(value).unwrap_or(value));
+                leaders.insert(id, leaders.get(&value).copied().unwrap_or(value));
             }
             return false;
         }

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::base::Id;
-use crate::ir::{Module, Type};
+use crate::ir::Module;
 use crate::spec::Op;
 
 /// A coefficient times some values, which are in order.
@@ -35,8 +35,7 @@ pub(super) const MINUS_ONE: u64 = u64::MAX;
 /// The bits of the type of `value`, if that is a scalar integer.
 #[inline]
 pub(super) fn mask_of(module: &Module, value: Id) -> Option<u64> {
-    let Type::Int { width: width @ 1..=64, .. } = module.value_type(value) else { return None };
-    Some(u64::MAX >> (64 - width))
+    module.int_width(value).map(|width| u64::MAX >> (64 - width))
 }
 
 /// `id` in terms of its operands, if it is a sum or a product that nothing else is said of.
@@ -63,7 +62,7 @@ pub(super) fn definition(module: &Module, id: Id) -> Option<Terms> {
 /// Whether `terms` always equal `id`, and depend on no value that `id` does not: such a one could be poison.
 ///
 /// The difference is expanded from its latest instruction back, which `rank` tells, until nothing is left of it.
-pub(super) fn is_equal(module: &Module, id: Id, terms: &[Term], rank: impl Fn(Id) -> Option<u32>) -> bool {
+pub(super) fn is_equal(module: &Module, id: Id, terms: &[Term], rank: impl Fn(Id) -> Option<usize>) -> bool {
     let Some((mask, own)) = mask_of(module, id).zip(definition(module, id)) else { return false };
     let values = |terms: &[Term]| terms.iter().flat_map(|term| term.factors.clone()).collect::<Vec<Id>>();
     let (mut needed_by_id, mut needed_by_terms) = (values(&own), values(terms));

@@ -9,7 +9,11 @@ use crate::spec::{Glsl, Op, OpClass};
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let op = cx.module.op(id);
     let constant = |cx: &Simplifier| cx.bounds(id)?.single().map(Rewrite::Splat);
+    // Two values that are both computed are seldom known well enough to repay the search.
+    let has_constant =
+        || cx.module.args::<2>(id).is_some_and(|args| args.into_iter().any(|arg| cx.module.op(arg) == Op::Constant));
     match op {
+        Op::UDiv | Op::UMod | Op::ShiftRightLogical if !has_constant() => None,
         Op::UDiv => constant(cx).or_else(|| divide_product(cx, id)),
         Op::UMod => {
             let [x, divisor] = cx.args(id);
@@ -37,7 +41,11 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
             let is_plain = op != Op::Load || cx.facts.meaning.accesses.plain_pointer(cx.module, id).is_some();
             if is_plain { constant(cx) } else { None }
         }
-        _ if op.class() == OpClass::RelationalAndLogical && op != Op::Select && cx.is_integer(cx.operand(id)) => {
+        _ if op.class() == OpClass::RelationalAndLogical
+            && op != Op::Select
+            && has_constant()
+            && cx.is_integer(cx.operand(id)) =>
+        {
             constant(cx)
         }
         _ => None,

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::polynomial::{self, MINUS_ONE, Term, definition, mask_of};
 use super::{Rewrite, Simplifier};
-use crate::base::{Id, Scratch};
+use crate::base::Id;
 use crate::ir::Module;
 use crate::spec::Op;
 
@@ -30,19 +30,13 @@ impl Samples {
 #[derive(Default)]
 pub(super) struct Sums {
     /// Of the sums and products so far, each with its rank in the walk.
-    samples: Scratch<(Samples, u32)>,
-    count: u32,
+    samples: FxHashMap<Id, (Samples, usize)>,
     by_key: FxHashMap<u64, Id>,
 }
 
 impl Sums {
-    pub fn reset(&mut self) {
-        self.samples.clear();
-        self.by_key = FxHashMap::default();
-    }
-
     fn of_value(&self, module: &Module, value: Id) -> Samples {
-        if let Some((samples, _)) = self.samples.get(value) {
+        if let Some(&(samples, _)) = self.samples.get(&value) {
             return samples;
         }
         let arbitrary = |choice: u64| {
@@ -84,8 +78,7 @@ impl Simplifier<'_> {
         let samples = self.tables.sums.of_terms(self.module, &terms);
         let is_first = self.sum_like(samples, mask).is_none();
         let sums = &mut self.tables.sums;
-        sums.count += 1;
-        sums.samples.insert(id, (samples, sums.count));
+        sums.samples.insert(id, (samples, sums.samples.len()));
         if is_first {
             sums.by_key.insert(samples.key(mask), id);
         }
@@ -99,7 +92,7 @@ impl Simplifier<'_> {
     }
 
     fn is_sum_of(&self, id: Id, terms: &[Term]) -> bool {
-        polynomial::is_equal(self.module, id, terms, |value| Some(self.tables.sums.samples.get(value)?.1))
+        polynomial::is_equal(self.module, id, terms, |value| Some(self.tables.sums.samples.get(&value)?.1))
     }
 
     fn tree_of(&self, id: Id) -> Tree {
@@ -108,7 +101,7 @@ impl Simplifier<'_> {
         let mut tree = Tree::default();
         let mut pending = SmallVec::<[_; LEAVES]>::from_elem((id, false), 1);
         while let Some((value, is_subtracted)) = pending.pop() {
-            let is_own = value == id || self.has_one_use(value) && self.tables.sums.samples.contains(value);
+            let is_own = value == id || self.has_one_use(value) && self.tables.sums.samples.contains_key(&value);
             if is_own && is_alike(self.module.op(value)) && tree.inner.len() + 1 < LEAVES {
                 let [a, b] = self.args(value);
                 pending.extend([(a, is_subtracted), (b, is_subtracted != (self.module.op(value) == Op::ISub))]);
@@ -140,7 +133,7 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 /// `id` as an earlier value, plus a constant if that frees an instruction.
 fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tree: &Tree) -> Option<Rewrite> {
     let of = |value| cx.tables.sums.of_value(cx.module, value);
-    let is_sum = |value| cx.tables.sums.samples.contains(value);
+    let is_sum = |value| cx.tables.sums.samples.contains_key(&value);
     // What is no sum itself is not in the table, and can be left only by terms that cancel nearby.
     let below = tree.leaves.iter().flat_map(|&(leaf, _)| {
         let operands = cx.module.args::<2>(leaf).filter(|_| is_sum(leaf));

@@ -13,7 +13,7 @@ pub use policy::Unroll;
 use rustc_hash::FxHashMap;
 use shape::{Loop, describe};
 
-use super::budget::Budget;
+use super::budget::{Budget, Growth};
 use super::cfg::{self, Flow};
 use super::facts::Facts;
 use super::repair;
@@ -87,9 +87,10 @@ fn unroll_outermost(
 }
 
 fn fits(module: &Module, function: &Function, found: &Loop, trips: usize, budget: &mut Budget) -> bool {
-    let insts = found.blocks.iter().flat_map(|&at| function.blocks[at].insts()).filter(|&id| !module.is_debug(id));
+    let blocks = found.blocks.iter().map(|&at| &function.blocks[at]);
+    let trip = Growth::of(module, blocks.flat_map(|block| block.insts().chain([block.label])));
     let phi_words = trips * 2 * found.exits + 3;
-    phi_words <= limits::INSTRUCTION_WORDS && budget.spend(trips * (insts.count() + found.blocks.len()), "unrolling")
+    phi_words <= limits::INSTRUCTION_WORDS && budget.spend(trip.times(trips), "unrolling")
 }
 
 /// Leads each value that is used after its loop through a phi in the loop's exit. Says for each loop whether that

@@ -44,15 +44,15 @@ fn is_marked(module: &Module, header: &Block) -> bool {
 impl Unroll {
     /// A quick test: whether `block` heads a loop that is marked, or that compares a phi with a constant.
     pub(super) fn considers(self, module: &Module, block: &Block) -> bool {
-        let is_counted = || {
-            let operands =
-                module.view(block.terminator).and_then(|BranchConditional { condition, .. }| module.args(condition));
-            operands.is_some_and(|[a, b]| module.op(a) == Op::Phi && module.op(b) == Op::Constant)
-        };
-        control(module, block).is_some_and(|control| {
-            control.intersects(LoopControl::UNROLL)
-                || self != Self::Marked && !control.intersects(LoopControl::DONT_UNROLL) && is_counted()
-        })
+        let Some(control) = control(module, block) else { return false };
+        let test = module.view(block.terminator).and_then(|BranchConditional { condition, .. }| module.args(condition));
+        let bound = test.filter(|&[counter, _]| module.op(counter) == Op::Phi).map(|[_, bound]| module.op(bound));
+        match (self, control.intersects(LoopControl::UNROLL)) {
+            (Self::Marked, is_marked) => is_marked,
+            // What the pipeline decides is left to the driver.
+            (_, true) => !bound.is_some_and(Op::is_spec_constant),
+            (_, false) => bound == Some(Op::Constant) && !control.intersects(LoopControl::DONT_UNROLL),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::analysis::{Bounds, Cfg, Dominators, Ranges};
 use crate::base::{Id, Scratch};
 use crate::ir::views::BranchConditional;
 use crate::ir::{BlockRef, Function, Module};
-use crate::passes::budget::Budget;
+use crate::passes::budget::{Budget, Growth};
 use crate::passes::facts::Facts;
 use crate::passes::fold;
 use crate::spec::Op;
@@ -72,12 +72,12 @@ impl Counter<'_> {
                 Some(true) => return Some(trip),
                 None if trip > OPEN_TRIPS => return None,
                 // The search is charged too, or a module of many endless loops would take long to refuse.
-                _ if next == counters || !budget.spend(1, "unrolling") => return None,
+                _ if next == counters || !budget.spend(Growth::usual(1), "unrolling") => return None,
                 _ => counters = next,
             }
         }
         if limit == MAX_TRIPS {
-            budget.spend(usize::MAX, "unrolling");
+            budget.refuse("unrolling");
         }
         None
     }

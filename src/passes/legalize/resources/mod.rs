@@ -18,7 +18,7 @@ use webs::Webs;
 use crate::base::Id;
 use crate::ir::{Function, Module};
 use crate::meaning::Meaning;
-use crate::passes::budget::Budget;
+use crate::passes::budget::{Budget, Growth};
 
 /// Why a web stays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ pub(super) fn replace_choices(
     budget: &mut Budget,
 ) -> bool {
     let mut webs = Webs::of(module, meaning, function);
-    webs.retain(|web| web.obstacle.is_none() && budget.spend(web.growth, "choosing between resources"));
+    webs.retain(|web| web.obstacle.is_none() && budget.spend(Growth::usual(web.growth), "choosing between resources"));
     if webs.is_empty() {
         return false;
     }
