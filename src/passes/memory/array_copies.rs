@@ -165,7 +165,8 @@ impl Search<'_> {
         };
         let whole = whole_of(stores.first()?)?;
         // An index that is computed is the same for stores that run together.
-        let is_one_whole = stores.iter().all(|store| whole_of(store).as_ref() == Some(&whole))
+        let is_one_whole = module.op(whole.base) == Op::Variable
+            && stores.iter().all(|store| whole_of(store).as_ref() == Some(&whole))
             && (whole.indexes.ids().next().is_none()
                 || stores.iter().all(|store| {
                     store.0 == stores[0].0 && self.locals.path(module, store.1).literals(module).is_some()
