@@ -37,7 +37,7 @@ const TOTAL_STEPS: u64 = 32_000_000;
 /// For finding inputs for the trials, once a proof has failed.
 const WITNESS_STEPS: u64 = 3_000_000;
 /// Walks over terms recurse. Only the pages that they touch take memory.
-const STACK_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 128 << 20;
 
 /// Proves that each entry point of B refines that of A. `entries` are their `OpEntryPoint`s, in pairs.
 ///

@@ -88,24 +88,15 @@ impl Step {
         matches!(self.kind, StepKind::Event(_))
     }
 
-    /// Whether it is done when it is done, with no other invocation the wiser.
-    pub fn is_private(&self) -> bool {
-        match &self.kind {
-            StepKind::Event(event) => event.kind == EventKind::Write,
-            StepKind::Hazard(_) => true,
-            StepKind::Loop(repeated) => repeated.ends && repeated.body.iter().all(Self::is_private),
-        }
+    pub fn is_write(&self) -> bool {
+        matches!(self.kind, StepKind::Event(Event { kind: EventKind::Write, .. }))
     }
 }
 
 impl Loop {
     /// Whether it only computes, and ends.
     pub fn is_idle(&self) -> bool {
-        let is_idle = |step: &Step| match &step.kind {
-            StepKind::Event(event) => event.kind == EventKind::Write,
-            StepKind::Hazard(_) => false,
-            StepKind::Loop(inner) => inner.is_idle(),
-        };
+        let is_idle = |step: &Step| step.is_write() || matches!(&step.kind, StepKind::Loop(inner) if inner.is_idle());
         self.ends && self.body.iter().all(is_idle)
     }
 

@@ -6,7 +6,7 @@
 use super::steps::{Comparison, Region};
 use super::values::Relation;
 use crate::equiv::proof::gap::{Cause, Gap};
-use crate::equiv::proof::terms::{Leaf, Term};
+use crate::equiv::proof::terms::{Leaf, Sort, Term};
 use crate::equiv::proof::trace::{Carried, Loop, Step, StepKind};
 use crate::equiv::verdict::Side;
 
@@ -104,6 +104,7 @@ impl Comparison<'_> {
     fn assume_equal(&mut self, class: &Class) {
         let current = |member: &Member| member.carried.current;
         let Some(model) = class.iter().flatten().map(current).next() else { return };
+        class[Side::A].iter().take(1).for_each(|member| self.assume_bounds(member.carried));
         let taint = class[Side::A].iter().map(|member| current(member).taint).max();
         for side in Side::BOTH {
             for own in class[side].iter().map(current) {
@@ -112,6 +113,21 @@ impl Comparison<'_> {
                     self.substitutions[side].bind(own.taint, taint);
                 }
             }
+        }
+    }
+
+    /// A leaf has only bits that its first value or a next one can have, and a counter keeps the low zeros that its
+    /// start and its step share.
+    fn assume_bounds(&mut self, Carried { current, first, next }: &Carried) {
+        let graph = &mut *self.matcher.graph;
+        let sort @ Sort::Bits(_) = graph.sort(current.term) else { return };
+        let step = graph.subtract(next.term, current.term);
+        let [first, next, step] = [first.term, next.term, step].map(|term| graph.bounds(term));
+        let aligned = u64::MAX.checked_shl((first.may_be_set | step.may_be_set).trailing_zeros()).unwrap_or(0);
+        let others = graph.masked(current.term, !(aligned & (first.may_be_set | next.may_be_set)));
+        let [zero, max] = [0, first.max.max(next.max)].map(|bits| graph.constant(sort, bits));
+        for fact in [graph.equal(others, zero), graph.at_most(false, current.term, max)] {
+            self.matcher.assume(fact);
         }
     }
 

@@ -166,7 +166,7 @@ impl Comparison<'_> {
             match outcome {
                 Ok(()) => b = rest,
                 Err(_) if self.pass_loop(&mut a, &mut region) => {}
-                Err(gap) if step.is_event() && step.is_private() => {
+                Err(gap) if step.is_write() => {
                     self.suspect(gap);
                     b = rest;
                 }

@@ -13,6 +13,8 @@ use crate::spec::{Glsl, Op};
 
 /// Under how many conditions one pair is tried in vain.
 const ATTEMPTS: usize = 3;
+/// How many questions may wait for each other, which bounds the stack.
+const MAX_OPEN: u32 = 6000;
 /// How many pairs of atoms are tried for one question.
 const ATOM_PAIRS: usize = 256;
 
@@ -32,11 +34,12 @@ pub struct Matcher<'g> {
     /// For a pair, a condition under which it is related.
     proved: FxHashMap<Question, Term>,
     failed: FxHashMap<Question, SmallVec<[Term; ATTEMPTS]>>,
+    open: u32,
 }
 
 impl<'g> Matcher<'g> {
     pub fn new(graph: &'g mut Graph) -> Self {
-        Self { graph, facts: Vec::new(), proved: FxHashMap::default(), failed: FxHashMap::default() }
+        Self { graph, facts: Vec::new(), proved: FxHashMap::default(), failed: FxHashMap::default(), open: 0 }
     }
 
     pub fn fact_count(&self) -> usize {
@@ -87,7 +90,7 @@ impl<'g> Matcher<'g> {
             return Some(Term::always());
         }
         self.graph.spend(4);
-        if self.graph.sort(a) != self.graph.sort(b) || self.graph.is_spent() {
+        if self.graph.sort(a) != self.graph.sort(b) || self.graph.is_spent() || self.open == MAX_OPEN {
             return None;
         }
         let question = (a, b, relation);
@@ -101,13 +104,16 @@ impl<'g> Matcher<'g> {
         }
         // It counts as failed while it is being tried, so that no question waits for itself.
         failures.push(context);
+        self.open += 1;
         let need = if self.graph.sort(a) == Sort::Bool {
             self.same_condition(a, b, context, relation)
         } else if [a, b].iter().any(|&term| self.graph.operator(term) == Operator::Choice) {
             self.by_cases(a, b, context, relation)
         } else {
             self.by_congruence(a, b, context, relation).or_else(|| self.by_solver(a, b, context))
-        }?;
+        };
+        self.open -= 1;
+        let need = need?;
         self.failed.entry(question).or_default().retain(|tried| *tried != context);
         let either = self.graph.or(known, need);
         self.proved.insert(question, either);

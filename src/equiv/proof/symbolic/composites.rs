@@ -212,9 +212,9 @@ impl Evaluator<'_> {
     /// `state`, with `value` `at` a place.
     pub(super) fn write(&mut self, state: Term, at: Term, value: Leaf, keyed: Keyed) -> Term {
         let sort = self.graph.sort(value.term);
-        // What is there already will do for an undefined value, if A stores one there too.
+        // What is there already will do for an undefined value, if A stores one there too, at the same point.
         if self.graph.is_undefined(value.term) {
-            self.require_named("may be undefined", &[], &[at]);
+            self.require_named("may be undefined", &[], &[state, at]);
             return state;
         }
         if self.read(state, at, sort, keyed) == value {

@@ -100,9 +100,9 @@ impl Evaluator<'_> {
 
     fn arguments(&mut self, inst: Inst, effects: Effects) -> Result<Arguments> {
         let (module, mut args) = (self.module, Arguments::default());
-        for id in inst.operands.ids() {
-            if module.op(id) == Op::Function {
-                args.leaves.extend_from_slice(&self.callback(id)?);
+        for (position, id) in (0..).zip(inst.operands.ids()) {
+            if module.op(id) == Op::Function && effects.contains(Effects::WRITES_WORLD) {
+                args.leaves.extend(self.callback(id, position)?);
                 continue;
             }
             let mut value = self.value(id)?;
@@ -150,26 +150,30 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    /// What a function that is an operand returns, for parameters of which nothing is known.
-    fn callback(&mut self, function: Id) -> Result<Value> {
-        let unsupported = Cause::Unsupported("a function with effects as an operand");
+    /// What a function that is an operand returns and leaves in memory, for parameters and memory of which nothing is
+    /// known. `position` tells it from the other operands.
+    fn callback(&mut self, function: Id, position: u32) -> Result<Vec<Leaf>> {
+        let unsupported = Cause::Unsupported("this function as an operand");
         let params = &self.subject.outlines.get(&function).ok_or(unsupported)?.function.params;
-        // The depth tells the parameters of a callback from those of one that it uses.
-        let depth = self.callbacks;
+        // The effects so far tell this instruction from all others.
+        let (inst, guard, cells, moment) = (self.inst, self.guard, self.cells.clone(), self.state(AliasClass::EFFECTS));
         let mut args = Vec::new();
         for (at, &param) in (0..).zip(params) {
-            let whole = Leaf::clean(self.graph.apply("parameter", &[depth, at], Sort::Opaque, &[]));
+            let whole = Leaf::clean(self.graph.apply("parameter", &[position, at], Sort::Opaque, &[moment]));
             args.push(self.parts_of(whole, self.type_of(param)?, 0)?);
         }
-        let (inst, guard, cells, steps) = (self.inst, self.guard, self.cells.clone(), self.steps.len());
-        self.callbacks += 1;
-        let result = self.call(function, args)?;
-        self.callbacks -= 1;
-        if self.guard != guard || self.cells != cells || !self.steps[steps..].iter().all(|step| step.is_private()) {
+        for class in self.places.classes() {
+            let state = self.graph.apply("state in a callback", &[position, class.0], Sort::Opaque, &[moment]);
+            self.set_state(class, state);
+        }
+        let mut leaves = self.call(function, args)?.to_vec();
+        let is_local = |(cell, _): &(&Cell, _)| !matches!(cell, Cell::Memory(_));
+        if self.guard != guard || !self.cells.iter().filter(is_local).eq(cells.iter().filter(is_local)) {
             return Err(unsupported);
         }
-        self.inst = inst;
-        Ok(result)
+        leaves.extend(self.places.classes().map(|class| Leaf::clean(self.state(class))));
+        (self.inst, self.cells) = (inst, cells);
+        Ok(leaves)
     }
 
     /// Invocations that take one case of a switch for different selectors may run it apart.

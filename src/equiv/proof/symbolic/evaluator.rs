@@ -136,8 +136,6 @@ pub struct Evaluator<'a> {
     pub(super) frames: Vec<(&'a Outline<'a>, BlockRef)>,
     /// The ways in which the latest call ended the invocation.
     pub(super) ended: Vec<Edge>,
-    /// How many functions are being evaluated as operands.
-    pub(super) callbacks: u32,
     nesting: u32,
 
     pub(super) steps: Vec<Step>,
@@ -167,7 +165,6 @@ impl<'a> Evaluator<'a> {
             cells: Cells::new(),
             frames: Vec::new(),
             ended: Vec::new(),
-            callbacks: 0,
             nesting: 0,
             steps: Vec::new(),
             last_stores: FxHashMap::default(),

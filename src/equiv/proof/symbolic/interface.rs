@@ -280,7 +280,7 @@ fn pair_variables<'i>(graph: &mut Graph, [a, b]: &'i [Interface; 2]) -> Vec<[Opt
         |a, b| a.ty == b.ty,
         |_, _| true,
     ];
-    let mut unpaired: Vec<&Global> = b.globals.iter().filter(|global| global.class != StorageClass::Private).collect();
+    let mut unpaired: Vec<&Global> = b.globals.iter().collect();
     for is_like in likenesses {
         unpaired.retain(|&global| {
             let Some(free) = by_identity.get_mut(&global.identity).filter(|_| !graph.is_spent()) else { return true };

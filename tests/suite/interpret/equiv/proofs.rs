@@ -102,6 +102,10 @@ fn two_undefined_values_are_not_one() {
     assert_unproved(&shader("", "OpStore %w2 %u0"), &shader("", "%r = OpISub %uint %undef %undef\nOpStore %w2 %r"));
     one_way("%r = OpSelect %uint %c %x %undef\nOpStore %w2 %r", "OpStore %w2 %x");
     one_way("OpStore %w2 %undef", "");
+    assert_unproved(
+        &shader("", "OpStore %w2 %undef\nOpStore %w2 %x"),
+        &shader("", "OpStore %w2 %x\nOpStore %w2 %undef"),
+    );
     let sums = "%a = OpGroupNonUniformIAdd %uint %u3 Reduce %x\n%b = OpGroupNonUniformIAdd %uint %u3 Reduce %y";
     assert_unproved(
         &shader("", "%a = OpGroupNonUniformIAdd %uint %u3 Reduce %undef\nOpStore %w2 %u0"),
@@ -179,6 +183,18 @@ fn loops_are_paired_by_induction() {
     neither_way(&storing("%next_s = OpIAdd %uint %s %i"), &storing("%next_s = OpIAdd %uint %s %u0"));
     let sum = storing("%next_s = OpIAdd %uint %s %i");
     neither_way(&sum, &sum.replace("%again = OpULessThan", "%again = OpULessThanEqual"));
+}
+
+#[test]
+fn a_counter_keeps_the_low_zeros_of_its_step() {
+    let adding = |step, addend| {
+        repeated(
+            step,
+            &format!("%low = OpBitwiseAnd %uint %i %u1\n%next_s = OpBitwiseXor %uint %i {addend}\nOpStore %w2 %next_s"),
+        )
+    };
+    both_ways(&adding("%u2", "%low"), &adding("%u2", "%u0"));
+    neither_way(&adding("%u3", "%low"), &adding("%u3", "%u0"));
 }
 
 #[test]
