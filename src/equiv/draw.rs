@@ -56,6 +56,8 @@ pub struct Hints {
     floats: Vec<f64>,
     /// The `SpecId`s that the length of an array or the size of a workgroup depends on.
     sizes: FxHashSet<u32>,
+    /// For a `SpecId` that a module gives several defaults, as to a workgroup's size and a constant for it: the largest.
+    largest_defaults: BTreeMap<u32, u64>,
     given: Given,
     /// What the solver suggests.
     pub witnesses: Vec<Witness>,
@@ -70,6 +72,7 @@ impl Hints {
             integers: vec![0],
             floats: vec![0.0],
             sizes: FxHashSet::default(),
+            largest_defaults: largest_defaults(modules),
             given: given.clone(),
             witnesses,
             overlapping: overlapping_buffers(modules, given),
@@ -91,6 +94,23 @@ impl Hints {
         hints.floats.dedup();
         hints
     }
+}
+
+fn largest_defaults(modules: [&Module; 2]) -> BTreeMap<u32, u64> {
+    let mut largest = BTreeMap::new();
+    for module in modules {
+        let mut defaults = BTreeMap::new();
+        for &id in module.globals().iter().filter(|&&id| module.op(id) == Op::SpecConstant) {
+            let Some(spec_id) = module.decoration_word(id, Decoration::SpecId) else { continue };
+            let default = module.operands(id).number();
+            let most = defaults.entry(spec_id).or_insert(default);
+            if *most != default {
+                *most = default.max(*most);
+                largest.insert(spec_id, *most);
+            }
+        }
+    }
+    largest
 }
 
 fn overlapping_buffers(modules: [&Module; 2], given: &Given) -> Vec<Resource> {
@@ -268,6 +288,9 @@ impl Inputs for Draw<'_> {
         if let Some(bits) = self.hints.given.specialization(spec_id, scalar).or_else(suggested) {
             return bits;
         }
+        // An application that sets such constants makes them agree.
+        let largest = self.hints.largest_defaults.get(&spec_id).filter(|_| !self.number.is_multiple_of(6));
+        let default = largest.map_or(default, |largest| largest & scalar.mask());
         let (key, seed) = (constant.key(), self.seed.and(spec_id));
         let keeps_default = match self.number % 3 {
             0 => true,

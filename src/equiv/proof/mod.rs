@@ -35,7 +35,7 @@ use crate::meaning::Reach;
 const ATTEMPT_STEPS: u64 = 16_000_000;
 const TOTAL_STEPS: u64 = 32_000_000;
 /// For finding inputs for the trials, once a proof has failed.
-const WITNESS_STEPS: u64 = 3_000_000;
+const WITNESS_STEPS: u64 = 6_000_000;
 /// Walks over terms recurse. Only the pages that they touch take memory.
 const STACK_BYTES: usize = 128 << 20;
 

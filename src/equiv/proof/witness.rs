@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sat::{self, Model};
 use super::symbolic::Places;
@@ -14,10 +14,10 @@ use super::trace::{Step, StepKind, Trace};
 use crate::exec::Resource;
 
 /// How many places where the proof stopped, and how many guards of effects, are asked about.
-const DIFFERENCES: usize = 3;
+const DIFFERENCES: usize = 4;
 const GUARDS: usize = 6;
 /// Small numbers are tried first, since most inputs are sizes and indexes.
-const WIDTHS: [u32; 3] = [4, 9, 64];
+const WIDTHS: [u32; 4] = [5, 9, 14, 64];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Witness {
@@ -29,23 +29,24 @@ pub struct Witness {
 
 /// `differences` are conditions on which the traces were not shown to agree.
 pub fn find(graph: &mut Graph, places: &Places, traces: &[Trace; 2], differences: &[Term]) -> Vec<Witness> {
-    let mut finder = Finder { graph, places, first_trip: Substitution::default(), guards: Vec::new() };
-    traces.iter().for_each(|trace| finder.visit(&trace.steps));
-    let mut guards = std::mem::take(&mut finder.guards);
-    let mut seen = FxHashSet::default();
+    let mut finder = Finder { graph, places, first_trip: Substitution::default(), carried: FxHashMap::default() };
+    let mut guards = Vec::new();
+    traces.iter().for_each(|trace| finder.visit(&trace.steps, &mut guards));
+    let (mut witnesses, mut seen) = (Vec::new(), FxHashSet::default());
     guards.reverse();
     guards.retain(|&guard| seen.insert(guard));
+    let spread = guards.len().div_ceil(GUARDS).max(1);
+    let guards: Vec<Term> = guards.into_iter().step_by(spread).map(|guard| finder.on_first_trip(guard)).collect();
 
-    let mut witnesses = Vec::new();
     // A difference shows only if the invocation goes on to some effect.
-    let last = guards.first().copied().unwrap_or(Term::always());
-    for &difference in differences.iter().take(DIFFERENCES) {
-        let difference = finder.first_trip.apply(finder.graph, difference);
-        let shows = finder.graph.and(difference, last);
+    let any_effect = guards.iter().take(2).fold(Term::never(), |any, &guard| finder.graph.or(any, guard));
+    seen.clear();
+    for &difference in differences.iter().filter(|&&difference| seen.insert(difference)).take(DIFFERENCES) {
+        let difference = finder.on_first_trip(difference);
+        let shows = finder.graph.and(difference, any_effect);
         witnesses.extend(finder.solve(shows).or_else(|| finder.solve(difference)));
     }
-    let spread = guards.len().div_ceil(GUARDS).max(1);
-    witnesses.extend(guards.into_iter().step_by(spread).filter_map(|guard| finder.solve(guard)));
+    witnesses.extend(guards.into_iter().filter_map(|guard| finder.solve(guard)));
     let mut distinct = Vec::new();
     for witness in witnesses {
         if witness != Witness::default() && !distinct.contains(&witness) {
@@ -59,24 +60,43 @@ struct Finder<'a> {
     graph: &'a mut Graph,
     places: &'a Places,
     first_trip: Substitution,
-    guards: Vec<Term>,
+    /// For the variable of each carried leaf: its first value, and when its loop repeats.
+    carried: FxHashMap<Term, [Term; 2]>,
 }
 
 impl Finder<'_> {
-    fn visit(&mut self, steps: &[Step]) {
+    fn visit(&mut self, steps: &[Step], guards: &mut Vec<Term>) {
         for step in steps {
             match &step.kind {
-                StepKind::Event(_) => self.guards.push(self.first_trip.apply(self.graph, step.guard)),
+                StepKind::Event(_) => guards.push(step.guard),
                 StepKind::Hazard(_) => {}
                 StepKind::Loop(repeated) => {
                     for carried in &repeated.carried {
                         let first = self.first_trip.apply(self.graph, carried.first.term);
                         self.first_trip.bind(carried.current.term, first);
+                        self.carried.insert(carried.current.term, [carried.first.term, repeated.repeats]);
                     }
-                    self.visit(&repeated.body);
+                    self.visit(&repeated.body, guards);
                 }
             }
         }
+    }
+
+    /// `goal` on the first trip of the loops around it. An earlier loop that it depends on must end on its first.
+    fn on_first_trip(&mut self, mut goal: Term) -> Term {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![goal]);
+        while let Some(term) = pending.pop().filter(|_| !self.graph.is_spent()) {
+            self.graph.spend(1);
+            pending.extend(self.graph.args(term).iter().filter(|&&arg| seen.insert(arg)));
+            if let Some(&[first, repeats]) = self.carried.get(&term) {
+                pending.extend(seen.insert(first).then_some(first));
+                let has_ended = self.graph.and_not(goal, repeats);
+                if has_ended != Term::never() {
+                    goal = has_ended;
+                }
+            }
+        }
+        self.first_trip.apply(self.graph, goal)
     }
 
     /// The constants of a shader must suit each other, so their defaults are tried first.

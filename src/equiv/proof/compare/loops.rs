@@ -165,10 +165,16 @@ impl Comparison<'_> {
                 let (its, [of_a, of_b]) = &classes[at];
                 (graph.is_undefined(*its), of_b.len() >= of_a.len(), graph.unlikeness(*its, term))
             });
+            let likeliest = order.first().copied();
             let mut order = order.into_iter().take(CANDIDATES);
             match order.find(|&at| self.matcher.relates(classes[at].0, term, context, Relation::Refined)) {
                 Some(at) => classes[at].1[Side::B].push(member),
-                None => classes.push((term, [Vec::new(), vec![member]])),
+                None => {
+                    if let Some(at) = likeliest {
+                        self.note_difference(classes[at].0, term, context);
+                    }
+                    classes.push((term, [Vec::new(), vec![member]]));
+                }
             }
         }
         classes.into_iter().map(|(_, class)| class).collect()

@@ -7,7 +7,7 @@ use super::values::{Matcher, Relation};
 use crate::base::Id;
 use crate::equiv::proof::gap::{Cause, Gap};
 use crate::equiv::proof::sat;
-use crate::equiv::proof::terms::{Graph, Leaf, Sort, Substitution, Term};
+use crate::equiv::proof::terms::{Graph, Leaf, Operator, Sort, Substitution, Term};
 use crate::equiv::proof::trace::{Event, EventKind, Hazard, Step, StepKind, Trace};
 use crate::equiv::verdict::Side;
 
@@ -110,21 +110,37 @@ impl Comparison<'_> {
         self.unmatched.get_or_insert(gap);
     }
 
+    /// Notes a condition on which `a` and `b` may differ. It follows them down to where they part, since the solver knows
+    /// nothing of most operations on the way.
     pub fn note_difference(&mut self, mut a: Term, mut b: Term, context: Term) {
         let graph = &mut *self.matcher.graph;
         let mut condition = context;
-        // The solver knows nothing of most operations, so the question is about where their operands part.
-        while graph.operator(a) == graph.operator(b) && !sat::can_reason_about(graph, a) {
-            let Some((&x, &y)) = graph.args(a).iter().zip(graph.args(b)).find(|(x, y)| x != y) else { break };
-            (a, b) = (x, y);
-        }
-        if graph.sort(a) == graph.sort(b) {
-            let agree = match graph.sort(a) {
-                Sort::Bool => Some(graph.xor(a, b)).map(|differ| graph.not(differ)),
-                Sort::Bits(_) => Some(graph.equal(a, b)),
-                Sort::Opaque | Sort::Taint => None,
+        while a != b && graph.sort(a) == graph.sort(b) && !graph.is_spent() {
+            let (operator, its) = (graph.operator(a), graph.operator(b));
+            let differ = match graph.sort(a) {
+                Sort::Bool => graph.xor(a, b),
+                Sort::Bits(_) if [a, b].iter().any(|&term| sat::can_reason_about(graph, term)) => {
+                    let equal = graph.equal(a, b);
+                    graph.not(equal)
+                }
+                _ => Term::always(),
             };
-            condition = graph.and_not(condition, agree.unwrap_or(Term::never()));
+            let is_choice = operator == Operator::Choice && its == operator;
+            if differ != Term::always() && !(is_choice && graph.args(a)[0] == graph.args(b)[0]) {
+                condition = graph.and(condition, differ);
+                break;
+            }
+            let (left, right) = (graph.args(a), graph.args(b));
+            let own = left.iter().filter(|x| !right.contains(x));
+            let pairs = own.flat_map(|&x| right.iter().filter(|y| !left.contains(y)).map(move |&y| (x, y)));
+            let pairs = pairs.take(CANDIDATES * CANDIDATES);
+            let Some(next) = pairs.min_by_key(|&(x, y)| graph.unlikeness(x, y)).filter(|_| operator == its) else {
+                break;
+            };
+            if let Some([test, yes, _]) = graph.matches(a, Operator::Choice) {
+                condition = if next.0 == yes { graph.and(condition, test) } else { graph.and_not(condition, test) };
+            }
+            (a, b) = next;
         }
         self.differences.push(condition);
     }

@@ -36,13 +36,14 @@ pub struct Encoding<'a> {
     open: &'a FxHashSet<Term>,
     circuit: Circuit,
     words: FxHashMap<Term, Word>,
-    /// The bits that an input may have. With fewer than all, "cannot hold" proves nothing.
-    pub input_mask: u64,
+    /// In a search for inputs: the bits that one may have. Every operation must have a value then, and "cannot hold"
+    /// proves nothing.
+    pub search: Option<u64>,
 }
 
 impl<'a> Encoding<'a> {
     pub fn new(graph: &'a mut Graph, open: &'a FxHashSet<Term>) -> Self {
-        Self { graph, open, circuit: Circuit::new(), words: FxHashMap::default(), input_mask: u64::MAX }
+        Self { graph, open, circuit: Circuit::new(), words: FxHashMap::default(), search: None }
     }
 
     /// Whether the conditions can hold all at once, unless that takes more than so many conflicts to tell.
@@ -82,7 +83,7 @@ impl<'a> Encoding<'a> {
     fn free(&mut self, term: Term) -> Word {
         let mut bounds = self.graph.bounds(term);
         if matches!(self.graph.operator(term), Operator::Load | Operator::Apply(_)) {
-            bounds.may_be_set &= self.input_mask;
+            bounds.may_be_set &= self.search.unwrap_or(u64::MAX);
         }
         let bit = |at| if bounds.may_be_set >> at & 1 != 0 { self.circuit.free_bit() } else { self.circuit.bit(false) };
         let word: Word = (0..self.graph.sort(term).width()).map(bit).collect();
@@ -184,6 +185,9 @@ impl<'a> Encoding<'a> {
             }
             _ => return self.free(term),
         };
+        if self.search.is_some() {
+            self.circuit.assert(has_value);
+        }
         let any = self.free(term);
         self.circuit.choose(has_value, &value, &any)
     }

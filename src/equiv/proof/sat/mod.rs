@@ -90,7 +90,7 @@ pub fn satisfy(graph: &mut Graph, goal: Term, width: u32) -> Option<Model> {
     indexes.sort_unstable();
     cone.grow(graph, indexes.clone());
     let mut encoding = Encoding::new(graph, &cone.open);
-    encoding.input_mask = Sort::Bits(width).mask();
+    encoding.search = Some(Sort::Bits(width).mask());
     indexes.into_iter().for_each(|index| _ = encoding.word(index));
     encoding.can_hold(&[goal], SEARCH.conflicts)?.then(|| encoding.model())
 }
