@@ -73,6 +73,26 @@ fn the_recipes_keep_the_meaning_of_each_case_and_leave_nothing_for_a_second_run(
     });
 }
 
+#[test]
+fn nearly_all_cases_are_proved_and_none_differs() {
+    let (mut judged, mut proved) = (0, 0);
+    run_on_each(modules_in(&project_path("tests/passes")), |path| {
+        let (folder, text) = (Folder::new(), fs::read_to_string(path).unwrap());
+        folder.write("in.spvasm", &text);
+        skip_unless(folder.run(["check", "in.spvasm"]).status == 0, "invalid")?;
+        let flags = text.lines().find_map(|line| line.strip_prefix("; RUN:")).expect("a case has a RUN line");
+        skip_unless(!flags.contains("--fast-math"), "with --fast-math")?;
+        let files = ["--prove", "in.spvasm", "-o", "out.spv"].map(String::from);
+        let outcome = folder.run(shlex::split(flags).unwrap().into_iter().chain(files));
+        skip_unless(!outcome.stderr.contains("proofs do not cover"), "without a model")?;
+        assert!(outcome.status == 0 || outcome.stderr.contains("is not proved"), "{}: {outcome:?}", path.display());
+        judged += 1;
+        proved += usize::from(outcome.status == 0);
+        skip_unless(outcome.status == 0, "not proved")
+    });
+    assert!(10 * proved >= 9 * judged, "{proved} of {judged}");
+}
+
 /// Assembles `text` and has `spirv-val` judge it.
 fn reference_verdict(folder: &Folder, text: &str) -> Result<(), String> {
     let assembled = folder.run_tool("spirv-as", [text, "-o", "judged.spv"]);
