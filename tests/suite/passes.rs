@@ -82,6 +82,7 @@ fn nearly_all_cases_are_proved_and_none_differs() {
         skip_unless(folder.run(["check", "in.spvasm"]).status == 0, "invalid")?;
         let flags = text.lines().find_map(|line| line.strip_prefix("; RUN:")).expect("a case has a RUN line");
         skip_unless(!flags.contains("--fast-math"), "with --fast-math")?;
+        skip_unless(!flags.contains("--legalize-hlsl"), "that give a meaning to what had none")?;
         let files = ["--prove", "in.spvasm", "-o", "out.spv"].map(String::from);
         let outcome = folder.run(shlex::split(flags).unwrap().into_iter().chain(files));
         skip_unless(!outcome.stderr.contains("proofs do not cover"), "without a model")?;

@@ -9,10 +9,13 @@ use crate::equiv::proof::gap::{Cause, Gap};
 use crate::equiv::proof::terms::{Graph, Sort, Term};
 use crate::equiv::verdict::Side;
 use crate::exec::resource_of;
+use crate::ir::Module;
 use crate::ir::views::{EntryPoint, MemoryModel, Mode, Name, Variable};
 use crate::listing::Operand;
 use crate::meaning::{built_ins, is_input_or_output, sample_input_read_by};
 use crate::spec::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, Presence, Section, Sharing, StorageClass};
+
+const SIZE_MODES: [ExecutionMode; 2] = [ExecutionMode::LocalSize, ExecutionMode::LocalSizeId];
 
 pub struct Interface {
     pub function: Id,
@@ -27,7 +30,7 @@ struct Global {
     class: StorageClass,
     /// What the pipeline knows it by. Variables of one module may share that, as all workgroup variables do.
     identity: Term,
-    /// For an input: where it comes from, and all its decorations.
+    /// For an input: where it comes from, and the decorations that the pipeline goes by.
     port: Option<[Term; 2]>,
     /// These only help to guess which variables correspond.
     ty: Option<Term>,
@@ -48,7 +51,11 @@ impl Evaluator<'_> {
         if !module.has_logical_pointers() || model == ExecutionModel::Kernel {
             return Err(Cause::Unsupported("kernels"));
         }
-        let traits = self.traits(function, reached)?;
+        let (mut traits, size) = (self.traits(function, reached)?, self.workgroup_size(function)?);
+        traits.extend(
+            size.iter().map(|(axes, inst)| (self.graph.apply("workgroup size", &[], Sort::Opaque, axes), *inst)),
+        );
+        let size = size.map(|(axes, _)| axes.map(|axis| self.graph.bits(axis))).unwrap_or_default();
 
         let presence = |id| self.subject.meaning.observables.presence(module, id);
         let is_stage_variable = |id| module.storage_class(id).is_some_and(is_input_or_output);
@@ -66,7 +73,6 @@ impl Evaluator<'_> {
         let read = has_shared.then(|| self.subject.variables_read(reached)).unwrap_or_default();
         let names = module.section(Section::Names).iter().filter_map(|&id| Some((module.view::<Name>(id)?.target, id)));
         let names: FxHashMap<Id, Id> = names.filter(|&(target, _)| module.op(target).is_variable()).collect();
-        let size = self.workgroup_size(function)?;
         let mut globals = Vec::new();
         for id in variables {
             self.inst = id;
@@ -89,7 +95,7 @@ impl Evaluator<'_> {
         }
         for &id in module.section(Section::ExecutionModes) {
             match module.view::<Mode>(id) {
-                Some(mode) if mode.function != function => {}
+                Some(it) if it.function != function || SIZE_MODES.contains(&it.mode) => {}
                 Some(Mode { mode, .. }) => {
                     traits.push((self.describe("mode", mode.word(), module.rest::<Mode>(id))?, id))
                 }
@@ -102,7 +108,8 @@ impl Evaluator<'_> {
             if module.has_decoration(id, Decoration::LinkageAttributes) {
                 return Err(Cause::Unsupported("imports and exports"));
             }
-            if module.op(id).is_constant() && self.subject.meaning.observables.presence(module, id) != Presence::Inert {
+            let acts = self.subject.meaning.observables.presence(module, id) != Presence::Inert;
+            if module.op(id).is_constant() && acts && !is_workgroup_size(module, id) {
                 let mut parts = vec![self.describe_decorations(module.decorations(id), false)?];
                 parts.extend(self.value(id)?.iter().map(|leaf| leaf.term));
                 traits.push((self.graph.apply("acting constant", &[], Sort::Opaque, &parts), id));
@@ -116,28 +123,34 @@ impl Evaluator<'_> {
         Ok(traits)
     }
 
-    /// The size of a workgroup along each axis, where that is a constant.
-    fn workgroup_size(&mut self, function: Id) -> Result<[Option<u64>; 3]> {
+    /// The size of a workgroup along each axis, and what states it. A constant overrides the mode.
+    fn workgroup_size(&mut self, function: Id) -> Result<Option<([Term; 3], Id)>> {
         let module = self.module;
-        let is_size = |&&id: &&Id| {
-            module.op(id).is_constant() && built_ins(module, id).any(|built_in| built_in == BuiltIn::WorkgroupSize)
+        let states_size = |&id: &Id| {
+            module.view::<Mode>(id).is_some_and(|it| it.function == function && SIZE_MODES.contains(&it.mode))
         };
-        let states_size = |&&id: &&Id| {
-            let size_modes = [ExecutionMode::LocalSize, ExecutionMode::LocalSizeId];
-            module.view::<Mode>(id).is_some_and(|it| it.function == function && size_modes.contains(&it.mode))
-        };
-        let mut size = Vec::new();
-        if let Some(&constant) = module.globals().iter().find(is_size) {
-            size.extend(self.value(constant)?.iter().map(|leaf| self.graph.bits(leaf.term)));
-        } else if let Some(&mode) = module.section(Section::ExecutionModes).iter().find(states_size) {
-            for &operand in module.rest::<Mode>(mode) {
-                size.push(match operand {
-                    Operand::Word(word) => Some(word.into()),
-                    Operand::Id(id) => self.leaf(id).map(|leaf| self.graph.bits(leaf.term))?,
-                });
+        let mut constants = module.globals().iter().copied().filter(|&id| is_workgroup_size(module, id));
+        let mut axes = Vec::new();
+        let inst = match (constants.next(), constants.next()) {
+            (_, Some(_)) => return Err(Cause::Unsupported("several constants for the size of a workgroup")),
+            (Some(constant), _) => {
+                axes.extend(self.value(constant)?.iter().map(|leaf| leaf.term));
+                constant
             }
-        }
-        Ok(size.try_into().unwrap_or_default())
+            (None, _) => {
+                let Some(mode) = module.section(Section::ExecutionModes).iter().copied().find(states_size) else {
+                    return Ok(None);
+                };
+                for &operand in module.rest::<Mode>(mode) {
+                    axes.push(match operand {
+                        Operand::Word(word) => self.graph.constant(Sort::Bits(32), word.into()),
+                        Operand::Id(id) => self.leaf(id)?.term,
+                    });
+                }
+                mode
+            }
+        };
+        Ok(Some((axes.try_into().map_err(|_| ILL_TYPED)?, inst)))
     }
 
     fn global_variable(&mut self, id: Id, model: ExecutionModel, size: [Option<u64>; 3]) -> Result<Global> {
@@ -189,7 +202,10 @@ impl Evaluator<'_> {
         let is_source = |kind| matches!(kind, Decoration::Location | Decoration::Component | Decoration::BuiltIn);
         let source = module.decorations(id).filter(|found| is_source(found.kind));
         let port = match class == StorageClass::Input && source.clone().next().is_some() {
-            true => Some([self.describe_decorations(source, false)?, parts[0]]),
+            true => {
+                let seen = module.decorations(id).filter(|found| !found.kind.row().orders_accesses);
+                Some([self.describe_decorations(source, false)?, self.describe_decorations(seen, false)?])
+            }
             false => None,
         };
         Ok(Global {
@@ -206,6 +222,11 @@ impl Evaluator<'_> {
             root,
         })
     }
+}
+
+fn is_workgroup_size(module: &Module, id: Id) -> bool {
+    module.op(id).is_constant()
+        && module.decoration_word(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.word())
 }
 
 fn is_position(built_in: BuiltIn) -> bool {
