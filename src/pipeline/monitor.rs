@@ -68,7 +68,7 @@ pub(super) struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    /// Checks that the input is safe to optimize. Only if it needs the rules for unlegalized HLSL do they stay in force.
+    /// Checks that the input is safe to optimize. The rules for unlegalized HLSL stay only if it needs them.
     pub fn new(input: &Module, options: &Options, kept: &'a KeptRules<'a>) -> Result<Self, Vec<Diagnostic>> {
         let (validates, mut safety) = (!options.skip_validation, options.check_options());
         safety.before_hlsl_legalization |= !validates || safety_net(input, &safety).is_err();

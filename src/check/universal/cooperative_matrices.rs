@@ -267,8 +267,9 @@ fn tensor(inst: &Subject) -> Verdict {
                 && agree(inst.module.part_count(ty), dimensions)
         };
         let is_block = |ty| inst.shape(ty).form == Form::Pointer && inst.contains(ty, Contents::PHYSICAL_POINTER);
+        let are_coordinates = |types: &[Id]| types.len() == 2 && types.iter().all(|&ty| is_coordinate(ty));
         require!(
-            matches!(params[..], [block, outer, inner] if is_block(block) && is_coordinate(outer) && is_coordinate(inner)),
+            params.split_first().is_some_and(|(&block, rest)| is_block(block) && are_coordinates(rest)),
             "{} must take a PhysicalStorageBuffer pointer, and two arrays of a 32-bit integer for each dimension",
             inst.name(function)
         );

@@ -261,7 +261,8 @@ enum Visit {
     Done,
 }
 
-/// Even where nothing runs, a loop has its own continue target, and a cycle closes at a loop header. The search starts at the blocks that nothing leads to.
+/// Even where nothing runs, a loop has its own continue target, and a cycle closes at a loop header.
+/// The search starts at the blocks that nothing leads to.
 fn unreachable_cycles(cx: &Context, flow: &Flow, report: &mut Report) {
     let (blocks, Some(Constructs { cfg, dominators, .. })) = (&flow.function.blocks, &flow.constructs) else { return };
     if dominators.preorder().len() == blocks.len() {

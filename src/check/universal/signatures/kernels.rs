@@ -59,7 +59,8 @@ pub fn pedantic(op: Op) -> Option<&'static Signature> {
         UntypedGroupAsyncCopyKHR: SCOPE, COPIED, COPIED, INT, Want::Size, Want::Size, EVENT => EVENT;
 
         EnqueueMarker: QUEUE, INT32, DEVICE_EVENTS, DEVICE_EVENTS => INT32;
-        EnqueueKernel: QUEUE, INT32, RANGE, INT32, DEVICE_EVENTS, DEVICE_EVENTS, FUNCTION, POINTER, INT32, INT32 => INT32;
+        EnqueueKernel:
+            QUEUE, INT32, RANGE, INT32, DEVICE_EVENTS, DEVICE_EVENTS, FUNCTION, POINTER, INT32, INT32 => INT32;
         GetKernelNDrangeSubGroupCount GetKernelNDrangeMaxSubGroupSize: RANGE, FUNCTION, POINTER, INT32, INT32 => INT32;
         GetKernelWorkGroupSize GetKernelPreferredWorkGroupSizeMultiple GetKernelMaxNumSubgroups:
             FUNCTION, POINTER, INT32, INT32 => INT32;

@@ -16,7 +16,7 @@ pub const RULES: &[Rule] = &[
     Rule::each("operands.pedantic", |op| pedantic(op).is_some(), |inst| fit(inst, pedantic)).pedantic(),
 ];
 
-/// Rows of `Opcode…: operand, … => result;`. An instruction without a result has [`ANYTHING`](want::ANYTHING) there.
+/// Rows of `Opcode…: operand, … => result;`. Where there is no result, that is ignored.
 macro_rules! table {
     ($op:expr; $($($name:ident)+: $($operand:expr),* => $result:expr;)+) => {
         match $op {

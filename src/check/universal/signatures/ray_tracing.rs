@@ -15,7 +15,6 @@ const WHICH: Want = CONSTANT32;
 const PAYLOAD: Want = Want::Variable(&[RayPayloadKHR, IncomingRayPayloadKHR]);
 const HIT_NV: Want = Want::PointerTo(Op::TypeHitObjectNV);
 const HIT_EXT: Want = Want::PointerTo(Op::TypeHitObjectEXT);
-const HIT: Want = Want::Either(&HIT_NV, &HIT_EXT);
 const ATTRIBUTES_NV: Want = Want::Variable(&[HitObjectAttributeNV]);
 const ATTRIBUTES_EXT: Want = Want::Variable(&[HitObjectAttributeEXT]);
 
@@ -42,18 +41,19 @@ pub fn of(op: Op) -> Option<&'static Signature> {
         RayQueryGetIntersectionObjectRayDirectionKHR RayQueryGetIntersectionObjectRayOriginKHR
         RayQueryGetWorldRayDirectionKHR RayQueryGetWorldRayOriginKHR RayQueryGetIntersectionSpherePositionNV:
             QUERY, WHICH => VEC3;
-        RayQueryGetIntersectionObjectToWorldKHR RayQueryGetIntersectionWorldToObjectKHR: QUERY, WHICH => Want::Transform;
+        RayQueryGetIntersectionObjectToWorldKHR RayQueryGetIntersectionWorldToObjectKHR:
+            QUERY, WHICH => Want::Transform;
         RayQueryGetIntersectionTriangleVertexPositionsKHR: QUERY, WHICH => Want::ArrayOf(&VEC3, 3);
         RayQueryGetIntersectionLSSPositionsNV: QUERY, WHICH => Want::ArrayOf(&VEC3, 2);
         RayQueryGetIntersectionLSSRadiiNV: QUERY, WHICH => Want::ArrayOf(&FLOAT32, 2);
 
         ReorderThreadWithHintNV ReorderThreadWithHintEXT: INT32, INT32 => ANYTHING;
-        HitObjectIsSphereHitNV HitObjectIsLSSHitNV: HIT => BOOL;
-        HitObjectGetClusterIdNV: HIT => INT32;
-        HitObjectGetSphereRadiusNV: HIT => FLOAT32;
-        HitObjectGetSpherePositionNV: HIT => VEC3;
-        HitObjectGetLSSPositionsNV: HIT => Want::ArrayOf(&VEC3, 2);
-        HitObjectGetLSSRadiiNV: HIT => Want::ArrayOf(&FLOAT32, 2);
+        HitObjectIsSphereHitNV HitObjectIsLSSHitNV: HIT_NV => BOOL;
+        HitObjectGetClusterIdNV: HIT_NV => INT32;
+        HitObjectGetSphereRadiusNV: HIT_NV => FLOAT32;
+        HitObjectGetSpherePositionNV: HIT_NV => VEC3;
+        HitObjectGetLSSPositionsNV: HIT_NV => Want::ArrayOf(&VEC3, 2);
+        HitObjectGetLSSRadiiNV: HIT_NV => Want::ArrayOf(&FLOAT32, 2);
 
         HitObjectRecordEmptyNV ReorderThreadWithHitObjectNV: HIT_NV, INT32, INT32 => ANYTHING;
         HitObjectIsEmptyNV HitObjectIsHitNV HitObjectIsMissNV: HIT_NV => BOOL;

@@ -43,7 +43,8 @@ pub fn of(op: Op) -> Option<&'static Signature> {
         PredicatedLoadINTEL: POINTER, BOOL, RESULT => NUMBERS;
         PredicatedStoreINTEL: POINTER, NUMBERS, BOOL => ANYTHING;
         RawAccessChainNV:
-            POINTER, Want::Constant(&INT), INT32, INT32 => Want::Pointer(&[StorageBuffer, PhysicalStorageBuffer, Uniform]);
+            POINTER, Want::Constant(&INT), INT32, INT32
+            => Want::Pointer(&[StorageBuffer, PhysicalStorageBuffer, Uniform]);
         BufferPointerEXT: Want::Declared(Op::TypeUntypedPointerKHR) => Want::Pointer(&[Uniform, StorageBuffer]);
         ColorAttachmentReadEXT: IMAGE, INT32 => NUMBERS;
         DepthAttachmentReadEXT: INT32 => FLOAT32;
