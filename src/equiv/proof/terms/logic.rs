@@ -155,6 +155,9 @@ impl Graph {
             let opposite = self.not(condition);
             return self.choice(opposite, no, yes);
         }
+        if let Some(address) = self.choose_indexes(condition, yes, no) {
+            return address;
+        }
         if let Some([inner, a, b]) = self.matches(yes, Operator::Choice) {
             if inner == condition {
                 return self.choice(condition, a, no);
@@ -181,6 +184,20 @@ impl Graph {
             let (yes, no) = (graph.bounds(yes), graph.bounds(no));
             Bounds { may_be_set: yes.may_be_set | no.may_be_set, max: yes.max.max(no.max) }
         })
+    }
+
+    /// A choice between two addresses that differ only in their indexes is one address, whose root is still known.
+    fn choose_indexes(&mut self, condition: Term, yes: Term, no: Term) -> Option<Term> {
+        let operator @ Operator::Address(_) = self.operator(yes) else { return None };
+        let pairs: Vec<(Term, Term)> = self.args(yes).iter().copied().zip(self.args(no).iter().copied()).collect();
+        if self.operator(no) != operator
+            || pairs[0].0 != pairs[0].1
+            || pairs.iter().any(|&(a, b)| self.sort(a) != self.sort(b))
+        {
+            return None;
+        }
+        let args: Vec<Term> = pairs.into_iter().map(|(a, b)| self.choice(condition, a, b)).collect();
+        Some(self.make(operator, self.sort(yes), &args))
     }
 
     /// `test` of `term`, if that is a constant or a small choice between constants.
