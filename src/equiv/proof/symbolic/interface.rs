@@ -1,6 +1,6 @@
 //! What an entry point shows to the pipeline around it, and how the variables of two modules correspond.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluator::{Evaluator, ILL_TYPED, Result};
 use super::places::{AliasClass, Place, Places, Root};
@@ -70,7 +70,7 @@ impl Evaluator<'_> {
         self.spend(module.globals().len() / 16)?;
 
         let has_shared = variables.iter().any(|&id| module.storage_class(id) == Some(StorageClass::Workgroup));
-        let read = has_shared.then(|| self.subject.variables_read(reached)).unwrap_or_default();
+        let read = if has_shared { self.subject.variables_read(reached) } else { FxHashSet::default() };
         let names = module.section(Section::Names).iter().filter_map(|&id| Some((module.view::<Name>(id)?.target, id)));
         let names: FxHashMap<Id, Id> = names.filter(|&(target, _)| module.op(target).is_variable()).collect();
         let mut globals = Vec::new();
