@@ -241,7 +241,9 @@ fn two_buffers_may_be_one() {
     let both = |more: &str| {
         let text = shader(&format!("{second}\n{more}"), stores)
             .replace("%u31 =", "%second = OpVariable %block StorageBuffer\n%u31 =");
-        compare(&[], &text, &text.replace("%w2 %again", "%w2 %x")).stdout
+        // A second invocation would overwrite what shows the difference.
+        let text = text.replace("LocalSize 64", "LocalSize 1");
+        compare(&["--groups", "1"], &text, &text.replace("%w2 %again", "%w2 %x")).stdout
     };
     assert!(both("").contains("buffer 0:1 is the same memory as buffer 0:0"));
     assert!(both("OpDecorate %second Restrict").starts_with("proved"));
