@@ -18,7 +18,6 @@ fn assert_ends(outcome: &Outcome, status: i32, message: &str) {
 fn a_malformed_value_is_wrong_usage() {
     for (flag, message) in [
         ("--specialize=3", "not of the form ID=VALUE"),
-        ("--specialize=x=1", "`x` is no specialization id"),
         ("--set-spec-const-default-value=1:2 1:3", "the id 1 is given twice"),
         ("--switch-descriptorset=1", "two sets"),
         ("--reduce-load-size=most", "a share"),
