@@ -139,7 +139,7 @@ impl Tables {
     fn reset(&mut self, module: &Module, function: &Function, facts: &Facts, cfg: &Cfg, dominators: &Dominators) {
         self.defined_in.clear();
         self.conditions = conditions::Conditions::default();
-        self.sums = sums::Sums::default();
+        self.sums.reset();
         self.inserts.reset();
         self.repeated_in = Table::filled(cfg.len(), None);
         self.is_quiet = Table::filled(cfg.len(), true);

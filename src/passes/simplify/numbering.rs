@@ -56,6 +56,12 @@ impl Numbers {
         if matches!(op, Op::Load | Op::Store) {
             return Key::load(operands[0]);
         }
+        if let [a, b] = *operands
+            && is_commutative(op)
+        {
+            let ordered = if a > b { [b, a] } else { [a, b] };
+            return Key { op, ty: module.result_type(id), operands: SmallVec::from_slice(&ordered) };
+        }
         let mut operands = SmallVec::<[Operand; 6]>::from_slice(operands);
         if op.is_access_chain() {
             // An index means the same whatever its type.
@@ -66,8 +72,6 @@ impl Numbers {
             for operand in &mut operands {
                 *operand = operand.id().and_then(|id| self.leaders.get(&id).copied()).map_or(*operand, Operand::Id);
             }
-        } else if is_commutative(op) && operands[0] > operands[1] {
-            operands.swap(0, 1);
         }
         Key { op, ty: module.result_type(id), operands }
     }

@@ -38,11 +38,16 @@ pub(super) fn mask_of(module: &Module, value: Id) -> Option<u64> {
     module.int_width(value).map(|width| u64::MAX >> (64 - width))
 }
 
+#[inline]
+pub(super) fn is_polynomial(op: Op) -> bool {
+    matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical | Op::Bitcast)
+}
+
 /// `id` in terms of its operands, if it is a sum or a product that nothing else is said of.
 #[inline]
 pub(super) fn definition(module: &Module, id: Id) -> Option<Terms> {
     let op = module.op(id);
-    if !matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical | Op::Bitcast) || module.is_decorated(id) {
+    if !is_polynomial(op) || module.is_decorated(id) {
         return None;
     }
     let mask = mask_of(module, id)?;

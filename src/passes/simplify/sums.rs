@@ -8,10 +8,11 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::polynomial::{self, MINUS_ONE, Term, definition, mask_of};
+use super::polynomial::{self, MINUS_ONE, Term, definition, is_polynomial, mask_of};
 use super::{Rewrite, Simplifier};
-use crate::base::Id;
+use crate::base::{Id, Scratch};
 use crate::ir::Module;
+use crate::listing::Operands;
 use crate::spec::Op;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,9 +33,26 @@ pub(super) struct Sums {
     /// Of the sums and products so far, each with its rank in the walk.
     samples: FxHashMap<Id, (Samples, usize)>,
     by_key: FxHashMap<u64, Id>,
+    /// How many sums and products lie on the longest way to each, up to [`MAX_DEPTH`].
+    depths: Scratch<u8>,
 }
 
+/// A longer chain is a hash or an accumulation and no index. Following it would double the cost of the walk.
+const MAX_DEPTH: u8 = 64;
+
 impl Sums {
+    pub fn reset(&mut self) {
+        self.samples = FxHashMap::default();
+        self.by_key = FxHashMap::default();
+        self.depths.clear();
+    }
+
+    #[inline]
+    fn depth_of(&self, module: &Module, id: Id) -> u8 {
+        let deepest = module.operands(id).ids().filter_map(|operand| self.depths.get(operand)).max();
+        MAX_DEPTH.min(deepest.unwrap_or(0) + 1)
+    }
+
     fn of_value(&self, module: &Module, value: Id) -> Samples {
         if let Some(&(samples, _)) = self.samples.get(&value) {
             return samples;
@@ -70,6 +88,14 @@ impl Simplifier<'_> {
     /// Notes `id`, which stays.
     #[inline]
     pub(super) fn note_sum(&mut self, id: Id) {
+        if !is_polynomial(self.module.op(id)) {
+            return;
+        }
+        let depth = self.tables.sums.depth_of(self.module, id);
+        self.tables.sums.depths.insert(id, depth);
+        if depth == MAX_DEPTH {
+            return;
+        }
         let Some((terms, mask)) =
             definition(self.module, id).and_then(|terms| Some((terms, mask_of(self.module, id)?)))
         else {
@@ -115,8 +141,11 @@ impl Simplifier<'_> {
 }
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
-    let (terms, mask) =
-        (definition(cx.module, id).filter(|_| cx.module.op(id) != Op::Bitcast)?, mask_of(cx.module, id)?);
+    let op = cx.module.op(id);
+    if !is_polynomial(op) || op == Op::Bitcast || cx.tables.sums.depth_of(cx.module, id) == MAX_DEPTH {
+        return None;
+    }
+    let (terms, mask) = (definition(cx.module, id)?, mask_of(cx.module, id)?);
     let samples = cx.tables.sums.of_terms(cx.module, &terms);
     if samples.key(mask) == 0 && cx.is_sum_of(id, &[Term::new(samples.0[0], &[])]) {
         return Some(Rewrite::Splat(samples.0[0] & mask));
