@@ -93,7 +93,9 @@ pub fn integer_rows(width: u32) -> Vec<Row> {
 pub fn float_rows(width: u32) -> Vec<Row> {
     let others = [(16, "f16 T"), (32, "f32 T"), (64, "f64 T")].into_iter().filter(|other| other.0 != width);
     let mut groups = vec![
-        rows("OpFNegate FAbs RoundEven Trunc Floor Ceil", "T T", EXACT, any),
+        rows("OpFNegate FAbs Trunc Floor Ceil", "T T", EXACT, any),
+        // Lavapipe 26.2 takes the double 1.5 to 1, so it is no judge of such ties.
+        rows("RoundEven", "T T", EXACT, |x| x.width < 64 || x.float(0).fract().abs() != 0.5),
         rows("FSign", "T T", EXACT, |x| no_nan(x) && x.bits[0] != 1 << (x.width - 1)),
         rows("Round", "T T", EXACT, |x| x.float(0).fract().abs() != 0.5),
         rows("Fract", "T T", EXACT, nonzero),
