@@ -144,3 +144,31 @@ fn valid_modules_stay_valid_under_each_recipe() {
         Ok(())
     });
 }
+
+#[test]
+fn a_tie_of_doubles_rounds_to_even() {
+    for (tie, even) in [("0.5", "0"), ("1.5", "2"), ("2.5", "2"), ("-1.5", "-2")] {
+        let text = format!(
+            r#"OpCapability Shader
+            OpCapability Float64
+            %glsl = OpExtInstImport "GLSL.std.450"
+            OpMemoryModel Logical GLSL450
+            OpEntryPoint Vertex %main "main" %result
+            OpDecorate %result Location 0
+            %void = OpTypeVoid
+            %fn = OpTypeFunction %void
+            %double = OpTypeFloat 64
+            %out = OpTypePointer Output %double
+            %tie = OpConstant %double {tie}
+            %result = OpVariable %out Output
+            %main = OpFunction %void None %fn
+            %entry = OpLabel
+            %rounded = OpExtInst %double %glsl RoundEven %tie
+            OpStore %result %rounded
+            OpReturn
+            OpFunctionEnd"#
+        );
+        let optimized = Folder::new().write("in.spvasm", text).run(["in.spvasm"]).success();
+        assert!(optimized.contains(&format!("OpConstant %double {even}\n")), "{optimized}");
+    }
+}
