@@ -5,9 +5,11 @@ mod handle;
 mod json;
 pub mod limits;
 mod scratch;
+mod side;
 
 pub use diagnostic::{Citation, Diagnostic, Place, Severity};
 pub(crate) use handle::handle;
 pub use handle::{Handle, Id, Table};
 pub use json::json_string;
 pub use scratch::Scratch;
+pub use side::Side;

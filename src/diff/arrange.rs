@@ -27,11 +27,11 @@ pub fn texts(outlines: &[Outline; 2], names: [&Names; 2], pairing: &Pairing) -> 
         text.begin_section(subject.result.filter(|_| subject.op == Op::Function).map(|id| names[side].get(id)));
         item.with_blocks(blocks).for_each(|at| text.push(printed[side].get(at..at + 1)));
     };
-    old.items.iter().for_each(|item| push(Side::Old, item, &item.blocks));
+    old.items.iter().for_each(|item| push(Side::A, item, &item.blocks));
     for at in item_order(outlines, &partners) {
         let item = &new.items[at];
         let old_blocks = partners[at].map_or(&[][..], |partner| &old.items[partner].blocks);
-        push(Side::New, item, &following(outlines, pairing, &[old_blocks, &item.blocks]));
+        push(Side::B, item, &following(outlines, pairing, &[old_blocks, &item.blocks]));
     }
     texts
 }
@@ -50,8 +50,8 @@ pub fn following(
 ) -> Vec<Range<usize>> {
     let [old, new] = blocks.each_ref().map(AsRef::as_ref);
     let positions: FxHashMap<Id, usize> =
-        old.iter().zip(0..).filter_map(|(block, at)| Some((outlines[Side::Old].label(block)?, at))).collect();
-    let position = |block| positions.get(&pairing.partner(Side::New, outlines[Side::New].label(block)?)?).copied();
+        old.iter().zip(0..).filter_map(|(block, at)| Some((outlines[Side::A].label(block)?, at))).collect();
+    let position = |block| positions.get(&pairing.partner(Side::B, outlines[Side::B].label(block)?)?).copied();
     let places = new.iter().enumerate().map(|(at, block)| if at == 0 { Some(0) } else { position(block) });
     order_by(places).map(|at| new[at].clone()).collect()
 }
@@ -72,12 +72,12 @@ fn item_order(outlines: &[Outline; 2], partners: &[Option<usize>]) -> impl Itera
     let is_function = |outline: &Outline, item: &Item| outline.subject(item).op == Op::Function;
     let first_function =
         outlines.each_ref().map(|outline| outline.items.iter().take_while(|item| !is_function(outline, item)).count());
-    let end_of_declarations = first_function[Side::Old].checked_sub(1);
+    let end_of_declarations = first_function[Side::A].checked_sub(1);
     order_by(
         partners
             .iter()
             .enumerate()
-            .map(move |(at, partner)| partner.or(end_of_declarations.filter(|_| at == first_function[Side::New]))),
+            .map(move |(at, partner)| partner.or(end_of_declarations.filter(|_| at == first_function[Side::B]))),
     )
 }
 
@@ -111,8 +111,8 @@ fn pair_items<K: std::hash::Hash + Eq>(
         free.filter_map(|(at, item)| Some((key(side, item)?, at))).collect::<Vec<_>>()
     });
     for (old, new) in ordered_pairs(keyed) {
-        partners[Side::Old][old] = Some(new);
-        partners[Side::New][new] = Some(old);
+        partners[Side::A][old] = Some(new);
+        partners[Side::B][new] = Some(old);
     }
 }
 

@@ -61,11 +61,11 @@ impl<'a> Matcher<'a> {
         for is_last in [false, true] {
             let bodies = self.in_step(items, &walks);
             let mut votes = Vec::new();
-            let is_unchanged = self.align([&bodies[Side::Old], &bodies[Side::New]], Likeness::SamePurpose, &mut votes);
-            bodies[Side::Old]
+            let is_unchanged = self.align([&bodies[Side::A], &bodies[Side::B]], Likeness::SamePurpose, &mut votes);
+            bodies[Side::A]
                 .iter()
                 .filter_map(|line| line.inst.result)
-                .filter(|&id| self.outlines[Side::Old].is_local(id))
+                .filter(|&id| self.outlines[Side::A].is_local(id))
                 .for_each(|id| self.pairing.part(id));
             self.elect(votes, items, is_last || is_unchanged);
             if is_unchanged {
@@ -100,7 +100,7 @@ impl<'a> Matcher<'a> {
 
     /// The instructions of both functions, with the new one's blocks in the order of their partners.
     fn in_step(&self, items: [&Item; 2], walks: &[Vec<Range<usize>>; 2]) -> [Vec<Line<'a>>; 2] {
-        let blocks = [walks[Side::Old].clone(), following(self.outlines, &self.pairing, walks)];
+        let blocks = [walks[Side::A].clone(), following(self.outlines, &self.pairing, walks)];
         Side::BOTH.map(|side| self.lines(side, items[side].with_blocks(&blocks[side])))
     }
 
@@ -157,7 +157,7 @@ impl<'a> Matcher<'a> {
             Likeness::SameOpcode => None,
         };
         for op in myers::edits(&old, &new) {
-            let (a, b) = (&runs[Side::Old][op.old_range()], &runs[Side::New][op.new_range()]);
+            let (a, b) = (&runs[Side::A][op.old_range()], &runs[Side::B][op.new_range()]);
             match (op, looser) {
                 (DiffOp::Equal { .. }, _) => {
                     a.iter().zip(b).for_each(|(a, b)| self.vote(a.inst, b.inst, likeness, votes))
@@ -175,9 +175,8 @@ impl<'a> Matcher<'a> {
             _ => (DEFINITION_VOTE, USE_VOTE),
         };
         votes.extend(a.result.zip(b.result).map(|(old, new)| Vote { old, new, weight: definition_weight }));
-        let uses = self.outline(Side::Old).uses(a).zip(self.outline(Side::New).uses(b));
-        let open =
-            uses.filter(|&(old, _)| self.pairing.is_free(Side::Old, old) || self.outline(Side::Old).is_local(old));
+        let uses = self.outline(Side::A).uses(a).zip(self.outline(Side::B).uses(b));
+        let open = uses.filter(|&(old, _)| self.pairing.is_free(Side::A, old) || self.outline(Side::A).is_local(old));
         votes.extend(open.map(|(old, new)| Vote { old, new, weight: use_weight }));
     }
 
@@ -188,12 +187,12 @@ impl<'a> Matcher<'a> {
         let total = |same: &[Vote]| Vote { weight: same.iter().map(|vote| vote.weight).sum(), ..same[0] };
         let mut totals: Vec<Vote> = votes.chunk_by(|a, b| pair(a) == pair(b)).map(total).collect();
         // To give an id's name to another operation may save lines, but misleads while the id's own is still there.
-        totals.sort_by_key(|vote| (self.op(Side::Old, vote.old) != self.op(Side::New, vote.new), Reverse(vote.weight)));
+        totals.sort_by_key(|vote| (self.op(Side::A, vote.old) != self.op(Side::B, vote.new), Reverse(vote.weight)));
         let is_own = |side: Side, id: Id| {
             self.outlines[side].definitions[id].is_some_and(|at| items[side].insts.contains(&(at.inst as usize)))
         };
         let (own, others): (Vec<Vote>, Vec<Vote>) =
-            totals.into_iter().partition(|vote| is_own(Side::Old, vote.old) && is_own(Side::New, vote.new));
+            totals.into_iter().partition(|vote| is_own(Side::A, vote.old) && is_own(Side::B, vote.new));
         for vote in own {
             self.pairing.join(vote.old, vote.new);
         }

@@ -101,7 +101,7 @@ impl Matcher<'_> {
     fn follow(&mut self) {
         self.follow_declarations();
         while let Some((old, new)) = self.functions.pop_front() {
-            if let Some((old, new)) = self.outlines[Side::Old].item_of(old).zip(self.outlines[Side::New].item_of(new)) {
+            if let Some((old, new)) = self.outlines[Side::A].item_of(old).zip(self.outlines[Side::B].item_of(new)) {
                 self.pair_bodies([old, new]);
             }
             self.follow_declarations();
@@ -129,14 +129,14 @@ impl Matcher<'_> {
         new.into_iter().for_each(|(key, id)| twins.entry(key).or_default().push(id));
         old.sort_by_key(|&((_, (_, users)), _)| users == 0);
         for (key, old) in old.into_iter().rev() {
-            if !self.pairing.is_free(Side::Old, old) {
+            if !self.pairing.is_free(Side::A, old) {
                 continue;
             }
             let Some(twins) = twins.get_mut(&key) else { continue };
-            while twins.pop_if(|twin| !self.pairing.is_free(Side::New, *twin)).is_some() {}
-            let wanted = self.current_signature(Side::Old, old);
+            while twins.pop_if(|twin| !self.pairing.is_free(Side::B, *twin)).is_some() {}
+            let wanted = self.current_signature(Side::A, old);
             let fits =
-                |&twin: &Id| self.pairing.is_free(Side::New, twin) && self.current_signature(Side::New, twin) == wanted;
+                |&twin: &Id| self.pairing.is_free(Side::B, twin) && self.current_signature(Side::B, twin) == wanted;
             if let Some(new) = twins.iter().rev().take(CANDIDATES).copied().find(fits) {
                 self.propose(old, new);
                 self.follow();
@@ -169,7 +169,7 @@ impl Matcher<'_> {
             };
             outline.items.iter().filter(is_loose).collect::<Vec<_>>()
         });
-        runs[Side::Old].iter().zip(&runs[Side::New]).for_each(|(old, new)| self.pair_bodies([old, new]));
+        runs[Side::A].iter().zip(&runs[Side::B]).for_each(|(old, new)| self.pair_bodies([old, new]));
         self.follow();
     }
 }

@@ -49,10 +49,10 @@ impl<'a> Matcher<'a> {
 
     /// Pairs two ids that are no part of a function, unless they cannot be versions of one thing.
     pub fn propose(&mut self, old: Id, new: Id) {
-        let (a, b, op) = (self.print(Side::Old, old), self.print(Side::New, new), self.op(Side::Old, old));
-        let fits = op == self.op(Side::New, new)
-            && !self.outline(Side::Old).is_local(old)
-            && !self.outline(Side::New).is_local(new)
+        let (a, b, op) = (self.print(Side::A, old), self.print(Side::B, new), self.op(Side::A, old));
+        let fits = op == self.op(Side::B, new)
+            && !self.outline(Side::A).is_local(old)
+            && !self.outline(Side::B).is_local(new)
             && (a.structure == b.structure || !a.is_value && !b.is_value);
         if fits && self.pairing.join(old, new) {
             (if op == Some(Op::Function) { &mut self.functions } else { &mut self.declarations }).push_back((old, new));

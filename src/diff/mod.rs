@@ -52,8 +52,8 @@ pub fn compare(old: &Listing, new: &Listing, options: &Options) -> Diff {
     } else {
         declarations::pair(&outlines)
     };
-    let old_names = Names::of(&listings[Side::Old]);
-    let new_names = old_names.shared_with(&listings[Side::New], |id| pairing.partner(Side::New, id));
+    let old_names = Names::of(&listings[Side::A]);
+    let new_names = old_names.shared_with(&listings[Side::B], |id| pairing.partner(Side::B, id));
     let [old_text, new_text] = arrange::texts(&outlines, [&old_names, &new_names], &pairing);
     Diff::new(old_text, new_text, options.context)
 }

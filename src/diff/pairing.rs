@@ -1,41 +1,13 @@
 //! Which id of the old module is which of the new: one to one, and partial.
 
 use std::hash::Hash;
-use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
 use super::outline::Outline;
+pub use crate::base::Side;
 use crate::base::{Id, Table};
 use crate::listing::Operand;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Old,
-    New,
-}
-
-impl Side {
-    pub const BOTH: [Self; 2] = [Self::Old, Self::New];
-
-    pub fn other(self) -> Self {
-        if self == Self::Old { Self::New } else { Self::Old }
-    }
-}
-
-impl<T> Index<Side> for [T; 2] {
-    type Output = T;
-
-    fn index(&self, side: Side) -> &T {
-        &self[side as usize]
-    }
-}
-
-impl<T> IndexMut<Side> for [T; 2] {
-    fn index_mut(&mut self, side: Side) -> &mut T {
-        &mut self[side as usize]
-    }
-}
 
 pub struct Pairing([Table<Id, Option<Id>>; 2]);
 
@@ -62,7 +34,7 @@ impl Pairing {
         let mut pairing = Self::new(outlines);
         let mut agree = |pair| match pair {
             (Operand::Id(old), Operand::Id(new)) => {
-                pairing.join(old, new) || pairing.partner(Side::Old, old) == Some(new)
+                pairing.join(old, new) || pairing.partner(Side::A, old) == Some(new)
             }
             (old, new) => old == new,
         };
@@ -88,22 +60,22 @@ impl Pairing {
     /// The old id of the pair that `id` is in: what both sides can agree on.
     #[inline]
     pub fn common(&self, side: Side, id: Id) -> Option<Id> {
-        self.partner(side, id).map(|partner| if side == Side::Old { id } else { partner })
+        self.partner(side, id).map(|partner| if side == Side::A { id } else { partner })
     }
 
     /// Pairs two ids if both are free, and says whether they were.
     pub fn join(&mut self, old: Id, new: Id) -> bool {
-        let are_free = self.is_free(Side::Old, old) && self.is_free(Side::New, new);
+        let are_free = self.is_free(Side::A, old) && self.is_free(Side::B, new);
         if are_free {
-            self.0[Side::Old][old] = Some(new);
-            self.0[Side::New][new] = Some(old);
+            self.0[Side::A][old] = Some(new);
+            self.0[Side::B][new] = Some(old);
         }
         are_free
     }
 
     pub fn part(&mut self, old: Id) {
-        if let Some(new) = self.0[Side::Old][old].take() {
-            self.0[Side::New][new] = None;
+        if let Some(new) = self.0[Side::A][old].take() {
+            self.0[Side::B][new] = None;
         }
     }
 }
@@ -117,11 +89,11 @@ pub fn unique_pairs<K: Hash + Eq + Copy, T: Copy>(sides: [impl IntoIterator<Item
     let [old, new] = sides.map(Vec::from_iter);
     let mut found = FxHashMap::default();
     for &(key, _) in &old {
-        found.entry(key).or_insert(Occurrences { counts: [0, 0], last_new: None }).counts[Side::Old] += 1;
+        found.entry(key).or_insert(Occurrences { counts: [0, 0], last_new: None }).counts[Side::A] += 1;
     }
     for (key, thing) in new {
         if let Some(occurrences) = found.get_mut(&key) {
-            occurrences.counts[Side::New] += 1;
+            occurrences.counts[Side::B] += 1;
             occurrences.last_new = Some(thing);
         }
     }

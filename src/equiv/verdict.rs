@@ -1,33 +1,7 @@
 //! The answers.
 
-use std::ops::{Index, IndexMut};
-
 use crate::base::Diagnostic;
-
-/// The original, or the module that should behave like it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Side {
-    A,
-    B,
-}
-
-impl Side {
-    pub const BOTH: [Self; 2] = [Self::A, Self::B];
-}
-
-impl<T> Index<Side> for [T; 2] {
-    type Output = T;
-
-    fn index(&self, side: Side) -> &T {
-        &self[side as usize]
-    }
-}
-
-impl<T> IndexMut<Side> for [T; 2] {
-    fn index_mut(&mut self, side: Side) -> &mut T {
-        &mut self[side as usize]
-    }
-}
+pub use crate::base::Side;
 
 #[derive(Debug)]
 pub enum Verdict {
