@@ -1,6 +1,6 @@
 //! What a file can add to a diagnostic about it: the instructions involved, their stable names, and the source line.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Form, Source};
 use crate::base::{Diagnostic, Id, Place};
@@ -45,6 +45,15 @@ impl Source {
         diagnostics.iter().map(explain).collect()
     }
 
+    /// The instructions that precede the damage, if this is a damaged binary with a whole header.
+    pub fn intact_start(&self) -> Option<Listing> {
+        let words = (self.form == Form::Binary).then(|| binary::words_of(&self.bytes))?;
+        let is_damaged = !self.bytes.len().is_multiple_of(4) || binary::decode(&words, u32::MAX).is_err();
+        let mut listing = binary::decode_prefix(&words).filter(|_| is_damaged)?;
+        show_undefined_as_numbers(&mut listing);
+        Some(listing)
+    }
+
     fn statement_at(&self, place: Place) -> Option<String> {
         let rest = self.bytes.get(place.offset()..)?;
         let line = rest[..rest.len().min(2 * LONGEST)].split(|&byte| byte == b'\n').next()?.trim_ascii_end();
@@ -59,6 +68,16 @@ fn bare(diagnostic: &Diagnostic, text_at: impl Fn(Place) -> Option<String>) -> E
     Explained { diagnostic: diagnostic.clone(), instruction: None, source_line: None, definitions }
 }
 
+/// What nothing defines has only its number.
+fn show_undefined_as_numbers(listing: &mut Listing) {
+    let defined: FxHashSet<Id> = listing.insts.iter().filter_map(|inst| inst.result).collect();
+    for id in listing.labels.ids().filter(|id| !defined.contains(id)) {
+        if let Some(number) = listing.labels.number(id) {
+            listing.labels.set(id, Label::Numbered(number));
+        }
+    }
+}
+
 /// As much of a binary as can be read.
 struct Decoded {
     listing: Listing,
@@ -69,20 +88,16 @@ struct Decoded {
 
 impl Decoded {
     fn new(mut listing: Listing) -> Self {
+        show_undefined_as_numbers(&mut listing);
         let numbered = |(position, inst): (usize, &Inst)| Some((listing.labels.number(inst.result?)?, position));
         let definitions: FxHashMap<_, _> = listing.insts.iter().enumerate().filter_map(numbered).collect();
-        // What nothing defines has only its number.
-        for id in listing.labels.ids() {
-            if let Some(number) = listing.labels.number(id).filter(|number| !definitions.contains_key(number)) {
-                listing.labels.set(id, Label::Numbered(number));
-            }
-        }
         Self { names: Names::of(&listing), definitions, listing }
     }
 
     fn explain(&self, diagnostic: &Diagnostic) -> Explained {
         let mut explained = bare(diagnostic, |place| self.text_at(place));
         explained.diagnostic.message = self.with_names(&diagnostic.message);
+        explained.diagnostic.help = diagnostic.help.as_deref().map(|help| self.with_names(help));
         explained.instruction = diagnostic.place.and_then(|place| self.text_at(place));
         explained.source_line = diagnostic.place.and_then(|place| self.source_line(self.position(place)?));
         explained

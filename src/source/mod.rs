@@ -17,6 +17,7 @@ use std::ffi::CStr;
 use crate::base::{Diagnostic, Place, limits};
 use crate::listing::Listing;
 use crate::spec::{Op, TargetEnv, Version};
+use crate::text::spirv_dis::HeaderWords;
 use crate::{binary, text};
 
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +97,14 @@ impl Source {
     pub fn reprint(&self, listing: &Listing) -> Vec<u8> {
         let has_version = self.form == Form::Binary || text::declared_version(&self.bytes).is_some();
         if has_version { text::print(listing) } else { text::print_below("", listing) }
+    }
+
+    /// What the header of the file says beyond `listing`, which was read from it. Text has what assembling gives.
+    pub fn header_words(&self, listing: &Listing) -> HeaderWords {
+        match (self.form, &binary::words_of(self.bytes.get(..4 * binary::HEADER_WORDS).unwrap_or_default())[..]) {
+            (Form::Binary, &[.., bound, schema]) => HeaderWords { bound, schema },
+            _ => HeaderWords::of(listing),
+        }
     }
 
     /// The words that the file spells, whether or not they make sense. The environment overrides a text's version.

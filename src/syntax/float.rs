@@ -105,10 +105,25 @@ impl FloatFormat {
         true
     }
 
-    /// A finite number other than zero, exactly.
-    pub(super) fn double_in_hex(value: f64) -> String {
-        let sign = if value < 0.0 { "-" } else { "" };
-        format!("{sign}{}", hex(Self::DOUBLE.magnitude(value.abs().to_bits())))
+    /// The number in the low bits, exactly.
+    pub fn in_hex(self, bits: u64) -> String {
+        let sign = if bits & self.sign_bit() == 0 { "" } else { "-" };
+        match bits & (self.sign_bit() - 1) {
+            0 => format!("{sign}0x0p+0"),
+            unsigned => format!("{sign}{}", hex(self.magnitude(unsigned))),
+        }
+    }
+
+    /// The number in the low bits. A NaN loses its payload.
+    pub fn value(self, bits: u64) -> f64 {
+        let unsigned = bits & (self.sign_bit() - 1);
+        let first_special = if self == Self::E4M3 { self.sign_bit() - 1 } else { self.infinity() };
+        let magnitude = match unsigned {
+            _ if unsigned < first_special => f64::from_bits(Self::DOUBLE.truncate(self.magnitude(unsigned))),
+            _ if unsigned == self.infinity() => f64::INFINITY,
+            _ => f64::NAN,
+        };
+        if bits & self.sign_bit() == 0 { magnitude } else { -magnitude }
     }
 
     /// Reading truncates, so the candidates are the exact value and what it rounds up to.

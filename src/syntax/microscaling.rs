@@ -24,7 +24,7 @@ impl Microscaling {
     }
 
     /// The number that `bits` encode, if they encode one.
-    fn value(self, bits: u64) -> Option<f64> {
+    pub fn value(self, bits: u64) -> Option<f64> {
         let bits = u8::try_from(bits).ok().filter(|&bits| u32::from(bits) >> self.width() == 0)?;
         match self {
             Self::E2M1 => Some(small_float(bits, 2, 1)),
@@ -59,7 +59,7 @@ impl Microscaling {
             // It refuses these two in every spelling.
             Self::E8M0 if bits == 0xff => return false,
             Self::Int8 if value == -2.0 => return false,
-            _ if self == Self::E8M0 || value.abs() >= 4.0 => FloatFormat::double_in_hex(value),
+            _ if self == Self::E8M0 || value.abs() >= 4.0 => FloatFormat::DOUBLE.in_hex(value.to_bits()),
             _ => value.to_string(),
         };
         out.extend_from_slice(text.as_bytes());

@@ -7,16 +7,28 @@ mod operands;
 mod print;
 mod raw;
 mod remarks;
+pub mod spirv_dis;
 mod suggest;
 
-pub use names::{Hash, Names};
-pub use print::{Printer, header, print, print_below, print_utf8};
+pub use names::{Hash, Names, demangle};
+pub use print::{Printer, header, print, print_below, print_named, print_utf8};
 pub use remarks::declared_version;
 pub use suggest::suggest;
 
 use crate::base::Diagnostic;
 use crate::listing::{Label, Listing};
 use crate::spec::Version;
+
+/// What the ids of a module are called in its text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Naming {
+    /// As in canonical text: by their names in the source text, or else by stable names.
+    #[default]
+    Stable,
+    /// By the friendly names of `spirv-dis`, in a text that also has that tool's header and its spelling of floats.
+    SpirvDis,
+}
 
 /// Reads text word for word: an instruction with a `!N` in it stays a run of words, as an unknown one.
 pub fn assemble(text: &[u8], version: Version, id_bound: u32) -> Result<Listing, Vec<Diagnostic>> {

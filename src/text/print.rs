@@ -6,7 +6,7 @@ use super::names::Names;
 use crate::base::Id;
 use crate::listing::{Choice, Comment, Inst, Listing, Operand, Operands, Shape, Slot, bits_of, string_operands};
 use crate::spec::{EnumInfo, Op, Version};
-use crate::syntax::{push_decimal, push_string};
+use crate::syntax::{NumberType, push_decimal, push_string};
 
 /// The column in which opcodes start.
 const INDENT: &[u8; 15] = &[b' '; 15];
@@ -20,6 +20,11 @@ pub fn print(listing: &Listing) -> Vec<u8> {
 pub fn print_below(header: &str, listing: &Listing) -> Vec<u8> {
     let names = Names::of(listing);
     print_with(Printer::new(listing, &names), header)
+}
+
+/// The text with other `names` than its own.
+pub fn print_named(listing: &Listing, names: &Names) -> Vec<u8> {
+    print_with(Printer::new(listing, names), &header(listing.header.version))
 }
 
 /// The text as UTF-8, with nothing lost: another string is spelt as words, and another byte of a comment as `\xE9`.
@@ -73,17 +78,25 @@ fn push_lines(out: &mut Vec<u8>, lines: &[Comment]) {
     }
 }
 
+/// Appends the literal for some bits of a type, and says whether there is one.
+type SpellNumber = fn(NumberType, u64, &mut Vec<u8>) -> bool;
+
 /// Prints single instructions of a listing, in any order.
 pub struct Printer<'a> {
     listing: &'a Listing,
     names: &'a Names,
     shape: Shape,
     quotes_only_utf8: bool,
+    spell_number: SpellNumber,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(listing: &'a Listing, names: &'a Names) -> Self {
-        Self { listing, names, shape: Shape::of(listing), quotes_only_utf8: false }
+        Self { listing, names, shape: Shape::of(listing), quotes_only_utf8: false, spell_number: NumberType::print }
+    }
+
+    pub(super) fn spelling_numbers_with(self, spell_number: SpellNumber) -> Self {
+        Self { spell_number, ..self }
     }
 
     /// The instruction without its indentation, for a message or a picture.
@@ -165,7 +178,9 @@ impl<'a> Printer<'a> {
                 self.id(id, out);
                 Some(1)
             }
-            (Slot::Number(ty), _) => ty.print(operands.get(..ty.words())?.number(), out).then(|| ty.words()),
+            (Slot::Number(ty), _) => {
+                (self.spell_number)(ty, operands.get(..ty.words())?.number(), out).then(|| ty.words())
+            }
             (Slot::String, _) => {
                 let (bytes, rest) = operands.split_string();
                 let words = &operands[..operands.len() - rest.len()];

@@ -129,3 +129,22 @@ fn with_no_pass_the_instructions_keep_their_order() {
     let text = include_str!("convert/debug-order.spvasm");
     assert_eq!(assembled(printed(&["-O0"], text)), assembled(text));
 }
+
+#[test]
+fn dis_prints_what_precedes_the_damage() {
+    let whole = assembled("OpName %late \"late\"  %uint = OpTypeInt 32 0  %late = OpConstant %uint 7");
+    let mut id_zero = whole.clone();
+    id_zero[whole.len() - 8] = 0;
+    for damaged in [&whole[..whole.len() - 4], &whole[..whole.len() - 1], &id_zero] {
+        let folder = Folder::new();
+        let outcome = folder.write("in.spv", damaged).run(["dis", "in.spv"]);
+        assert!(outcome.status == 1 && outcome.stderr.starts_with("error: in.spv"), "{outcome:?}");
+        let lines: Vec<_> = outcome.stdout.lines().skip(2).map(str::trim).collect();
+        assert_eq!(lines, ["OpName %1 \"late\"", "%uint = OpTypeInt 32 0", "; The binary is damaged here."]);
+
+        assert_eq!(folder.write("old", "whole").run(["dis", "in.spv", "-o", "old"]).status, 1);
+        assert_eq!(folder.read("old"), b"whole");
+    }
+    let too_new = Folder::new().write("in.spv", whole).run(["dis", "--target-env=spv1.0", "in.spv"]);
+    assert_eq!((too_new.status, &*too_new.stdout), (1, ""));
+}

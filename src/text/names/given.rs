@@ -1,27 +1,37 @@
 //! What a module says about its ids besides defining them: names and decorations.
 
+use rustc_hash::FxHashMap;
+
+use super::demangle::demangle;
 use super::hash::Hash;
 use super::table::Names;
 use crate::base::{Id, Table};
 use crate::listing::{Label, Listing, Operand, Operands};
-use crate::spec::{Decoration, EnumKind, Op};
+use crate::spec::{BuiltIn, Decoration, Op};
 
 /// A longer name is cut, and gets a hash of the whole.
 const LONGEST: usize = 100;
 
-/// The name that the author or the module gives each id, or an empty one. The first source wins: the id's own name in
-/// the text, an `OpName`, a built-in, the name of an entry point or a linked symbol.
-pub fn names(listing: &Listing) -> Names {
-    let mut names = Names::empty(listing.labels.len());
+pub struct Given {
+    /// Empty for an id without one.
+    pub names: Names,
+    /// Those that are mangled, without their signatures.
+    pub demangled: FxHashMap<Id, Vec<u8>>,
+}
+
+/// The name that the author or the module gives each id. The first source wins: the id's own name in the text, an
+/// `OpName`, a built-in, the name of an entry point or a linked symbol.
+pub fn names(listing: &Listing) -> Given {
+    let mut given = Given { names: Names::empty(listing.labels.len()), demangled: FxHashMap::default() };
     for id in listing.labels.ids() {
         if let Label::Named(name) = listing.labels.get(id) {
-            names.set(id, name.as_bytes());
+            given.names.set(id, name.as_bytes());
         }
     }
     let mut offers = Vec::new();
     for inst in &listing.insts {
         match (inst.op, listing.operands(inst)) {
-            (Op::Name, [Operand::Id(id), name @ ..]) => offer(&mut names, *id, name.split_string().0),
+            (Op::Name, [Operand::Id(id), name @ ..]) => offer(&mut given, *id, name.split_string().0),
             (Op::EntryPoint, [_, Operand::Id(id), name @ ..]) => offers.push((*id, name.split_string().0)),
             (Op::Decorate, [Operand::Id(id), Operand::Word(decoration), rest @ ..]) => {
                 match Decoration::from_word(*decoration) {
@@ -33,25 +43,37 @@ pub fn names(listing: &Listing) -> Names {
             _ => {}
         }
     }
-    offers.into_iter().for_each(|(id, name)| offer(&mut names, id, name));
-    names
+    offers.into_iter().for_each(|(id, name)| offer(&mut given, id, name));
+    given
 }
 
 fn built_in(operands: &[Operand]) -> Option<Vec<u8>> {
-    let entry = EnumKind::BuiltIn.info().enumerants.by_number(operands.first()?.word()?)?;
-    Some(
-        match entry.name().strip_suffix("Id") {
-            Some(stem) => format!("gl_{}ID", stem.replace("Workgroup", "WorkGroup")),
-            None => format!("gl_{}", entry.name().replace("Workgroup", "WorkGroup")),
-        }
-        .into_bytes(),
-    )
+    Some(built_in_name(BuiltIn::from_word(operands.first()?.word()?)?).into())
+}
+
+/// As GLSL spells most of them.
+pub fn built_in_name(built_in: BuiltIn) -> String {
+    let name = format!("gl_{built_in:?}").replace("Workgroup", "WorkGroup");
+    name.strip_suffix("Id").map(|stem| format!("{stem}ID")).unwrap_or(name)
+}
+
+fn offer(given: &mut Given, id: Id, name: Vec<u8>) {
+    if given.names.has(id) {
+        return;
+    }
+    let plain = demangle(&name);
+    if plain.len() < name.len() {
+        given.demangled.extend(as_id(plain.to_vec()).map(|plain| (id, plain)));
+    }
+    if let Some(name) = as_id(name) {
+        given.names.set(id, &name);
+    }
 }
 
 /// A name without any letter or digit that an id can hold is no name.
-fn offer(names: &mut Names, id: Id, mut name: Vec<u8>) {
-    if names.has(id) || !name.iter().any(u8::is_ascii_alphanumeric) {
-        return;
+fn as_id(mut name: Vec<u8>) -> Option<Vec<u8>> {
+    if !name.iter().any(u8::is_ascii_alphanumeric) {
+        return None;
     }
     if name.len() > LONGEST {
         let hash = Hash::of_bytes(&name);
@@ -62,7 +84,7 @@ fn offer(names: &mut Names, id: Id, mut name: Vec<u8>) {
         name.insert(0, b'_');
     }
     make_legal(&mut name);
-    names.set(id, &name);
+    Some(name)
 }
 
 pub fn make_legal(name: &mut [u8]) {

@@ -55,11 +55,12 @@ impl Namer<'_> {
         }
     }
 
-    /// Puts together the name that spells out a type's structure or a constant's value, if it has one.
+    /// Puts together the name that spells out a type's structure, a constant's value or a resource's address.
     fn spell(&mut self, inst: &Inst, id: Id) -> Option<()> {
         let operands = self.listing.operands(inst);
         match (inst.op, operands) {
-            (Op::TypeInt | Op::TypeFloat, _) => self.spell_scalar(self.shape.number_type(Some(id))?),
+            _ if self.resources.contains_key(&id) => self.name.extend_from_slice(self.resources[&id].as_bytes()),
+            (Op::TypeInt | Op::TypeFloat, _) => self.push(&scalar_name(self.shape.number_type(Some(id))?)),
             (Op::TypeVector | Op::TypeMatrix, &[Operand::Id(part), Operand::Word(count)]) => {
                 self.push(if inst.op == Op::TypeVector { "v" } else { "mat" });
                 push_decimal(&mut self.name, count.into());
@@ -91,37 +92,6 @@ impl Namer<'_> {
             _ => return None,
         }
         Some(())
-    }
-
-    fn spell_scalar(&mut self, ty: NumberType) {
-        match ty {
-            NumberType::Int { width, is_signed } => {
-                self.push(if is_signed { "" } else { "u" });
-                match width {
-                    8 => self.push("char"),
-                    16 => self.push("short"),
-                    32 => self.push("int"),
-                    64 => self.push("long"),
-                    _ => self.push(&format!("int{width}")),
-                }
-            }
-            NumberType::Float(format) => self.push(match format {
-                FloatFormat::HALF => "half",
-                FloatFormat::DOUBLE => "double",
-                FloatFormat::BFLOAT16 => "bfloat16",
-                FloatFormat::E4M3 => "fp8e4m3",
-                FloatFormat::E5M2 => "fp8e5m2",
-                _ => "float",
-            }),
-            NumberType::Microscaling(format) => self.push(match format {
-                Microscaling::E2M1 => "fp4e2m1",
-                Microscaling::E2M3 => "fp6e2m3",
-                Microscaling::E3M2 => "fp6e3m2",
-                Microscaling::E8M0 => "fp8e8m0",
-                Microscaling::Int8 => "mxint8",
-            }),
-            NumberType::Opaque { width } => self.push(&format!("fp{width}")),
-        }
     }
 
     /// Fails on a part that is defined further down, which cuts the cycles of pointers, and on one far too long.
@@ -167,6 +137,34 @@ impl Namer<'_> {
     }
 }
 
-fn enumerant(kind: EnumKind, operand: Operand) -> Option<&'static str> {
+pub fn scalar_name(ty: NumberType) -> String {
+    let name = match ty {
+        NumberType::Int { width, is_signed } => {
+            let sign = if is_signed { "" } else { "u" };
+            return match width {
+                8 => format!("{sign}char"),
+                16 => format!("{sign}short"),
+                32 => format!("{sign}int"),
+                64 => format!("{sign}long"),
+                _ => format!("{sign}int{width}"),
+            };
+        }
+        NumberType::Opaque { width } => return format!("fp{width}"),
+        NumberType::Float(FloatFormat::HALF) => "half",
+        NumberType::Float(FloatFormat::DOUBLE) => "double",
+        NumberType::Float(FloatFormat::BFLOAT16) => "bfloat16",
+        NumberType::Float(FloatFormat::E4M3) => "fp8e4m3",
+        NumberType::Float(FloatFormat::E5M2) => "fp8e5m2",
+        NumberType::Float(_) => "float",
+        NumberType::Microscaling(Microscaling::E2M1) => "fp4e2m1",
+        NumberType::Microscaling(Microscaling::E2M3) => "fp6e2m3",
+        NumberType::Microscaling(Microscaling::E3M2) => "fp6e3m2",
+        NumberType::Microscaling(Microscaling::E8M0) => "fp8e8m0",
+        NumberType::Microscaling(Microscaling::Int8) => "mxint8",
+    };
+    name.into()
+}
+
+pub fn enumerant(kind: EnumKind, operand: Operand) -> Option<&'static str> {
     Some(kind.info().enumerants.by_number(operand.word()?)?.name())
 }

@@ -1,14 +1,16 @@
 //! What each id is called in text: its author's name or number, or else a stable name.
 //!
 //! A stable name never depends on id numbers, and depends on as little else as it can, so that an edit renames little
-//! besides itself. `docs/text.md` has the scheme. Users commit these names, so it must not change.
+//! besides itself. `docs/text.md` has the scheme. Users commit these names, so a change of it needs an upgrade step.
 
 mod blocks;
+mod demangle;
 mod given;
 mod globals;
 mod hash;
 mod namer;
 mod propose;
+mod resources;
 mod table;
 mod values;
 
@@ -18,6 +20,9 @@ use crate::base::Id;
 use crate::listing::{Label, Listing};
 use crate::spec::Op;
 use crate::syntax::push_decimal;
+pub use demangle::demangle;
+pub(super) use given::{built_in_name, make_legal};
+pub(super) use globals::{enumerant, scalar_name};
 pub use hash::Hash;
 pub use table::Names;
 use table::push_ordinal;

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::given;
+use super::given::{self, Given};
 use super::hash::Hash;
+use super::resources;
 use super::table::{Names, push_ordinal};
 use crate::base::{Id, Table};
 use crate::listing::{Inst, Listing, Operand, Shape};
@@ -32,6 +33,8 @@ pub struct Namer<'a> {
     pub listing: &'a Listing,
     pub shape: Shape,
     pub given: Names,
+    demangled: FxHashMap<Id, Vec<u8>>,
+    pub resources: FxHashMap<Id, String>,
     pub decorations: Table<Id, u64>,
     /// Not yet numbered, so several ids may have the same.
     pub proposals: Names,
@@ -45,10 +48,13 @@ pub struct Namer<'a> {
 impl<'a> Namer<'a> {
     pub fn new(listing: &'a Listing) -> Self {
         let ids = listing.labels.len();
+        let Given { names: given, demangled } = given::names(listing);
         Self {
             listing,
             shape: Shape::of(listing),
-            given: given::names(listing),
+            resources: resources::names(listing, &given),
+            given,
+            demangled,
             decorations: given::decorations(listing),
             proposals: Names::empty(ids),
             keys: Table::filled(ids, Key::None),
@@ -121,7 +127,7 @@ impl<'a> Namer<'a> {
     /// A function's name as a part of another.
     pub fn function_stem(&self, function: Id) -> &[u8] {
         const LONGEST: usize = 40;
-        let name = self.proposal(function);
+        let name = self.demangled.get(&function).map_or(self.proposal(function), Vec::as_slice);
         let name = &name[..name.len().min(LONGEST)];
         name.strip_suffix(b"_").unwrap_or(name)
     }

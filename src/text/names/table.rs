@@ -11,7 +11,7 @@ pub struct Names {
 }
 
 impl Names {
-    pub(super) fn empty(ids: usize) -> Self {
+    pub(in crate::text) fn empty(ids: usize) -> Self {
         Self { bytes: Vec::with_capacity(12 * ids), ranges: Table::filled(ids, (0, 0)) }
     }
 
@@ -30,11 +30,11 @@ impl Names {
         &self.bytes[start as usize..end as usize]
     }
 
-    pub(super) fn has(&self, id: Id) -> bool {
+    pub(in crate::text) fn has(&self, id: Id) -> bool {
         !self.bytes(id).is_empty()
     }
 
-    pub(super) fn set(&mut self, id: Id, name: &[u8]) {
+    pub(in crate::text) fn set(&mut self, id: Id, name: &[u8]) {
         let start = self.bytes.len() as u32;
         self.bytes.extend_from_slice(name);
         self.ranges[id] = (start, self.bytes.len() as u32);
