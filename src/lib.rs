@@ -38,9 +38,12 @@ mod equiv;
 mod passes;
 
 mod diff;
+mod filecheck;
 mod link;
 
 mod pipeline;
+
+mod reduce;
 
 mod api;
 

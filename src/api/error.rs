@@ -43,6 +43,10 @@ pub enum ErrorKind {
     Run,
     /// The module exceeds a limit of the binary form.
     Write,
+    /// A check line does not hold, or has a mistake.
+    FileCheck,
+    /// The test of a reduction does not hold on its input.
+    Reduce,
 }
 
 /// One error or warning. It displays as the command line would print it.

@@ -3,15 +3,20 @@
 mod compare;
 mod equiv;
 mod error;
+mod filecheck;
+mod index;
+pub mod inspect;
 mod link;
 mod module;
 mod optimize;
 mod origin;
+mod reduce;
 mod run;
 
 pub use compare::{Diff, DiffOptions, assert_same, stable_text};
 pub use equiv::{EquivOptions, Equivalence, Verdict};
 pub use error::{Error, ErrorKind, Location, Message, Position};
+pub use filecheck::FileCheckOptions;
 pub use module::Module;
 pub use optimize::{Optimized, Options};
 pub use run::Dispatch;
@@ -23,3 +28,4 @@ pub use crate::link::LinkOptions;
 pub use crate::listing::Operand;
 pub use crate::pipeline::Assurance;
 pub use crate::spec::{TargetEnv, Version};
+pub use crate::text::Naming;

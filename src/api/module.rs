@@ -1,8 +1,9 @@
 //! Reading, checking and writing a module.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::index::Index;
 use super::origin::Origin;
 use super::{Builder, CheckOptions, Error, ErrorKind, TargetEnv, Version};
 use crate::base::{Diagnostic, limits};
@@ -31,11 +32,23 @@ pub struct Module {
     pub(super) origin: Arc<Origin>,
     /// The largest id bound that its binary may have.
     pub(super) id_bound: u32,
+    /// Whether it is what its origin holds, rather than made from that.
+    pub(super) is_as_read: bool,
+    index: OnceLock<Arc<Index>>,
 }
 
 impl Module {
     pub(super) fn new(listing: Listing, origin: Arc<Origin>) -> Self {
-        Self { listing, origin, id_bound: limits::ID_BOUND }
+        Self { listing, origin, id_bound: limits::ID_BOUND, is_as_read: false, index: OnceLock::new() }
+    }
+
+    /// A module that was made from this one, and whose places point into the same input.
+    pub(super) fn derived(&self, listing: Listing) -> Self {
+        Self { id_bound: self.id_bound, ..Self::new(listing, self.origin.clone()) }
+    }
+
+    pub(super) fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::of(&self.listing).into())
     }
 
     /// Reads assembly text or a binary, told apart by content. Messages refer to it by `name`.
@@ -90,7 +103,7 @@ impl Module {
     fn from_source(source: Source, env: Option<TargetEnv>) -> Result<Self, Error> {
         let (outcome, origin) = (source.read(env), Origin::File(source));
         match outcome {
-            Ok(listing) => Ok(Self::new(listing, Arc::new(origin))),
+            Ok(listing) => Ok(Self { is_as_read: true, ..Self::new(listing, Arc::new(origin)) }),
             Err(errors) => Err(origin.error(ErrorKind::Read, errors)),
         }
     }

@@ -82,7 +82,8 @@ impl Module {
         let copy = || self.listing.clone();
         let pipeline::Optimized { listing, warnings, assurance } =
             pipeline::optimize(copy(), &copy, &options.0).map_err(fail)?;
-        let module = Self { listing, origin: self.origin.clone(), id_bound: options.0.target().id_bound };
+        let mut module = self.derived(listing);
+        module.id_bound = options.0.target().id_bound;
         Ok(Optimized { module, warnings: self.origin.messages(warnings), assurance })
     }
 }

@@ -33,6 +33,8 @@ pub struct Diagnostic {
     /// Advice, such as the likely spelling.
     pub help: Option<String>,
     pub citation: Option<Box<Citation>>,
+    /// If it reports a fault of the optimizer: the words of the message that a smaller module with that fault gets too.
+    pub fault: Option<Box<str>>,
 }
 
 /// The rule of the validator that a module breaks.
@@ -47,7 +49,15 @@ pub struct Citation {
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), place: None, len: None, help: None, citation: None }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            place: None,
+            len: None,
+            help: None,
+            citation: None,
+            fault: None,
+        }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {

@@ -41,9 +41,14 @@ impl Jobs {
         });
     }
 
+    /// How many items are worked on at a time.
+    pub fn count(self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
     /// There is none if one thread is enough, or if the system grants no more.
     fn pool(self, items: usize) -> Option<rayon::ThreadPool> {
-        let threads = self.jobs.or_else(|| std::thread::available_parallelism().ok())?.get().min(items);
+        let threads = self.count().min(items);
         (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())?
     }
 }

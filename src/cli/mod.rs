@@ -10,6 +10,7 @@ mod pass_flags;
 mod response;
 mod rule_flags;
 mod status;
+mod supervisor;
 mod usage;
 mod walk;
 
@@ -23,6 +24,7 @@ mod equiv;
 mod fmt;
 mod link;
 mod optimize;
+mod reduce;
 mod run;
 mod test;
 
@@ -71,6 +73,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { name: "link", define: link::define, run: link::run, on_fault: Status::Failed },
     parsed!("run", run, Failed),
     parsed!("equiv", equiv, Trouble),
+    parsed!("reduce", reduce, Failed),
     parsed!("cfg", cfg, Failed),
     parsed!("completions", completions, Failed, |args| completions::run(args, optimize::definition(subcommands()))),
 ];

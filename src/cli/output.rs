@@ -75,10 +75,15 @@ fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
-/// The regular file that a symbolic link leads to. `/dev/stdout` and its kin are links too, but they stand for a
-/// stream that another process holds open, and which a new file of the same name would not reach.
+/// `/dev/stdout` and its kin are links, but they stand for a stream that another process holds open, and which a new
+/// file of the same name would not reach.
+pub fn is_link_to_stream(path: &Path) -> bool {
+    (path.starts_with("/dev") || path.starts_with("/proc")) && path.is_symlink()
+}
+
+/// The regular file that a symbolic link leads to.
 fn linked_file(link: &Path) -> Option<(PathBuf, Metadata)> {
-    if link.starts_with("/dev") || link.starts_with("/proc") {
+    if is_link_to_stream(link) {
         return None;
     }
     let target = fs::canonicalize(link).ok()?;

@@ -1,6 +1,6 @@
 //! Cases, and their expected files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::directives::Language;
 
@@ -11,32 +11,44 @@ pub const SHADER_SUFFIXES: &[&str] = &[
 ];
 pub const EXPECTED_SUFFIX: &str = "expected.spvasm";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum CaseKind {
-    Source(Language),
-    /// An expected file whose case is gone.
-    Orphan,
-}
-
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// One variant of a file.
+#[derive(Clone, Debug)]
 pub struct Case {
     pub path: PathBuf,
-    pub kind: CaseKind,
+    pub language: Language,
+    pub variant: Option<String>,
 }
 
 impl Case {
-    /// The case that an expected file is when it has none. It may have one of either kind, since a folder may hold both.
-    pub fn orphan(expected: PathBuf) -> Option<Self> {
-        let stem = expected.with_extension("").with_extension("");
-        let has_case = stem.is_file() || stem.with_added_extension("spvasm").is_file();
-        (!has_case).then_some(Self { path: expected, kind: CaseKind::Orphan })
+    pub fn name(&self) -> String {
+        self.path.display().to_string() + &self.variant_mark()
+    }
+
+    /// What its name has after the path.
+    pub fn variant_mark(&self) -> String {
+        self.variant.as_ref().map(|name| format!("({name})")).unwrap_or_default()
     }
 
     pub fn expected_path(&self) -> PathBuf {
-        match self.kind {
-            CaseKind::Source(Language::Assembly) => self.path.with_extension(EXPECTED_SUFFIX),
-            CaseKind::Source(Language::Shader) => self.path.with_added_extension(EXPECTED_SUFFIX),
-            CaseKind::Orphan => self.path.clone(),
+        let suffix = self.variant.as_ref().map_or(EXPECTED_SUFFIX.into(), |name| format!("{name}.{EXPECTED_SUFFIX}"));
+        match self.language {
+            Language::Assembly => self.path.with_extension(suffix),
+            Language::Shader => self.path.with_added_extension(suffix),
         }
+    }
+
+    /// The cases that would have this expected file. They are of both languages, since a folder may hold both.
+    pub fn possible_owners(expected: &Path) -> Vec<Self> {
+        let stem = expected.with_extension("").with_extension("");
+        let named = stem.extension().map(|name| (stem.with_extension(""), Some(name.to_string_lossy().into_owned())));
+        let in_both_languages = |(path, variant): (PathBuf, Option<String>)| {
+            let module = Self {
+                path: path.with_added_extension("spvasm"),
+                language: Language::Assembly,
+                variant: variant.clone(),
+            };
+            [module, Self { path, language: Language::Shader, variant }]
+        };
+        [(stem, None)].into_iter().chain(named).flat_map(in_both_languages).collect()
     }
 }

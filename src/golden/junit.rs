@@ -20,8 +20,9 @@ fn test_case(case: &CaseReport) -> String {
     let open = format!(r#"    <testcase classname="spvasm-opt" name="{name}" time="{seconds:.3}""#);
     let (element, text) = match &case.status {
         CaseStatus::Passed | CaseStatus::Blessed => return format!("{open}/>\n"),
-        CaseStatus::Failed(text) => ("failure", escape(text)),
-        CaseStatus::Trouble(text) => ("error", escape(text)),
+        CaseStatus::FailedAsExpected(reason) => ("skipped", escape(reason)),
+        CaseStatus::Failed(complaint) => ("failure", escape(&complaint.text)),
+        CaseStatus::Trouble(complaint) => ("error", escape(&complaint.text)),
     };
     let message = text.lines().next().unwrap_or_default();
     format!("{open}>\n      <{element} message=\"{message}\">{text}</{element}>\n    </testcase>\n")
@@ -55,8 +56,8 @@ mod tests {
         let case = |name: &str, status| CaseReport { name: name.into(), status, time: Duration::from_millis(20) };
         let reports = [
             case("a\"&.spvasm", CaseStatus::Passed),
-            case("b", CaseStatus::Failed("differs\n+OpName %x \"</failure>]]>\x1b\"".into())),
-            case("c", CaseStatus::Trouble("unreadable".into())),
+            case("b", CaseStatus::Failed("differs\n+OpName %x \"</failure>]]>\x1b\"".to_owned().into())),
+            case("c", CaseStatus::Trouble("unreadable".to_owned().into())),
         ];
         insta::assert_snapshot!(report(&reports), @r#"
         <?xml version="1.0" encoding="UTF-8"?>

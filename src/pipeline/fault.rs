@@ -70,7 +70,8 @@ impl Fault {
         let advice = (!ways.is_empty()).then(|| format!("to get around it, use {}", ways.join(" or ")));
         let help: Vec<_> = self.evidence.help.iter().cloned().chain([cause.into()]).chain(advice).collect();
         let message = format!("{culprit} {deed}: {}", self.evidence.message);
-        Diagnostic { severity: Severity::Error, message, ..self.evidence.clone() }.with_help(help.join("\n"))
+        let fault = Some(format!("{culprit} {deed}").into());
+        Diagnostic { severity: Severity::Error, message, fault, ..self.evidence.clone() }.with_help(help.join("\n"))
     }
 
     /// For a run that went on without its optimizations.

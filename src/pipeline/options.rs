@@ -39,6 +39,8 @@ pub struct Options {
     /// The names of the passes to leave out.
     pub(super) skipped: Vec<&'static str>,
     pub(super) reports: Reports,
+    /// The flags that were read, each as one word.
+    pub(super) flags: Vec<String>,
     pub settings: Settings,
     pub target_env: Option<TargetEnv>,
     /// What the result is validated under, but for the environment.
@@ -57,6 +59,11 @@ impl Options {
     /// How to read a module for these options.
     pub fn target(&self) -> ReadOptions {
         ReadOptions { env: self.target_env, id_bound: self.settings.max_id_bound }
+    }
+
+    /// The flags that give these options again.
+    pub fn flags(&self) -> impl Iterator<Item = &str> {
+        self.flags.iter().map(String::as_str)
     }
 
     pub fn check_options(&self) -> CheckOptions {

@@ -46,6 +46,7 @@ impl Options {
         let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value.into())));
         let flag = Flag::named(name).ok_or_else(|| unknown_flag(name))?;
         let value = value_of(flag, attached, next_word)?;
+        self.flags.push(if value.is_empty() { name.into() } else { format!("{name}={value}") });
         let bad_value = |reason| FlagError(format!("`{value}` is no value for `{}`: {reason}", flag.usage()));
         let work = match flag.kind {
             Kind::Pass(pass) => Work::Pass(pass()),

@@ -1,6 +1,7 @@
 //! `spvasm-opt test`, on the real binary.
 
-mod guide;
+pub mod guide;
+mod suites;
 
 use crate::optimize::PRODUCT;
 use crate::support::{BINARY, Folder};
@@ -111,7 +112,7 @@ fn a_compiler_that_cannot_run_is_trouble() {
     let folder = Folder::new();
     folder.write("a.frag", "");
     assert!(test(&folder, 2, &["--compiler", "./absent {in} {out}", "."]).contains("cannot run ./absent"));
-    assert!(test(&folder, 2, &["--compiler", "glslang {in}", "."]).contains("lacks {out}"));
+    assert!(test(&folder, 2, &["--compiler", "glslang {out}", "."]).contains("lacks {in}"));
 }
 
 #[test]

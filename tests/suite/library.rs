@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use spvasm_opt::spirv::Op;
+use spvasm_opt::inspect::Operand;
+use spvasm_opt::spirv::{Op, StorageClass};
 use spvasm_opt::{
-    Builder, CheckOptions, Diff, DiffOptions, Dispatch, Error, ErrorKind, LinkOptions, Module, Optimized, Options,
-    Position, Version, assert_same, stable_text,
+    Builder, CheckOptions, Diff, DiffOptions, Dispatch, Error, ErrorKind, FileCheckOptions, LinkOptions, Module,
+    Naming, Optimized, Options, Position, Version, assert_same, stable_text,
 };
 
 use crate::corpus::run_on_each;
@@ -173,4 +174,76 @@ fn debug_information_can_be_left_out_of_a_diff() {
 fn the_assertion_fails_with_the_diff() {
     let actual = Module::from_text(&STORE.replace("%uint 7", "%uint 8")).unwrap();
     assert_same(&actual, &Module::from_text(STORE).unwrap());
+}
+
+#[test]
+fn operands_have_the_types_that_the_grammar_gives_them() {
+    let module = Module::from_text(
+        r#"%glsl = OpExtInstImport "GLSL.std.450"
+        %long = OpTypeInt 64 1  %byte = OpTypeInt 8 0  %half = OpTypeFloat 16  %pointer = OpTypePointer Private %half
+        %wide = OpConstant %long -5000000000  %top = OpConstant %byte 255
+        %tiny = OpConstant %half -0x1p-24  %huge = OpConstant %half 0x1p+16
+        %sum = OpSpecConstantOp %long IAdd %wide %wide
+        %root = OpExtInst %half %glsl Sqrt %tiny
+        %loaded = OpLoad %half %root Volatile|Aligned 2
+        OpSwitch %wide %root -1 %root
+        OpUnknown(9999, 2) 7"#,
+    )
+    .unwrap();
+    let named = |name| module.instructions().find(|inst| inst.name() == Some(name)).unwrap();
+    let id = |name| Operand::Id(named(name).result().unwrap());
+    let private = Operand::Enumerant { kind: "StorageClass", name: "Private", word: StorageClass::Private.word() };
+    for (name, operands) in [
+        ("glsl", vec![Operand::String("GLSL.std.450".into())]),
+        ("pointer", vec![private, id("half")]),
+        ("wide", vec![Operand::Int(-5_000_000_000)]),
+        ("top", vec![Operand::Int(255)]),
+        ("tiny", vec![Operand::Float(-1.0 / f64::from(1 << 24))]),
+        ("huge", vec![Operand::Float(f64::INFINITY)]),
+        ("sum", vec![Operand::Op(Op::IAdd), id("wide"), id("wide")]),
+        ("root", vec![id("glsl"), Operand::Extended("Sqrt"), id("tiny")]),
+        ("loaded", vec![id("root"), Operand::Mask { kind: "MemoryAccess", word: 3 }, Operand::Int(2)]),
+    ] {
+        assert_eq!(named(name).operands(), operands);
+    }
+    let last: Vec<_> = module.instructions().rev().take(2).map(|inst| inst.operands()).collect();
+    assert_eq!(last[0], [Operand::Word(2 << 16 | 9999), Operand::Word(7)]);
+    assert_eq!(last[1], [id("wide"), id("root"), Operand::Int(-1), id("root")]);
+    assert_eq!(
+        module.users(named("wide").result().unwrap()).map(|user| user.op()).collect::<Vec<_>>(),
+        [Op::SpecConstantOp, Op::Switch]
+    );
+}
+
+#[test]
+fn functions_and_blocks_end_where_they_should_even_in_a_fragment() {
+    let module = Module::from_text(
+        "%f = OpFunction %void None %fn  %x = OpFunctionParameter %bool
+         %head = OpLabel  OpSelectionMerge %end None  OpBranchConditional %x %open %end
+         %open = OpLabel  OpNop
+         %end = OpLabel  OpReturn
+         %g = OpFunction %void None %fn  %only = OpLabel  OpFunctionEnd  OpNop",
+    )
+    .unwrap();
+    let outline = module.functions().map(|function| {
+        let blocks = function.blocks().map(|block| {
+            let successors: Vec<_> = block.successors().filter_map(|next| next.label().name()).collect();
+            format!("{} {} {successors:?}", block.label().name().unwrap(), block.instructions().count())
+        });
+        format!("{}/{}: {}", function.name(), function.parameters().count(), blocks.collect::<Vec<_>>().join(", "))
+    });
+    assert_eq!(outline.collect::<Vec<_>>(), [r#"f/1: head 2 ["open", "end"], open 1 [], end 1 []"#, "g/0: only 0 []"]);
+}
+
+#[test]
+fn check_lines_take_prefixes_and_names_and_are_never_absent() {
+    let module = Module::from_text("%a = OpTypeFloat 32 ; a comment\n%b = OpConstant %a 0.1").unwrap();
+    let error = module.file_check("// CHECK: %b =\n// CHECK-NOT: 0.1").unwrap_err();
+    assert_eq!((error.kind(), place_of(&error)), (ErrorKind::FileCheck, "<checks>:2:4".into()));
+    assert!(module.file_check("CHECK: a comment").is_err() && module.file_check("CHEK: %b").is_err());
+
+    let mut options = FileCheckOptions::default();
+    (options.prefixes, options.names) = (vec!["DIS".into()], Naming::SpirvDis);
+    module.file_check_with("DIS: ; Bound: 3\nCHECK: nothing\nDIS: %float_0_100000001 =", &options).unwrap();
+    assert!(module.file_check_with("CHECK: OpConstant", &options).is_err());
 }

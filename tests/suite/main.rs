@@ -18,4 +18,5 @@ mod link;
 mod optimize;
 mod passes;
 mod properties;
+mod reduce;
 mod symlinks;

@@ -91,3 +91,30 @@ pub fn sample_modules() -> Vec<PathBuf> {
     let corpus = std::env::var_os("SPVASM_CORPUS").map(PathBuf::from);
     [project_path("spvasm-examples")].into_iter().chain(corpus).flat_map(|folder| modules_in(&folder)).collect()
 }
+
+/// Waits for something that another process does.
+#[cfg(unix)]
+#[track_caller]
+pub fn wait_until(is_done: impl Fn() -> bool) {
+    let start = std::time::Instant::now();
+    while !is_done() {
+        assert!(start.elapsed().as_secs() < 60, "it did not happen within a minute");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}
+
+/// Runs `spvasm-opt`, and sends it Ctrl-C once the file `sign` exists. It must die of that, and leave no temporary file.
+#[cfg(unix)]
+pub fn interrupt(folder: &Folder, args: &[&str], sign: &str) {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Stdio;
+
+    let temporary = Folder::new();
+    let mut command = Command::new(BINARY);
+    command.args(args).current_dir(folder.path("")).env("TMPDIR", temporary.path(""));
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| folder.path(sign).exists());
+    folder.run_tool("sh", ["-c", &format!("kill -INT {}", child.id())]).success();
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+    assert_eq!(fs::read_dir(temporary.path("")).unwrap().count(), 0);
+}

@@ -3,10 +3,11 @@
 use std::io;
 use std::path::Path;
 
+use crate::base::Diagnostic;
 use crate::cli::failure::{Failure, color_of};
 use crate::cli::input::read_listing;
-use crate::cli::output;
 use crate::cli::status::Status;
+use crate::cli::{output, reduce};
 use crate::listing::Listing;
 use crate::pipeline::{self, Assurance, Optimized, Options, Trace, contain_panic};
 use crate::source::{Form, Source};
@@ -31,7 +32,7 @@ impl Job {
         let (mut messages, mut assurance) = (String::new(), None);
         let work = || {
             let (source, listing) = read_listing(input, options.target())?;
-            let optimized = optimize(&source, listing, options, &mut messages)?;
+            let optimized = optimize(input, &source, listing, options, &mut messages)?;
             assurance = optimized.assurance;
             let bytes = form(source.form()).write(&optimized.listing, options.settings.max_id_bound);
             let bytes = bytes.map_err(|error| Failure::in_source(&source, &[error]))?;
@@ -52,14 +53,24 @@ impl Job {
 }
 
 /// Optimizes what was read from `source`, and adds the reports and warnings to `messages`.
-fn optimize(source: &Source, listing: Listing, options: &Options, messages: &mut String) -> Result<Optimized, Failure> {
+fn optimize(
+    path: &Path,
+    source: &Source,
+    listing: Listing,
+    options: &Options,
+    messages: &mut String,
+) -> Result<Optimized, Failure> {
     let reread = || source.read(options.target()).expect("it has been read once");
     let mut trace = Trace::new(source.name(), options, || color_of(&io::stderr()));
     let outcome = pipeline::optimize_traced(listing, &reread, options, trace.as_mut());
     messages.extend(trace.map(Trace::finish));
-    let optimized = outcome.map_err(|errors| Failure::in_source(source, &errors))?;
+    let render = |diagnostics: &[Diagnostic]| {
+        let advice = reduce::advice(path, reread, options, diagnostics);
+        Failure::in_source(source, diagnostics).0 + &advice.unwrap_or_default()
+    };
+    let optimized = outcome.map_err(|errors| Failure(render(&errors)))?;
     if !optimized.warnings.is_empty() {
-        *messages += &Failure::in_source(source, &optimized.warnings).0;
+        *messages += &render(&optimized.warnings);
     }
     Ok(optimized)
 }

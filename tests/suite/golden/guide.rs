@@ -8,7 +8,7 @@ use crate::support::{BINARY, Folder, Outcome, project_path};
 
 /// Follows one section of a page. A code block with a path after its language is that file; in a `console` block, what
 /// follows a `$` line is that command's output.
-fn follow(page: &str, heading: &str) -> Folder {
+pub fn follow(page: &str, heading: &str) -> Folder {
     let page = std::fs::read_to_string(project_path(page)).unwrap();
     let section = page.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
     let folder = Folder::new();
@@ -26,7 +26,7 @@ fn follow(page: &str, heading: &str) -> Folder {
     folder
 }
 
-fn shell(folder: &Folder, command: &str) -> Outcome {
+pub fn shell(folder: &Folder, command: &str) -> Outcome {
     let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     Outcome::of(Command::new("sh").args(["-c", command]).env("PATH", path).current_dir(folder.path("")))
 }
@@ -35,6 +35,19 @@ fn shell(folder: &Folder, command: &str) -> Outcome {
 #[ignore = "needs glslang"]
 fn testing_a_compiler() {
     assert!(follow("docs/golden-tests.md", "Testing a compiler").path("report.xml").exists());
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn variants_and_errors() {
+    assert!(follow("docs/golden-tests.md", "Variants, errors").path("tests/blend.frag").exists());
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn moving_a_suite_from_lit() {
+    let moved = follow("docs/golden-tests.md", "Moving a suite").read("suite/bad.hlsl");
+    assert!(moved.ends_with(b"// ERROR: error\n"));
 }
 
 #[test]

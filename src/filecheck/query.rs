@@ -8,10 +8,10 @@ use std::rc::Rc;
 
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Input, meta};
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::Hir;
 use rustc_hash::FxHashSet;
 
-use super::regex::{Automaton, Regex, bad_regex, is_lazy, may_span_lines};
+use super::regex::{Automaton, Regex, bad_regex, is_lazy};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Term {
@@ -37,7 +37,7 @@ impl Match {
 pub struct Query {
     pub terms: Vec<Term>,
     /// Matches all that the terms do, and more if there is a back reference.
-    hir: Hir,
+    pub hir: Hir,
     finder: meta::Regex,
     /// Tells the longest match. There is none if the first match that is found will do.
     automaton: Option<Automaton>,
@@ -64,22 +64,13 @@ impl Query {
         Ok(Self { terms, hir, finder, automaton })
     }
 
-    pub fn may_span_lines(&self) -> bool {
-        may_span_lines(&self.hir)
-    }
-
-    /// Texts that every match contains.
-    pub fn literals(&self) -> impl Iterator<Item = &[u8]> {
-        let parts = if let HirKind::Concat(parts) = self.hir.kind() { parts } else { std::slice::from_ref(&self.hir) };
-        parts.iter().filter_map(|part| if let HirKind::Literal(text) = part.kind() { Some(&*text.0) } else { None })
-    }
-
-    /// The first match in `text[within]`. As in FileCheck, `^` and `$` also match at the ends of that range.
-    pub fn find(&self, text: &[u8], within: Range<usize>) -> Option<Match> {
+    /// The first match that lies in `part` of `text[within]`, though a longer one from there counts. As in FileCheck,
+    /// `^` and `$` also match at the ends of `within`.
+    pub fn find(&self, text: &[u8], within: Range<usize>, part: Range<usize>) -> Option<Match> {
         let (offset, text) = (within.start, &text[within]);
-        let mut from = 0;
-        while from <= text.len() {
-            let start = self.finder.find(Input::new(text).range(from..))?.start();
+        let (mut from, end) = (part.start - offset, part.end - offset);
+        while from <= end {
+            let start = self.finder.find(Input::new(text).range(from..end))?.start();
             if let Some(bounds) = self.bounds_from(text, start) {
                 return Some(Match(bounds.into_iter().map(|bound| offset + bound).collect()));
             }

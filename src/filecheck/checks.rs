@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::lines::CheckLine;
 use super::pattern::{Pattern, Symbols};
+use crate::base::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CheckKind {
@@ -17,7 +19,7 @@ pub enum CheckKind {
 }
 
 impl CheckKind {
-    /// `suffix` is what follows the prefix `CHECK`.
+    /// `suffix` is what follows the prefix.
     fn parse(suffix: &str) -> Option<Self> {
         Some(match suffix {
             "" => Self::Count(1),
@@ -37,16 +39,6 @@ impl CheckKind {
     }
 }
 
-/// A check line as it is written.
-pub struct CheckLine<'a> {
-    /// All between the prefix and the colon, such as `-NEXT{LITERAL}`.
-    pub suffix: &'a str,
-    pub pattern: &'a str,
-    /// The line's number in its file, from 1.
-    pub number: usize,
-    pub span: Range<usize>,
-}
-
 pub struct Check {
     pub kind: CheckKind,
     pub pattern: Pattern,
@@ -61,11 +53,19 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub fn push(&mut self, line: CheckLine) -> Result<(), String> {
+    pub fn parse<'a>(lines: impl IntoIterator<Item = &'a CheckLine>) -> Result<Self, Diagnostic> {
+        let mut checks = Self::default();
+        for line in lines {
+            checks.push(line).map_err(|message| Diagnostic::error(message).spanning(line.span.clone()))?;
+        }
+        Ok(checks)
+    }
+
+    fn push(&mut self, line: &CheckLine) -> Result<(), String> {
         let without_modifier = line.suffix.strip_suffix("{LITERAL}");
-        let kind = CheckKind::parse(without_modifier.unwrap_or(line.suffix)).ok_or_else(|| {
+        let kind = CheckKind::parse(without_modifier.unwrap_or(&line.suffix)).ok_or_else(|| {
             let known = "-NEXT, -SAME, -EMPTY, -NOT, -DAG, -LABEL or -COUNT-n with n above 0, and then {LITERAL}";
-            format!("unknown directive `CHECK{}:`; CHECK may be followed by {known}", line.suffix)
+            format!("unknown directive `{0}{1}:`; {0} may be followed by {known}", line.prefix, line.suffix)
         })?;
         let pattern = match (kind, line.pattern.trim()) {
             (CheckKind::Empty, "") => Pattern::empty_line(&mut self.symbols)?,
@@ -81,7 +81,7 @@ impl Checks {
         if needs_previous && !self.list.iter().rev().any(|check| check.kind.is_ordered()) {
             return Err("there is no earlier `CHECK:` for this line to follow".into());
         }
-        self.list.push(Check { kind, pattern, span: line.span });
+        self.list.push(Check { kind, pattern, span: line.span.clone() });
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use regex_automata::hybrid::dfa::{Cache, DFA, OverlappingState};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::{Anchored, Input, MatchKind};
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Hir, HirKind};
 
 const MOST_BYTES: usize = 10 << 20;
 
@@ -113,17 +113,6 @@ fn class_from_posix<'a>(text: &'a str, adapted: &mut String) -> &'a str {
 /// Whether it has a `*?` or the like, which POSIX lacks, and which asks for less than the longest match.
 pub fn is_lazy(hir: &Hir) -> bool {
     matches!(hir.kind(), HirKind::Repetition(repetition) if !repetition.greedy) || hir.kind().subs().iter().any(is_lazy)
-}
-
-pub fn may_span_lines(hir: &Hir) -> bool {
-    match hir.kind() {
-        HirKind::Literal(literal) => literal.0.contains(&b'\n'),
-        HirKind::Class(Class::Bytes(class)) => class.iter().any(|range| (range.start()..=range.end()).contains(&b'\n')),
-        HirKind::Class(Class::Unicode(class)) => {
-            class.iter().any(|range| (range.start()..=range.end()).contains(&'\n'))
-        }
-        other => other.subs().iter().any(may_span_lines),
-    }
 }
 
 /// Finds every match that starts at one place, where an ordinary search gives the one that Perl would prefer.

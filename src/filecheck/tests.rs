@@ -1,5 +1,7 @@
+use proptest::prelude::*;
+
 use super::matcher::MANY_SEARCHES;
-use super::{CheckLine, Checks, run};
+use super::{Checks, Line, run};
 
 const TEXT: &str = "  %f = OpFunction %void
   %a = OpIAdd %uint %x %y
@@ -13,12 +15,11 @@ const TEXT: &str = "  %f = OpFunction %void
 /// The index of the line that fails on `text`, which must not depend on whether the text is indexed.
 fn failing_on(text: &str, lines: &[&str]) -> Option<usize> {
     let [plain, indexed] = [0, MANY_SEARCHES].map(|padding| {
-        let mut checks = Checks::default();
         let padded = std::iter::repeat_n("CHECK-NOT: absent", padding).map(|line| (0, line));
-        for (index, line) in padded.chain(lines.iter().copied().enumerate()) {
-            let (suffix, pattern) = line.strip_prefix("CHECK").unwrap().split_once(':').unwrap();
-            checks.push(CheckLine { suffix, pattern, number: index + 1, span: index..index }).unwrap();
-        }
+        let parsed = padded.chain(lines.iter().copied().enumerate()).map(|(index, text)| {
+            Line { text: text.as_bytes(), offset: index, number: index + 1 }.check(&["CHECK"]).unwrap().unwrap()
+        });
+        let checks = Checks::parse(&parsed.collect::<Vec<_>>()).unwrap();
         Some(run(&checks, text.as_bytes()).err()?.place.unwrap().offset())
     });
     assert_eq!(plain, indexed);
@@ -180,4 +181,28 @@ fn many_dags_each_find_a_line_of_their_own() {
     assert_eq!(failing(&lines), None);
     lines.push("CHECK-DAG: OpLoad".into());
     assert_eq!(failing(&lines), Some(500));
+}
+
+#[test]
+fn the_index_narrows_the_search_for_short_and_spanning_patterns() {
+    let text: String = (0..1000).map(|number| format!("%v = OpConstant\n\n %uint {number}\n")).collect();
+    let index = super::index::Index::new(text.as_bytes());
+    for pattern in [r"[a-z] 77\n", r"OpConstant\s+%uint\s+777", r"(t 777|t 888)", r"%v.*(\n.*){2}(777)+"] {
+        let regex = super::regex::Regex::parse(pattern).unwrap();
+        let read: usize = index.windows(&regex.hir).unwrap().inside(0..text.len()).map(|window| window.len()).sum();
+        assert!((1..text.len() / 20).contains(&read), "{pattern}: {read}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(200) })]
+
+    /// `failing_on` compares the two.
+    #[test]
+    fn the_index_changes_no_answer(
+        text in "[ab \n]{0,40}",
+        lines in prop::collection::vec(r"CHECK(-DAG|-DAG|-NOT|): (a|b|ab| a|\{\{(\\s\+|\\n|\\s\*b|a\|bb|\.\*|\^|\$|\(a\\s\)\+)\}\}){0,3}[ab]", 1..5),
+    ) {
+        failing_on(&text, &lines.iter().map(String::as_str).collect::<Vec<_>>());
+    }
 }

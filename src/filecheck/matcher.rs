@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::checks::{Check, CheckKind, Checks};
-use super::haystack::Haystack;
+use super::haystack::{Haystack, canonical_spacing};
 use super::pattern::Variables;
 use super::query::{Match, Query, Term};
 use crate::base::Diagnostic;
@@ -17,16 +17,15 @@ pub const MANY_SEARCHES: usize = 100;
 
 /// Fails at the first check that `text` does not meet.
 pub fn run(checks: &Checks, text: &[u8]) -> Result<(), Diagnostic> {
-    let mut haystack = Haystack::new(text);
-    if checks.as_slice().iter().filter(|check| !check.kind.is_ordered()).count() >= MANY_SEARCHES {
-        haystack.build_index();
-    }
+    let searches = checks.as_slice().iter().filter(|check| !check.kind.is_ordered()).count();
+    let text = canonical_spacing(text);
+    let haystack = Haystack::new(&text, searches >= MANY_SEARCHES);
     let mut matcher = Matcher { haystack: &haystack, variables: Variables::default(), latest: None, rest: 0..0 };
     checks.as_slice().split_inclusive(|check| check.kind == CheckKind::Label).try_for_each(|part| matcher.section(part))
 }
 
-struct Matcher<'a> {
-    haystack: &'a Haystack,
+struct Matcher<'a, 't> {
+    haystack: &'a Haystack<'t>,
     variables: Variables,
     /// Kept because compiling it costs more than a search does, and the next is often the same.
     latest: Option<Rc<Query>>,
@@ -34,7 +33,7 @@ struct Matcher<'a> {
     rest: Range<usize>,
 }
 
-impl Matcher<'_> {
+impl Matcher<'_, '_> {
     /// Matches the checks up to a label, which is found first and confines them, or else up to the end.
     fn section(&mut self, checks: &[Check]) -> Result<(), Diagnostic> {
         self.rest = self.rest.end..self.haystack.text().len();

@@ -1,0 +1,247 @@
+//! `spvasm-opt reduce`.
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::failure::{Failure, conclude};
+use super::input::{self, Target};
+use super::jobs::Jobs;
+use super::output::{self, Output};
+use super::rule_flags::RuleFlags;
+use super::status::Status;
+use super::supervisor::{Outcome, Supervisor, substitute};
+use super::usage::PROGRAM;
+use crate::base::{Diagnostic, limits};
+use crate::check;
+use crate::listing::Listing;
+use crate::pipeline::Options;
+use crate::reduce::{self, Judge, Rules};
+use crate::source::{Form, Source};
+
+/// Shrink a module while a command still holds on it
+#[derive(clap::Args)]
+#[command(mut_arg("path", |arg| arg.required(true).help("Keep the smallest module so far here, as .spv or .spvasm")))]
+#[command(after_help = "Examples:
+  spvasm-opt reduce big.spv -o small.spv -- ./still-crashes.sh {}
+  spvasm-opt reduce big.spv -o small.spv --fails-with 'Assertion' -- mycompiler {}")]
+pub struct Args {
+    /// A module, or - for standard input
+    input: PathBuf,
+
+    #[command(flatten)]
+    output: Output,
+
+    /// Keep a candidate if the command fails and prints TEXT, rather than if it exits with 0
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    fails_with: Option<String>,
+
+    /// Drop a candidate when the command takes longer
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+
+    /// Accept an invalid input; candidates may then break the rules that it breaks
+    #[arg(long)]
+    skip_validation: bool,
+
+    /// The test, with {} for the file of a candidate, which has the input's form
+    #[arg(last = true, required = true)]
+    command: Vec<String>,
+
+    #[command(flatten)]
+    jobs: Jobs,
+
+    #[command(flatten)]
+    target: Target,
+
+    #[command(flatten)]
+    rules: RuleFlags,
+}
+
+pub fn run(args: Args) -> Status {
+    if !args.command.iter().any(|word| word.contains("{}")) {
+        return Failure::new("the command lacks {}, which stands for the file of a candidate").report(Status::Trouble);
+    }
+    conclude(shrink(&args))
+}
+
+fn shrink(args: &Args) -> Result<(), Failure> {
+    let original = input::read_bytes(&args.input)?;
+    let source = Source::new(input::name_of(&args.input), original.clone());
+    let input = source.read(args.target).map_err(|errors| Failure::in_source(&source, &errors))?;
+    let rules = args.rules_for(&source, &input)?;
+    let test = Test { args, source: &source, supervisor: Supervisor::new(args.timeout)? };
+    let outcome = test.run(&original)?;
+    if !test.holds(&outcome) {
+        let wanted = args.fails_with.as_ref().map_or("exit with 0".into(), |text| format!("fail and print `{text}`"));
+        let Failure(error) = Failure::new(format_args!("the command does not hold on the input: it must {wanted}"));
+        return Err(Failure(error + &outcome.describe()));
+    }
+    test.save(&input)?;
+    let mut judge = CommandJudge { test: &test, progress: Progress::new(&input) };
+    let smallest = reduce::reduce(input, &rules, &mut judge);
+    judge.progress.finish();
+    if args.writes_to_a_file() { smallest.map(drop) } else { test.write(&smallest?) }
+}
+
+impl Args {
+    fn rules_for(&self, source: &Source, input: &Listing) -> Result<Rules, Failure> {
+        let options = self.rules.options(self.target.env);
+        if self.skip_validation {
+            return Rules::of_any(input, options).map_err(|errors| Failure::in_source(source, &errors));
+        }
+        Rules::of_valid(input, options).map_err(|errors| {
+            let advice = "the input is not valid; give the options of `check` that it needs, or --skip-validation";
+            Failure(Failure::in_source(source, &errors).0 + &Failure::new(advice).0)
+        })
+    }
+
+    /// A stream cannot take back what it was given, so it gets only the last module.
+    fn writes_to_a_file(&self) -> bool {
+        let is_stream = |path: &Path| {
+            input::is_standard_stream(path)
+                || output::is_link_to_stream(path)
+                || fs::metadata(path).is_ok_and(|old| !old.is_file())
+        };
+        !self.output.path.as_deref().is_none_or(is_stream)
+    }
+}
+
+/// The user's command, and the files that it and the user get.
+struct Test<'a> {
+    args: &'a Args,
+    source: &'a Source,
+    supervisor: Supervisor,
+}
+
+impl Test<'_> {
+    fn run(&self, module: &[u8]) -> Result<Outcome, Failure> {
+        let folder = self.supervisor.folder()?;
+        let path =
+            folder.path().join(if self.source.form() == Form::Text { "candidate.spvasm" } else { "candidate.spv" });
+        let written = self.supervisor.uninterrupted(|| fs::write(&path, module));
+        written.map_err(|error| Failure::io("write", &path, error))?;
+        let words: Vec<_> =
+            self.args.command.iter().map(|word| substitute(word, &[("{}", path.as_os_str())])).collect();
+        self.supervisor.run(&words)
+    }
+
+    fn holds(&self, outcome: &Outcome) -> bool {
+        match &self.args.fails_with {
+            None => outcome.is_success(),
+            Some(text) => {
+                outcome.status.is_some_and(|status| !status.success())
+                    && String::from_utf8_lossy(&outcome.printed()).contains(text)
+            }
+        }
+    }
+
+    fn bytes(&self, listing: &Listing, form: Form) -> Result<Vec<u8>, Failure> {
+        match form {
+            Form::Text => Ok(self.source.reprint(listing)),
+            Form::Binary => form
+                .write(listing, self.args.target.max_id_bound)
+                .map_err(|error| Failure::in_source(self.source, &[error])),
+        }
+    }
+
+    fn save(&self, best: &Listing) -> Result<(), Failure> {
+        if self.args.writes_to_a_file() { self.supervisor.uninterrupted(|| self.write(best)) } else { Ok(()) }
+    }
+
+    fn write(&self, listing: &Listing) -> Result<(), Failure> {
+        output::write(
+            self.args.output.path.as_deref(),
+            &self.bytes(listing, self.args.output.form(self.source.form()))?,
+        )
+    }
+}
+
+struct CommandJudge<'a> {
+    test: &'a Test<'a>,
+    progress: Progress,
+}
+
+impl Judge for CommandJudge<'_> {
+    type Error = Failure;
+
+    fn width(&self) -> usize {
+        self.test.args.jobs.count()
+    }
+
+    fn first_interesting(&mut self, activity: &str, candidates: &[Listing]) -> Result<Option<usize>, Failure> {
+        let test = self.test;
+        let mut outcomes = Vec::new();
+        let try_one = |candidate: &Listing| test.run(&test.bytes(candidate, test.source.form())?);
+        test.args.jobs.run(candidates, try_one, |outcome| outcomes.push(outcome));
+        let outcomes = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let found = outcomes.iter().position(|outcome| test.holds(outcome));
+        let best = found.map(|index| &candidates[index]);
+        best.into_iter().try_for_each(|best| test.save(best))?;
+        self.progress.note(activity, &outcomes, best);
+        Ok(found)
+    }
+}
+
+/// A terminal gets one line that changes, and a log one line for each step forward.
+struct Progress {
+    line: Option<ProgressBar>,
+    /// In instructions.
+    input: usize,
+    best: usize,
+    tries: usize,
+    timeouts: usize,
+}
+
+impl Progress {
+    fn new(input: &Listing) -> Self {
+        let style = ProgressStyle::with_template("[{elapsed}] {wide_msg}").expect("the template is well formed");
+        let line = io::stderr().is_terminal().then(|| ProgressBar::no_length().with_style(style));
+        Self { line, input: input.insts.len(), best: input.insts.len(), tries: 1, timeouts: 0 }
+    }
+
+    fn note(&mut self, activity: &str, outcomes: &[Outcome], best: Option<&Listing>) {
+        self.tries += outcomes.len();
+        self.timeouts += outcomes.iter().filter(|outcome| outcome.status.is_none()).count();
+        self.best = best.map_or(self.best, |best| best.insts.len());
+        let state = format!("{} instructions after {} tries, {activity}", self.best, self.tries);
+        match &self.line {
+            Some(line) => line.set_message(state),
+            None if best.is_some() => tell(&state),
+            None => {}
+        }
+    }
+
+    fn finish(self) {
+        let Self { line, input, best, tries, timeouts } = self;
+        line.inspect(ProgressBar::finish_and_clear);
+        let late = if timeouts > 0 { format!(", of which {timeouts} timed out") } else { String::new() };
+        tell(&format!("reduced {input} instructions to {best} in {tries} tries{late}"));
+    }
+}
+
+fn tell(line: &str) {
+    Failure(format!("{line}\n")).report(Status::Success);
+}
+
+/// The command that shrinks the module at `path` to what still shows the optimizer's fault among `diagnostics`.
+pub fn advice(
+    path: &Path,
+    read: impl FnOnce() -> Listing,
+    options: &Options,
+    diagnostics: &[Diagnostic],
+) -> Option<String> {
+    let symptom = diagnostics.iter().find_map(|diagnostic| diagnostic.fault.as_deref())?;
+    let path = path.to_string_lossy();
+    let mut words = vec![PROGRAM, "reduce", &path, "-o", "reduced.spvasm", "--fails-with", symptom];
+    let (env, bound) = (options.target_env.map(|env| format!("--target-env={env}")), options.settings.max_id_bound);
+    let bound = (bound != limits::ID_BOUND).then(|| format!("--max-id-bound={bound}"));
+    words.extend(env.as_deref().into_iter().chain(bound.as_deref()));
+    let rules = check::CheckOptions { target_env: options.target_env, ..check::CheckOptions::default() };
+    words.extend(check::check(read(), &rules).is_err().then_some("--skip-validation"));
+    words.extend(["--", PROGRAM]);
+    words.extend(options.flags().filter(|&flag| flag != "--fallback"));
+    Some(format!("to shrink the input to what shows this, run:\n  {} {{}}\n", shlex::try_join(words).ok()?))
+}
