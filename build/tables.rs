@@ -8,7 +8,7 @@ use crate::json::{list, number, text};
 
 pub fn generate(grammars: &Grammars) -> String {
     let mut pools = Pools::default();
-    let mut out = op_classes(&grammars.core);
+    let mut out = op_traits(&grammars.core);
     out += &format!("pub static CORE: InstructionSet = {};\n", pools.instruction_set(&grammars.core));
     let mut kinds = Vec::new();
     for grammar in [&grammars.core].into_iter().chain(&grammars.sets) {
@@ -36,18 +36,51 @@ fn indexed_table(name: &str, doc: &str, row: &str, rows: &[(String, String)]) ->
     )
 }
 
-fn op_classes(core: &Grammar) -> String {
-    let of_each: Vec<_> = core.instructions().iter().map(|inst| text(&inst["class"]).to_upper_camel_case()).collect();
-    let mut classes = of_each.clone();
+fn op_traits(core: &Grammar) -> String {
+    let class = |inst: &Value| text(&inst["class"]).to_upper_camel_case();
+    let mut classes: Vec<_> = core.instructions().into_iter().map(class).collect();
     classes.sort();
     classes.dedup();
+    let row = |inst: &Value| {
+        let (class, name) = (class(inst), text(&inst["opname"]));
+        let takes = |kind: &str| list(inst, "operands").iter().any(|operand| operand["kind"] == kind);
+        let (has_type, has_result) = (takes("IdResultType"), takes("IdResult"));
+        let is_type = match class.as_str() {
+            "TypeDeclaration" => has_result,
+            "Exclude" | "Reserved" => name.starts_with("OpType"),
+            _ => false,
+        };
+        let is_constant = class == "ConstantCreation" && has_result;
+        format!(
+            "Traits {{ class: OpClass::{class}, has_type: {has_type}, has_result: {has_result}, is_type: {is_type},
+                is_constant: {is_constant}, is_spec_constant: {}, takes_image_operands: {}, only_ids: {:?} }}",
+            is_constant && name.starts_with("OpSpec"),
+            takes("ImageOperands"),
+            only_ids(list(inst, "operands")),
+        )
+    };
     format!(
         "/// The chapter of the specification that describes an opcode.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum OpClass {{ {} }}
-        static OP_CLASSES: &[OpClass] = &[{}];\n",
+        impl Op {{
+            /// How many opcodes there are, with `OpUnknown`.
+            pub(crate) const COUNT: usize = {};
+        }}
+        static OP_TRAITS: [Traits; Op::COUNT] = [{}, Traits::UNKNOWN];\n",
         join(classes.into_iter()),
-        join(of_each.iter().map(|class| format!("OpClass::{class}"))),
+        core.instructions().len() + 1,
+        join(core.instructions().into_iter().map(row)),
     )
+}
+
+/// The range is empty if a literal is required.
+fn only_ids(operands: &[Value]) -> [u8; 2] {
+    let own = || operands.iter().filter(|operand| !text(&operand["kind"]).starts_with("IdResult"));
+    let required = own().filter(|operand| operand["quantifier"].is_null()).count();
+    let ids =
+        own().take_while(|operand| text(&operand["kind"]).starts_with("Id") || operand["kind"] == "PairIdRefIdRef");
+    let most = ids.map(|operand| if operand["quantifier"] == "*" { u8::MAX } else { 1 }).fold(0, u8::saturating_add);
+    [required as u8, most]
 }
 
 /// What the rows refer to by span.

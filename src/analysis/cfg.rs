@@ -2,69 +2,70 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::Adjacency;
-use crate::base::{Id, Table};
+use super::outline::Outline;
+use crate::base::{Handle, Id, Table};
 use crate::ir::{BlockRef, Function, Module};
-
-type Positions = Rc<FxHashMap<Id, BlockRef>>;
-
-fn positions(function: &Function) -> Positions {
-    Rc::new(function.blocks.iter().map(|(at, block)| (block.label, at)).collect())
-}
 
 /// An edge is listed once, however often a terminator mentions its target.
 #[derive(Clone, Debug)]
 pub struct Cfg {
-    by_label: Positions,
+    pub(super) outline: Rc<Outline>,
     pub successors: Adjacency<BlockRef>,
     pub predecessors: Adjacency<BlockRef>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Edges {
+    Branches,
+    /// A header also has an edge to its merge block and to its continue target.
+    Structural,
+}
+
 impl Cfg {
     pub fn new(module: &Module, function: &Function) -> Self {
-        Self::with_edges(module, function, positions(function), false)
+        Self::of(Rc::new(Outline::new(module, function)), Edges::Branches)
     }
 
     /// The graph in which a header also has an edge to its merge block and to its continue target.
     pub fn structural(module: &Module, function: &Function) -> Self {
-        Self::with_edges(module, function, positions(function), true)
+        Self::of(Rc::new(Outline::new(module, function)), Edges::Structural)
     }
 
-    /// The structural graph of the same function.
-    pub fn to_structural(&self, module: &Module, function: &Function) -> Self {
-        Self::with_edges(module, function, Rc::clone(&self.by_label), true)
-    }
-
-    fn with_edges(module: &Module, function: &Function, by_label: Positions, structural: bool) -> Self {
-        let len = function.blocks.len();
-
+    pub(super) fn of(outline: Rc<Outline>, edges: Edges) -> Self {
+        let len = outline.blocks.len();
+        let mut successors = Adjacency::with_capacity(len, 2 * len);
         let mut last_source = Table::filled(len, None);
-        let mut edges = Vec::with_capacity(2 * len);
-        for (from, block) in function.blocks.iter() {
+        for (from, (block, targets)) in outline.iter().enumerate() {
+            let from = Some(BlockRef::new(from));
             let mut add = |label| {
-                let to: BlockRef = by_label[&label];
-                if last_source[to].replace(from) != Some(from) {
-                    edges.push((from, to));
+                let to = outline.block(label);
+                if std::mem::replace(&mut last_source[to], from) != from {
+                    successors.push(to);
                 }
             };
-            // The merge block comes last, and the continue target before it, so that they are ordered last too.
-            let merge = block.merge_targets(module);
-            let exits = merge.map_or([None; 2], |merge| [merge.continue_target, Some(merge.block)]);
-            block.targets(module).filter(|&label| !exits.contains(&Some(label))).for_each(&mut add);
-            let is_edge = |&exit: &Id| structural || block.targets(module).any(|label| label == exit);
-            exits.into_iter().flatten().filter(is_edge).for_each(add);
+            match block.merge {
+                None => targets.iter().copied().for_each(add),
+                // The merge block comes last, and the continue target before it, so that they are ordered last too.
+                Some(merge) => {
+                    let is_inside = |&label: &Id| label != merge.block && Some(label) != merge.continue_target;
+                    targets.iter().copied().filter(is_inside).for_each(&mut add);
+                    let is_edge = |exit: &Id| edges == Edges::Structural || targets.contains(exit);
+                    merge.continue_target.into_iter().filter(is_edge).for_each(&mut add);
+                    if is_edge(&merge.block) {
+                        add(merge.block);
+                    }
+                }
+            }
+            successors.close_list();
         }
-        let successors = Adjacency::new(len, edges.iter().copied());
-        let predecessors = Adjacency::new(len, edges.iter().map(|&(from, to)| (to, from)));
-        Self { by_label, successors, predecessors }
+        Self { outline, predecessors: successors.reversed(), successors }
     }
 
     /// The block that `label` starts, which must be of this function.
     #[inline]
     pub fn block(&self, label: Id) -> BlockRef {
-        self.by_label[&label]
+        self.outline.block(label)
     }
 
     pub fn len(&self) -> usize {

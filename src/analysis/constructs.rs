@@ -1,9 +1,11 @@
 //! How the constructs of structured control flow nest.
 
+use std::rc::Rc;
+
+use super::cfg::Edges;
 use super::{Cfg, Dominators};
 use crate::base::Table;
 use crate::ir::{BlockRef, Function, Module};
-use crate::spec::Op;
 
 /// The constructs around a block. A header and its merge block are both outside the construct that they delimit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,20 +32,20 @@ pub struct Constructs {
     /// Structural dominance. Its preorder has each construct in one run, the continue construct last.
     pub dominators: Dominators,
     nests: Table<BlockRef, Nest>,
-    loops: Vec<BlockRef>,
 }
 
 impl Constructs {
     pub fn new(module: &Module, function: &Function) -> Self {
-        Self::on(module, function, Cfg::structural(module, function))
+        Self::on(Cfg::structural(module, function))
     }
 
     /// Saves some work where the `plain` graph is at hand.
-    pub fn beside(module: &Module, function: &Function, plain: &Cfg) -> Self {
-        Self::on(module, function, plain.to_structural(module, function))
+    pub fn beside(plain: &Cfg) -> Self {
+        Self::on(Cfg::of(Rc::clone(&plain.outline), Edges::Structural))
     }
 
-    fn on(module: &Module, function: &Function, cfg: Cfg) -> Self {
+    fn on(cfg: Cfg) -> Self {
+        let blocks = &cfg.outline.blocks;
         let dominators = Dominators::new(&cfg);
         let mut nests = Table::filled(cfg.len(), Nest::default());
         for &at in dominators.preorder() {
@@ -51,8 +53,8 @@ impl Constructs {
             // A header's edges to its merge block and continue target make it their immediate dominator.
             if let Some(parent) = dominators.parent(at) {
                 nest = Nest { merge_of: None, continue_of: None, ..nests[parent] };
-                let (header, label) = (&function.blocks[parent], function.blocks[at].label);
-                match header.merge_targets(module) {
+                let (header, label) = (&blocks[parent], blocks[at].label);
+                match header.merge {
                     Some(merge) if merge.block == label => nest.merge_of = Some(parent),
                     Some(merge) => {
                         (nest.header, nest.depth) = (Some(parent), nest.depth + 1);
@@ -60,7 +62,7 @@ impl Constructs {
                             (nest.in_loop, nest.breakable) = (Some(parent), Some(parent));
                             nest.continue_of = (target == label).then_some(parent);
                             nest.in_continue |= target == label || target == header.label;
-                        } else if module.op(header.terminator) == Op::Switch {
+                        } else if header.is_switch {
                             nest.breakable = Some(parent);
                         }
                     }
@@ -69,8 +71,7 @@ impl Constructs {
             }
             nests[at] = nest;
         }
-        let loops = function.blocks.keys().filter(|&at| function.blocks[at].is_loop_header(module)).collect();
-        Self { cfg, dominators, nests, loops }
+        Self { cfg, dominators, nests }
     }
 
     #[inline]
@@ -80,7 +81,7 @@ impl Constructs {
 
     /// Whether `header` headed a loop when the function was analysed.
     pub fn is_loop(&self, header: BlockRef) -> bool {
-        self.loops.binary_search(&header).is_ok()
+        self.cfg.outline.blocks.get(header).and_then(|block| block.merge?.continue_target).is_some()
     }
 
     /// How deep the deepest construct is.

@@ -1,8 +1,10 @@
 //! The dominator tree, by the Semi-NCA algorithm of Georgiadis. The simpler iterative algorithm is quadratic on
 //! many early returns.
 
+use smallvec::SmallVec;
+
 use super::{Adjacency, Cfg};
-use crate::base::{Handle, Table};
+use crate::base::Table;
 use crate::ir::BlockRef;
 
 /// Dominance among the blocks that the root reaches. No other block dominates or is dominated.
@@ -28,35 +30,35 @@ impl Dominators {
 
     /// Swapping the two directions gives post-dominators.
     pub fn of_graph(root: BlockRef, successors: &Adjacency<BlockRef>, predecessors: &Adjacency<BlockRef>) -> Self {
-        let search = Search::new(root, successors);
-        let parents = search.immediate_dominators(predecessors);
+        let mut search = Search::new(root, successors);
+        search.find_dominators(predecessors);
+        let Search { mut vertices, postorder, .. } = search;
         let mut nodes = Table::filled(successors.len(), Node::default());
-        for (number, &block) in search.blocks.iter().enumerate().rev() {
-            nodes[block].size += 1;
-            if number > 0 {
-                let parent = search.blocks[parents[number] as usize];
-                nodes[block].parent = Some(parent);
-                nodes[parent].size += nodes[block].size;
-            }
+        for vertex in vertices[1..].iter().rev() {
+            let (parent, node) = (vertices[vertex.dominator as usize].block, &mut nodes[vertex.block]);
+            (node.parent, node.size) = (Some(parent), node.size + 1);
+            nodes[parent].size += nodes[vertex.block].size;
         }
+        nodes[root].size += 1;
         // In reverse postorder a block follows its dominator, and takes the next free stretch of that one's subtree.
-        let mut next_free = Table::filled(successors.len(), 1);
-        let mut preorder = vec![root; search.blocks.len()];
-        for &block in search.postorder.iter().rev() {
-            let Some(parent) = nodes[block].parent else { continue };
-            nodes[block].start = next_free[parent];
-            next_free[parent] += nodes[block].size;
-            next_free[block] = nodes[block].start + 1;
-            preorder[nodes[block].start as usize] = block;
+        let mut preorder = vec![root; vertices.len()];
+        for &number in postorder.iter().rev().skip(1) {
+            let Vertex { block, dominator, .. } = vertices[number as usize];
+            let next_free = &mut vertices[dominator as usize].next_free;
+            let start = std::mem::replace(next_free, *next_free + nodes[block].size);
+            (nodes[block].start, vertices[number as usize].next_free) = (start, start + 1);
+            preorder[start as usize] = block;
         }
         Self { nodes, preorder }
     }
 
+    #[inline]
     pub fn is_reachable(&self, block: BlockRef) -> bool {
         self.nodes[block].size > 0
     }
 
     /// The immediate dominator.
+    #[inline]
     pub fn parent(&self, block: BlockRef) -> Option<BlockRef> {
         self.nodes[block].parent
     }
@@ -82,72 +84,87 @@ impl Dominators {
 
 const UNSEEN: u32 = u32::MAX;
 
+/// A block that the search has found. It refers to others by their numbers.
+#[derive(Clone, Copy)]
+struct Vertex {
+    block: BlockRef,
+    /// At first the block that it was found from, and in the end its immediate dominator.
+    dominator: u32,
+    semidominator: u32,
+    /// In the forest of finished blocks: a link towards the root, and the least semidominator on the way there.
+    link: u32,
+    least: u32,
+    /// Where its next child goes in the preorder of the dominator tree.
+    next_free: u32,
+}
+
 /// A depth-first search, which numbers blocks as it finds them.
 struct Search {
-    numbers: Vec<u32>,
-    /// By number: the block, and the number of the block that it was found from.
-    blocks: Vec<BlockRef>,
-    parents: Vec<u32>,
-    postorder: Vec<BlockRef>,
+    numbers: Table<BlockRef, u32>,
+    vertices: Vec<Vertex>,
+    postorder: Vec<u32>,
 }
 
 impl Search {
     fn new(root: BlockRef, successors: &Adjacency<BlockRef>) -> Self {
         let len = successors.len();
-        let (blocks, parents, postorder) = (Vec::with_capacity(len), Vec::with_capacity(len), Vec::with_capacity(len));
-        let mut search = Self { numbers: vec![UNSEEN; len], blocks, parents, postorder };
-        let mut stack = vec![(search.number(root, 0), successors[root].iter())];
-        while let Some((number, rest)) = stack.last_mut() {
-            let number = *number;
+        let (vertices, postorder) = (Vec::with_capacity(len), Vec::with_capacity(len));
+        let mut search = Self { numbers: Table::filled(len, UNSEEN), vertices, postorder };
+        let mut stack = Vec::with_capacity(len);
+        let (mut number, mut rest) = (search.number(root, 0), successors[root].iter());
+        loop {
             // The last successor first, so that the reverse postorder has them in their own order.
-            match rest.rfind(|next| search.numbers[next.index()] == UNSEEN) {
-                Some(&next) => stack.push((search.number(next, number), successors[next].iter())),
-                None => {
-                    search.postorder.push(search.blocks[number as usize]);
-                    stack.pop();
-                }
+            if let Some(&next) = rest.rfind(|&&next| search.numbers[next] == UNSEEN) {
+                stack.push((number, rest));
+                (number, rest) = (search.number(next, number), successors[next].iter());
+            } else {
+                search.postorder.push(number);
+                let Some(outer) = stack.pop() else { return search };
+                (number, rest) = outer;
             }
         }
-        search
     }
 
+    #[inline]
     fn number(&mut self, block: BlockRef, parent: u32) -> u32 {
-        self.numbers[block.index()] = self.blocks.len() as u32;
-        self.blocks.push(block);
-        self.parents.push(parent);
-        self.numbers[block.index()]
+        let number = self.vertices.len() as u32;
+        self.numbers[block] = number;
+        let vertex =
+            Vertex { block, dominator: parent, semidominator: number, link: parent, least: number, next_free: 1 };
+        self.vertices.push(vertex);
+        number
     }
 
-    /// By number, the number of the immediate dominator.
-    fn immediate_dominators(&self, predecessors: &Adjacency<BlockRef>) -> Vec<u32> {
-        let len = self.blocks.len();
-        let mut semi: Vec<u32> = (0..len as u32).collect();
-        // The forest of finished blocks: a link towards the root, and the least semidominator on the way there.
-        let (mut link, mut least) = (self.parents.clone(), semi.clone());
-        let mut path = Vec::new();
-        for number in (1..len).rev() {
-            let reached = predecessors[self.blocks[number]].iter().map(|from| self.numbers[from.index()]);
-            for from in reached.filter(|&from| from != UNSEEN).map(|from| from as usize) {
-                let mut top = from;
-                while top > number && link[top] as usize > number {
+    fn find_dominators(&mut self, predecessors: &Adjacency<BlockRef>) {
+        let vertices = &mut self.vertices[..];
+        let mut path = SmallVec::<[usize; 32]>::new();
+        for number in (1..vertices.len()).rev() {
+            let mut semidominator = vertices[number].dominator;
+            let sources = &predecessors[vertices[number].block];
+            // An only predecessor is the parent.
+            let others = if sources.len() > 1 { sources } else { &[] };
+            for from in others.iter().map(|&from| self.numbers[from]).filter(|&from| from != UNSEEN) {
+                let mut top = from as usize;
+                while top > number && vertices[top].link as usize > number {
                     path.push(top);
-                    top = link[top] as usize;
+                    top = vertices[top].link as usize;
                 }
                 while let Some(below) = path.pop() {
-                    (least[below], link[below]) = (least[below].min(least[top]), link[top]);
+                    vertices[below].least = vertices[below].least.min(vertices[top].least);
+                    vertices[below].link = vertices[top].link;
                     top = below;
                 }
-                semi[number] = semi[number].min(least[from]);
+                semidominator = semidominator.min(vertices[from as usize].least);
             }
-            least[number] = semi[number];
+            (vertices[number].semidominator, vertices[number].least) = (semidominator, semidominator);
         }
-        let mut dominators = self.parents.clone();
-        for number in 1..len {
-            while dominators[number] > semi[number] {
-                dominators[number] = dominators[dominators[number] as usize];
+        for number in 1..vertices.len() {
+            let Vertex { mut dominator, semidominator, .. } = vertices[number];
+            while dominator > semidominator {
+                dominator = vertices[dominator as usize].dominator;
             }
+            vertices[number].dominator = dominator;
         }
-        dominators
     }
 }
 
@@ -157,6 +174,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::base::Handle;
 
     const BLOCKS: usize = 12;
 
@@ -178,8 +196,8 @@ mod tests {
         #[test]
         fn agree_with_the_definition_on_any_graph(edges in prop::collection::vec((0..BLOCKS, 0..BLOCKS), 10..30)) {
             let edges = edges.iter().map(|&(from, to)| (BlockRef::new(from), BlockRef::new(to)));
-            let successors = Adjacency::new(BLOCKS, edges.clone());
-            let predecessors = Adjacency::new(BLOCKS, edges.map(|(from, to)| (to, from)));
+            let successors = Adjacency::new(BLOCKS, edges);
+            let predecessors = successors.reversed();
             let dominators = Dominators::of_graph(BlockRef::entry(), &successors, &predecessors);
             for (above, below) in (0..BLOCKS * BLOCKS).map(|at| (BlockRef::new(at / BLOCKS), BlockRef::new(at % BLOCKS))) {
                 let expected = is_reached(&successors, below, None) && !is_reached(&successors, below, Some(above));

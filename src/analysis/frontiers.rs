@@ -15,7 +15,7 @@ pub struct Frontiers {
 
 impl Frontiers {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
-        let mut pairs = Vec::new();
+        let mut pairs = Vec::with_capacity(2 * cfg.len());
         let mut last_join = Table::filled(cfg.len(), None);
         for &join in dominators.preorder().iter().filter(|&&block| cfg.predecessors[block].len() > 1) {
             for &source in cfg.predecessors[join].iter().filter(|&&source| dominators.is_reachable(source)) {

@@ -53,7 +53,7 @@ impl Memory {
         if !has_locals {
             return;
         }
-        for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
+        for id in function.code().filter(|&id| !module.is_debug(id)) {
             let is_access = module.op(id).is_access_chain() || meaning.accesses.plain_pointer(module, id).is_some();
             for arg in module.operands(id).ids().skip(is_access.into()) {
                 if module.storage_class(arg) == Some(StorageClass::Function)

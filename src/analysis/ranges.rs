@@ -6,7 +6,7 @@ use crate::ir::Module;
 use crate::ir::views::{AccessChain, ExtInst, Extract, Load, Select};
 use crate::listing::Operands;
 use crate::meaning::{Flags, Meaning};
-use crate::spec::{BuiltIn, Decoration, Glsl, Op};
+use crate::spec::{BuiltIn, Decoration, Glsl, Op, StorageClass};
 
 /// How many instructions one question looks at.
 const STEPS: u32 = 16;
@@ -41,6 +41,7 @@ impl<'a, F: Fn(Id) -> Option<Bounds>> Ranges<'a, F> {
         Some(assumed.map_or(derived, |assumed| assumed.both(derived)))
     }
 
+    #[inline]
     fn mask(&self, value: Id) -> Option<u64> {
         let is_bool = || self.module.result_type(value).is_some_and(|ty| self.module.op(ty) == Op::TypeBool);
         self.module.int_width(value).map(|width| u64::MAX >> (64 - width)).or_else(|| is_bool().then_some(1))
@@ -92,12 +93,14 @@ impl<'a, F: Fn(Id) -> Option<Bounds>> Ranges<'a, F> {
     fn of_binary(&mut self, id: Id, op: Op, mask: u64) -> Option<Bounds> {
         use Op::*;
         let [left, right] = self.module.args(id)?;
-        let operand_mask = self.mask(left)?;
+        let (module, width) = (self.module, mask.count_ones());
         let mut operands = || Some((self.of(left)?, self.of(right)?));
-        let amount = |bounds: Bounds| bounds.single().filter(|&amount| amount < mask.count_ones().into());
+        let amount = |bounds: Bounds| bounds.single().filter(|&amount| amount < width.into());
         let can_divide = |(_, divisor): &(Bounds, Bounds)| divisor.max > 0;
         // Signed numbers compare as unsigned ones where neither is negative.
-        let non_negative = |&(a, b): &(Bounds, Bounds)| a.max.max(b.max) <= operand_mask >> 1;
+        let non_negative = |&(a, b): &(Bounds, Bounds)| {
+            module.int_width(left).is_some_and(|width| a.max.max(b.max) >> (width - 1) == 0)
+        };
         let (outcome, is_negated) = match op {
             IAdd => return operands().map(|(a, b)| a.add(b, mask)),
             ISub => return operands().map(|(a, b)| a.subtract(b, mask)),
@@ -157,6 +160,9 @@ impl<'a, F: Fn(Id) -> Option<Bounds>> Ranges<'a, F> {
             Some(AccessChain { base }) => (base, module.first_index(pointer)),
             None => (pointer, lane),
         };
+        if module.storage_class(variable) != Some(StorageClass::Input) {
+            return None;
+        }
         let sizes = self.meaning.largest_workgroup;
         let count = match BuiltIn::from_word(module.decoration_word(variable, Decoration::BuiltIn)?)? {
             BuiltIn::LocalInvocationId => u64::from((*sizes.get(lane? as usize)?)?),

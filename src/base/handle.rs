@@ -58,9 +58,15 @@ impl<K: Handle, V> Table<K, V> {
         vec![value; len].into()
     }
 
+    #[inline]
     pub fn push(&mut self, value: V) -> K {
+        let key = K::new(self.0.len());
         self.0.push(value);
-        K::new(self.0.len() - 1)
+        key
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.0.reserve(additional);
     }
 
     pub fn resize(&mut self, len: usize, value: V)
@@ -78,7 +84,7 @@ impl<K: Handle, V> Table<K, V> {
         self.0.get(key.index())
     }
 
-    pub fn keys(&self) -> impl DoubleEndedIterator<Item = K> + ExactSizeIterator + use<K, V> {
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = K> + ExactSizeIterator + Clone + use<K, V> {
         (0..self.0.len()).map(K::new)
     }
 

@@ -2,6 +2,9 @@
 
 use super::{Handle, Id};
 
+/// By how many entries the map grows beyond the one that is needed.
+const STEP: usize = 128;
+
 /// A dense map from ids. Each entry is stamped with the epoch that wrote it, so [`Scratch::clear`] touches none, and
 /// work on one function costs that function's size and not the module's.
 #[derive(Clone, Debug)]
@@ -17,6 +20,11 @@ impl<V> Default for Scratch<V> {
 }
 
 impl<V: Copy> Scratch<V> {
+    /// With room for so many ids and a few more, so that it is not moved as it fills.
+    pub fn with_capacity(ids: usize) -> Self {
+        Self { entries: Vec::with_capacity(ids + 2 * STEP), epoch: 1 }
+    }
+
     pub fn clear(&mut self) {
         self.epoch += 1;
     }
@@ -41,6 +49,12 @@ impl<V: Copy> Scratch<V> {
         (epoch == self.epoch).then_some(old)
     }
 
+    #[inline]
+    pub fn get_mut(&mut self, id: Id) -> Option<&mut V> {
+        self.entries.get_mut(id.index()).filter(|entry| entry.0 == self.epoch).map(|entry| &mut entry.1)
+    }
+
+    #[inline]
     pub fn remove(&mut self, id: Id) {
         if let Some(entry) = self.entries.get_mut(id.index()) {
             entry.0 = 0;
@@ -49,7 +63,7 @@ impl<V: Copy> Scratch<V> {
 
     #[cold]
     fn grow(&mut self, id: Id, filler: V) {
-        self.entries.resize(id.index() + 256, (0, filler));
+        self.entries.resize(id.index() + STEP, (0, filler));
     }
 }
 

@@ -60,6 +60,7 @@ impl Decoder {
     pub fn new(mut listing: Listing, words: usize, bound: u32) -> Self {
         listing.insts.reserve(words / 4);
         listing.pool.reserve(words * 2 / 3);
+        listing.labels.reserve(words / 4);
         Self { listing, ids: IdsByNumber::for_file_of(4 * words), bound, shape: Shape::default(), has_unknown: false }
     }
 
@@ -107,16 +108,13 @@ impl Decoder {
         };
         let (ty, result) = (leading_id(op.has_type(), "a result type")?, leading_id(op.has_result(), "a result id")?);
         let start = self.listing.pool.len();
-        self.shape.begin(op, ty);
-        while let Some(expected) = self.shape.next(&self.listing.pool[start..]) {
-            match rest {
-                [] if expected.is_required => return Err(lacks(op, &expected.slot.describe())),
-                [] => break,
-                _ => rest = self.operand(op, expected.slot, rest)?,
+        if op.takes_only_ids(rest.len()) {
+            for &number in rest {
+                let id = self.id(number)?;
+                self.listing.pool.push(id.into());
             }
-        }
-        if !rest.is_empty() {
-            return Err(Refusal::Broken(format!("{} has {} more words than its operands take", op.name(), rest.len())));
+        } else {
+            self.operands(op, ty, rest)?;
         }
         let operands = &self.listing.pool[start..];
         if op == Op::ExtInstImport && !Import::named(&operands.split_string().0).is_usable() {
@@ -125,6 +123,22 @@ impl Decoder {
         let inst = Inst { op, ty, result, operands: (start..self.listing.pool.len()).into(), place: None };
         self.shape.learn(&inst, operands);
         Ok(inst)
+    }
+
+    fn operands(&mut self, op: Op, ty: Option<Id>, mut rest: &[u32]) -> Result<(), Refusal> {
+        let start = self.listing.pool.len();
+        self.shape.begin(op, ty);
+        while let Some(expected) = self.shape.next(&self.listing.pool[start..]) {
+            match rest {
+                [] if expected.is_required => return Err(lacks(op, &expected.slot.describe())),
+                [] => break,
+                _ => rest = self.operand(op, expected.slot, rest)?,
+            }
+        }
+        match rest.len() {
+            0 => Ok(()),
+            extra => Err(Refusal::Broken(format!("{} has {extra} more words than its operands take", op.name()))),
+        }
     }
 
     /// Reads one operand from `words`, which are not empty, and returns the rest.
@@ -151,7 +165,7 @@ impl Decoder {
         Ok(rest)
     }
 
-    #[inline]
+    #[inline(always)]
     fn id(&mut self, number: u32) -> Result<Id, Refusal> {
         if number == 0 || number >= self.bound {
             return Err(out_of_bounds(number, self.bound));

@@ -7,6 +7,7 @@ mod jobs;
 mod output;
 mod panics;
 mod pass_flags;
+mod progress;
 mod response;
 mod rule_flags;
 mod status;

@@ -10,11 +10,11 @@ use crate::spec::Op;
 pub fn shield_constants(module: &mut Module, limits: &OperandLimits) {
     module.edit_functions(|module, function| {
         for block in function.blocks.values_mut() {
-            if block.body.iter().all(|&id| limits.violations(module, id).next().is_none()) {
+            if block.body.iter().all(|&id| limits.violations(module, id).is_empty()) {
                 continue;
             }
             for id in std::mem::take(&mut block.body) {
-                for position in limits.violations(module, id).collect::<Vec<_>>() {
+                for position in limits.violations(module, id) {
                     let (constant, origin) = (module.arg(id, position), module.origin(id).helper());
                     let shield = module.add(Op::CopyObject, module.result_type(constant), &[constant.into()], origin);
                     module.pin(shield);

@@ -10,18 +10,19 @@ use crate::spec::{FPEncoding, Op};
 
 impl Module {
     /// The bits of a scalar constant, zero-extended from its width.
-    #[inline]
+    #[inline(always)]
     pub fn scalar_bits(&self, id: Id) -> Option<u64> {
-        let op = self.op(id);
-        if !matches!(op, Op::Constant | Op::ConstantNull | Op::ConstantTrue | Op::ConstantFalse) {
-            return None;
-        }
-        if let Some(width) = self.int_width(id) {
-            return Some(self.operands(id).number() & u64::MAX >> (64 - width));
-        }
-        match self.value_type(id) {
-            Type::Bool => Some(u64::from(op == Op::ConstantTrue)),
-            Type::Float { width: width @ 1..=64, .. } => Some(self.operands(id).number() & u64::MAX >> (64 - width)),
+        let is_constant = matches!(self.op(id), Op::Constant | Op::ConstantNull | Op::ConstantTrue | Op::ConstantFalse);
+        if is_constant { self.bits_of_constant(id) } else { None }
+    }
+
+    fn bits_of_constant(&self, id: Id) -> Option<u64> {
+        let ty = self.result_type(id)?;
+        match (self.op(ty), self.operands(ty)) {
+            (Op::TypeInt | Op::TypeFloat, &[Operand::Word(width @ 1..=64), ..]) => {
+                Some(self.operands(id).number() & u64::MAX >> (64 - width))
+            }
+            (Op::TypeBool, _) => Some(u64::from(self.op(id) == Op::ConstantTrue)),
             _ => None,
         }
     }
@@ -29,9 +30,11 @@ impl Module {
     /// An integer constant as an index or a length: neither negative nor wider than 32 bits.
     #[inline]
     pub fn index_value(&self, id: Id) -> Option<u32> {
-        let bits = self.scalar_bits(id)?;
-        match self.value_type(id) {
-            Type::Int { width, signed } if !signed || bits >> (width - 1) == 0 => bits.try_into().ok(),
+        let (bits, ty) = (self.scalar_bits(id)?, self.result_type(id)?);
+        match (self.op(ty), self.operands(ty)) {
+            (Op::TypeInt, &[Operand::Word(width), Operand::Word(sign)]) if sign == 0 || bits >> (width - 1) == 0 => {
+                bits.try_into().ok()
+            }
             _ => None,
         }
     }

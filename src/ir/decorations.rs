@@ -37,11 +37,20 @@ impl Module {
     /// The decorations of `id` and of its members.
     #[inline]
     pub fn decorations(&self, id: Id) -> impl Iterator<Item = Decorated<'_>> + Clone {
-        let entries = if self.is_decorated(id) { self.decorations.get(&id).map(SmallVec::as_slice) } else { None };
-        entries.unwrap_or_default().iter().filter_map(|&(inst, member)| {
-            let (kind, operands) = self.operands(inst)[1 + usize::from(names_member(self.op(inst)))..].split_first()?;
-            Some(Decorated { member, kind: Decoration::from_word(kind.word()?)?, operands, inst })
-        })
+        let entries = if self.is_decorated(id) { self.decorating(id) } else { &[] };
+        entries.iter().filter_map(|&(inst, member)| self.read_decoration(inst, member))
+    }
+
+    /// Out of line, like the next, so that what is not decorated costs its callers one test.
+    #[inline(never)]
+    fn decorating(&self, id: Id) -> &[(Id, Option<u32>)] {
+        self.decorations.get(&id).map_or(&[], SmallVec::as_slice)
+    }
+
+    #[inline(never)]
+    fn read_decoration(&self, inst: Id, member: Option<u32>) -> Option<Decorated<'_>> {
+        let (kind, operands) = self.operands(inst)[1 + usize::from(names_member(self.op(inst)))..].split_first()?;
+        Some(Decorated { member, kind: Decoration::from_word(kind.word()?)?, operands, inst })
     }
 
     /// The operands of the decoration `kind` of `id` itself.
@@ -94,7 +103,7 @@ impl Module {
             entries.retain(|entry| entry.0 != inst);
             self.nodes[id].is_decorated = !entries.is_empty();
         }
-        self.nodes[inst].op = Op::Nop;
+        self.set_op(inst, Op::Nop);
     }
 
     pub(super) fn index_annotation(&mut self, inst: Id) {

@@ -2,7 +2,7 @@
 
 use super::{Function, Module};
 use crate::base::{Id, Scratch, Table};
-use crate::listing::Operand;
+use crate::listing::{Operand, Operands};
 use crate::spec::{Op, Section};
 
 #[derive(Clone, Debug, Default)]
@@ -53,9 +53,11 @@ impl Module {
 
     #[inline]
     pub fn resolve_args(&mut self, id: Id) {
-        for at in self.nodes[id].operands.indices() {
-            if let Operand::Id(arg) = self.pool[at] {
-                self.pool[at] = self.resolve(arg).into();
+        for operand in &mut self.pool[self.nodes[id].operands.indices()] {
+            if let Operand::Id(arg) = operand {
+                while let Some(next) = self.forwarding.targets.get(*arg) {
+                    *arg = next;
+                }
             }
         }
     }
@@ -73,7 +75,11 @@ impl Module {
     pub fn tidy(&mut self) {
         let mut present = Table::filled(self.id_count(), false);
         self.for_each_inst(|id| present[id] = true);
-        self.for_each_marker(|id| present[id] = true);
+        if self.is_any_marker_mentioned() {
+            self.for_each_marker(|id| present[id] = true);
+        } else {
+            self.locations.markers.iter().for_each(|&id| present[id] = true);
+        }
         self.drop_stale_trailers(&mut present);
         for section in [Section::EntryPoints, Section::Annotations] {
             for at in 0..self.section(section).len() {
@@ -94,6 +100,15 @@ impl Module {
             self.interned = None;
         }
         self.forwarding.targets.clear();
+    }
+
+    /// Which markers are still in use takes a search, and matters only to what mentions one.
+    fn is_any_marker_mentioned(&self) -> bool {
+        let about_targets =
+            [Section::Names, Section::Annotations].into_iter().flat_map(|section| self.section(section));
+        let trailers = self.functions.iter().flat_map(|function| &function.trailing).chain(&self.graphs);
+        self.has_locations()
+            && about_targets.chain(trailers).any(|&id| self.operands(id).ids().any(|arg| self.as_marker(arg).is_some()))
     }
 
     /// A non-semantic instruction after a function may mention that function's values, and goes with them.

@@ -56,12 +56,6 @@ impl Function {
         self.blocks.len() > 0
     }
 
-    /// Every instruction from `OpFunction` to `OpFunctionEnd`.
-    pub fn insts(&self) -> impl Iterator<Item = Id> {
-        let blocks = self.blocks.values().flat_map(|block| [block.label].into_iter().chain(block.insts()));
-        [self.id].into_iter().chain(self.params.iter().copied()).chain(blocks).chain([self.end])
-    }
-
     /// The instructions of all blocks, without labels, phis, merges and terminators.
     pub fn body(&self) -> impl Iterator<Item = Id> {
         self.blocks.values().flat_map(|block| block.body.iter().copied())
@@ -85,17 +79,14 @@ impl Block {
         Self { label, phis: Vec::new(), body: Vec::new(), merge: None, terminator }
     }
 
-    /// Every instruction after the label.
-    pub fn insts(&self) -> impl DoubleEndedIterator<Item = Id> {
-        self.phis.iter().chain(&self.body).copied().chain(self.merge).chain([self.terminator])
-    }
-
+    #[inline]
     pub fn merge_targets(&self, module: &Module) -> Option<Merge> {
         let merge = self.merge?;
         let continue_target = (module.op(merge) == Op::LoopMerge).then(|| module.arg(merge, 1));
         Some(Merge { block: module.arg(merge, 0), continue_target })
     }
 
+    #[inline]
     pub fn is_loop_header(&self, module: &Module) -> bool {
         self.merge.is_some_and(|merge| module.op(merge) == Op::LoopMerge)
     }
@@ -107,6 +98,7 @@ impl Block {
     }
 
     /// The labels that the terminator branches to, once for each mention.
+    #[inline]
     pub fn targets<'m>(&self, module: &'m Module) -> impl DoubleEndedIterator<Item = Id> + use<'m> {
         let operands = module.operands(self.terminator);
         match module.op(self.terminator) {

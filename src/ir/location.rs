@@ -88,18 +88,20 @@ impl Module {
         !self.locations.markers.is_empty()
     }
 
-    /// The markers that writing `id` may need. Whatever they mention must stay as long as `id` does.
-    pub fn markers(&self, id: Id) -> impl Iterator<Item = Id> {
-        self.origin(id).location.into_iter().flat_map(move |location| {
-            let in_force = self.locations.table[location].in_force.into_iter().flatten();
-            in_force.chain(self.locations.lead_of(location, id).iter().copied())
-        })
+    /// Visits the markers that writing `id` may need. Whatever they mention must stay as long as `id` does.
+    #[inline]
+    pub fn for_each_marker_of(&self, id: Id, mut visit: impl FnMut(Id)) {
+        let Some(location) = self.origin(id).location else { return };
+        for marker in self.locations.table[location].in_force.into_iter().flatten() {
+            visit(marker);
+        }
+        for &marker in self.locations.lead_of(location, id) {
+            visit(marker);
+        }
     }
 
     pub(super) fn for_each_marker(&self, mut visit: impl FnMut(Id)) {
-        if self.has_locations() {
-            self.for_each_inst(|id| self.markers(id).for_each(&mut visit));
-        }
+        self.for_each_inst(|id| self.for_each_marker_of(id, &mut visit));
     }
 
     /// Removes every marker that `is_stripped` picks, and says whether there was any.

@@ -16,11 +16,13 @@ impl Module {
         // Room for the instructions without a result, and for the first that passes make.
         let capacity = module.labels.len() + insts.len() / 2 + 64;
         (module.nodes, module.origins) = (Table::with_capacity(capacity), Table::with_capacity(capacity));
+        module.labels.reserve(capacity - module.labels.len());
         module.nodes.resize(module.labels.len(), unused);
         module.origins.resize(module.labels.len(), Origin::default());
 
         let ids: Vec<Id> = insts.iter().map(|inst| module.define(inst)).collect();
-        let has_markers = ids.iter().any(|&id| module.op(id) == Op::Line || module.op(id) == Op::NoLine);
+        drop(insts);
+        let has_markers = module.may_have(Op::Line) || module.may_have(Op::NoLine);
         let mut lowering = Lowering { module, has_markers, ..Lowering::new(header) };
         ids.into_iter()
             .try_for_each(|id| lowering.take(id))
@@ -33,6 +35,7 @@ impl Module {
         let origin = Origin { place: inst.place, location: None };
         let Some(id) = inst.result else { return self.add_node(node, origin) };
         (self.nodes[id], self.origins[id]) = (node, origin);
+        self.has_had[inst.op as usize] = true;
         id
     }
 }
@@ -51,7 +54,11 @@ fn check_definitions(listing: &Listing) -> Result<(), Vec<Diagnostic>> {
     }
     let mut undefined: Vec<(Id, Option<Place>)> = Vec::new();
     for inst in &listing.insts {
-        for id in inst.ty.into_iter().chain(listing.operands(inst).ids()).filter(|&id| !is_defined[id]) {
+        let is_known = |id| is_defined[id];
+        if inst.ty.is_none_or(is_known) && listing.operands(inst).ids().all(is_known) {
+            continue;
+        }
+        for id in inst.ty.into_iter().chain(listing.operands(inst).ids()).filter(|&id| !is_known(id)) {
             if undefined.len() < limits::ERRORS && undefined.iter().all(|seen| seen.0 != id) {
                 undefined.push((id, inst.place));
             }

@@ -13,6 +13,7 @@ mod constants;
 mod decorations;
 mod forwarding;
 mod function;
+mod insts;
 mod intern;
 mod location;
 mod lower;
@@ -22,8 +23,6 @@ mod scopes;
 mod types;
 pub mod views;
 
-use rustc_hash::FxHashMap;
-
 pub use decorations::Decorated;
 pub use function::{Block, BlockRef, Function, Merge};
 pub use location::{Location, Origin};
@@ -31,7 +30,7 @@ pub use pointers::UnknownStep;
 pub use scopes::SourceScope;
 pub use types::{Lanes, Type};
 
-use crate::base::{Id, Place, Table};
+use crate::base::{Handle, Id, Place, Table};
 use crate::listing::{Comments, Header, Label, Labels, Operand, OperandRange, Operands};
 use crate::spec::{Capability, DebugOp, ExtSet, Glsl, Import, Op, Section, Version};
 
@@ -62,7 +61,10 @@ pub struct Module {
     decorations: decorations::Index,
     /// Built when it is first needed.
     interned: Option<intern::Index>,
-    imports: FxHashMap<Id, Import>,
+    /// It reaches as far as the last import, which is among the first ids.
+    imports: Table<Id, Option<Import>>,
+    /// By opcode, whether an instruction has ever had it.
+    has_had: Box<[bool; Op::COUNT]>,
 }
 
 impl Module {
@@ -81,7 +83,8 @@ impl Module {
             forwarding: forwarding::Forwarding::default(),
             decorations: decorations::Index::default(),
             interned: None,
-            imports: FxHashMap::default(),
+            imports: Table::default(),
+            has_had: Box::new([false; Op::COUNT]),
         }
     }
 
@@ -92,6 +95,12 @@ impl Module {
     /// How many ids there are, removed ones included: the size of a table that they index.
     pub fn id_count(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// If not, no instruction has the opcode, and a search for one can be spared.
+    #[inline]
+    pub fn may_have(&self, op: Op) -> bool {
+        self.has_had[op as usize]
     }
 
     #[inline]
@@ -174,7 +183,17 @@ impl Module {
         copy
     }
 
+    /// Makes room for so many more instructions.
+    pub fn reserve(&mut self, instructions: usize) {
+        self.labels.reserve(instructions);
+        self.origins.reserve(instructions);
+        self.nodes.reserve(instructions);
+        self.pool.reserve(2 * instructions);
+    }
+
+    #[inline]
     fn add_node(&mut self, node: Node, origin: Origin) -> Id {
+        self.has_had[node.op as usize] = true;
         self.labels.add(Label::Fresh);
         self.origins.push(origin);
         self.nodes.push(node)
@@ -182,12 +201,17 @@ impl Module {
 
     /// Makes `id` another instruction of the same type. It keeps its name, decorations and comments.
     pub fn rewrite(&mut self, id: Id, op: Op, operands: &[Operand]) {
-        self.nodes[id].op = op;
+        self.set_op(id, op);
         self.set_operands(id, operands);
         if op == Op::Phi {
             // Nothing may stand between a label and its phis.
             self.origins[id].location = None;
         }
+    }
+
+    fn set_op(&mut self, id: Id, op: Op) {
+        self.nodes[id].op = op;
+        self.has_had[op as usize] = true;
     }
 
     pub fn set_operands(&mut self, id: Id, operands: &[Operand]) {
@@ -241,9 +265,14 @@ impl Module {
         self.sections[op.section() as usize].push(id);
         match op.section() {
             Section::Annotations => self.index_annotation(id),
-            Section::Imports => _ = self.imports.insert(id, Import::named(&self.operands(id).split_string().0)),
+            Section::Imports => self.index_import(id),
             _ => {}
         }
+    }
+
+    fn index_import(&mut self, id: Id) {
+        self.imports.resize(self.imports.len().max(id.index() + 1), None);
+        self.imports[id] = Some(Import::named(&self.operands(id).split_string().0));
     }
 
     /// Lets `edit` change a section and its instructions at will. While it runs, the module has that section empty,
@@ -256,7 +285,10 @@ impl Module {
         match section {
             Section::Annotations => self.reindex_annotations(),
             Section::Globals => self.interned = None,
-            Section::Imports => self.imports.retain(|id, _| self.sections[section as usize].contains(id)),
+            Section::Imports => {
+                self.imports = Table::default();
+                self.section(section).to_vec().into_iter().for_each(|id| self.index_import(id));
+            }
             _ => {}
         }
         result
@@ -283,10 +315,16 @@ impl Module {
     }
 
     /// Calls `visit` on every instruction, in the order of the file.
+    #[inline]
     pub fn for_each_inst(&self, mut visit: impl FnMut(Id)) {
-        self.sections.iter().flatten().copied().for_each(&mut visit);
+        for &id in self.sections.iter().flatten() {
+            visit(id);
+        }
         for function in &self.functions {
-            function.insts().chain(function.trailing.iter().copied()).for_each(&mut visit);
+            for id in function.insts() {
+                visit(id);
+            }
+            function.trailing.iter().copied().for_each(&mut visit);
         }
         self.graphs.iter().copied().for_each(visit);
     }
@@ -313,17 +351,19 @@ impl Module {
     }
 
     /// What is known of the set that `id` imports.
+    #[inline]
     pub fn import(&self, id: Id) -> Option<Import> {
-        self.imports.get(&id).copied()
+        *self.imports.get(id)?
     }
 
     /// The set and the number of an extended instruction. Its own operands start at index 2.
-    #[inline]
+    #[inline(always)]
     pub fn ext_inst(&self, id: Id) -> Option<(Import, u32)> {
         if !self.op(id).is_ext_inst() {
             return None;
         }
-        Some((self.import(self.arg(id, 0))?, self.word(id, 1)))
+        let &[Operand::Id(set), Operand::Word(number), ..] = self.operands(id) else { return None };
+        Some((self.import(set)?, number))
     }
 
     #[inline]
@@ -334,7 +374,7 @@ impl Module {
     /// Whether `id` is of a set that describes the source program. It never counts as a use or as a cost.
     #[inline]
     pub fn is_debug(&self, id: Id) -> bool {
-        self.op(id).is_ext_inst() && self.ext_inst(id).is_some_and(|(import, _)| import.is_debug_info())
+        self.ext_inst(id).is_some_and(|(import, _)| import.is_debug_info())
     }
 
     #[inline]
@@ -343,6 +383,6 @@ impl Module {
     }
 
     pub fn has_debug_info(&self) -> bool {
-        self.imports.values().any(|import| import.is_debug_info())
+        self.section(Section::Imports).iter().any(|&id| self.import(id).is_some_and(Import::is_debug_info))
     }
 }

@@ -145,7 +145,7 @@ impl Module {
     }
 
     /// The storage class that `value` points into, if it is a pointer.
-    #[inline]
+    #[inline(always)]
     pub fn storage_class(&self, value: Id) -> Option<StorageClass> {
         let ty =
             self.result_type(value).filter(|&ty| matches!(self.op(ty), Op::TypePointer | Op::TypeUntypedPointerKHR))?;

@@ -24,18 +24,27 @@ pub struct Labels {
 
 impl Labels {
     /// Makes a new id.
+    #[inline]
     pub fn add(&mut self, label: Label<&str>) -> Id {
-        let id = self.labels.push(Label::Fresh);
-        self.set(id, label);
-        id
+        let label = self.store(label);
+        self.labels.push(label)
     }
 
     pub fn set(&mut self, id: Id, label: Label<&str>) {
-        self.labels[id] = label.map(|name| {
+        self.labels[id] = self.store(label);
+    }
+
+    #[inline]
+    fn store(&mut self, label: Label<&str>) -> Label<(u32, u32)> {
+        label.map(|name| {
             let start = self.text.len() as u32;
             self.text.push_str(name);
             (start, self.text.len() as u32)
-        });
+        })
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.labels.reserve(additional);
     }
 
     pub fn get(&self, id: Id) -> Label<&str> {
@@ -76,6 +85,7 @@ impl<Name> Label<Name> {
         }
     }
 
+    #[inline]
     fn map<Other>(self, convert: impl FnOnce(Name) -> Other) -> Label<Other> {
         match self {
             Self::Named(name) => Label::Named(convert(name)),

@@ -94,7 +94,10 @@ impl Operands for [Operand] {
 
     #[inline]
     fn number(&self) -> u64 {
-        self.words().rev().fold(0, |high, word| high << 32 | u64::from(word))
+        match *self {
+            [Operand::Word(word)] => word.into(),
+            _ => self.words().rev().fold(0, |high, word| high << 32 | u64::from(word)),
+        }
     }
 }
 

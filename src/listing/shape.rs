@@ -1,5 +1,7 @@
 //! Which operand comes next: the one walk over the grammar, which both readers and the printer follow.
 
+use smallvec::SmallVec;
+
 use super::{Inst, Listing, Operand, Operands};
 use crate::base::{Handle, Id, Table};
 use crate::spec::{EnumInfo, FPEncoding, Import, Op, OperandKind, OperandSpec, Quantity};
@@ -47,7 +49,7 @@ pub struct Shape {
     /// The operands that the current instruction expects next.
     current: &'static [OperandSpec],
     /// The lists that parameters have interrupted, innermost last.
-    suspended: Vec<&'static [OperandSpec]>,
+    suspended: SmallVec<[&'static [OperandSpec]; 4]>,
     ty: Option<Id>,
 }
 

@@ -3,8 +3,8 @@
 use crate::base::{Id, Scratch};
 use crate::ir::Module;
 use crate::ir::views::{CopyMemory, Decorate, MemberDecorate};
-use crate::listing::Operands;
-use crate::spec::{Effects, EnumKind, ImageOperands, MemoryAccess, Op, OpClass, OperandKind, Section, StorageClass};
+use crate::listing::{Operand, Operands};
+use crate::spec::{Effects, ImageOperands, MemoryAccess, Op, OpClass, Section, StorageClass};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
@@ -75,13 +75,13 @@ impl Accesses {
         let (op, first) = (module.op(id), module.args(id).map(|[first]| first));
         let (place, is_plain) = match (op, first) {
             (Op::Load | Op::Store, Some(pointer)) => {
-                (MemoryPlace::Pointee(pointer), has_plain_masks(module, id) && !self.is_ordered_memory(module, pointer))
+                (MemoryPlace::Pointee(pointer), self.is_plain(module, id, pointer))
             }
             (Op::CopyMemory, _) if let Some(CopyMemory { target, source }) = module.view(id) => {
                 let is_ordered = self.is_ordered_memory(module, target) || self.is_ordered_memory(module, source);
                 (MemoryPlace::Copy { target, source }, has_plain_masks(module, id) && !is_ordered)
             }
-            (_, Some(image)) if takes_image_operands(op) => {
+            (_, Some(image)) if op.class() == OpClass::Image && op.takes_image_operands() => {
                 let mask = module.operands(id).words().next().map(ImageOperands).unwrap_or_default();
                 (MemoryPlace::Texels(image), mask.is_plain() && !self.has_ordered_texels(module, image))
             }
@@ -95,24 +95,37 @@ impl Accesses {
     /// The pointer of `id`, if that is a plain load or store.
     #[inline]
     pub fn plain_pointer(&self, module: &Module, id: Id) -> Option<Id> {
-        match matches!(module.op(id), Op::Load | Op::Store).then(|| self.of(module, id))?? {
-            Access { place: MemoryPlace::Pointee(pointer), ordering: Ordering::Plain } => Some(pointer),
+        match (module.op(id), module.operands(id)) {
+            (Op::Load | Op::Store, &[Operand::Id(pointer), ..]) => {
+                self.is_plain(module, id, pointer).then_some(pointer)
+            }
             _ => None,
         }
+    }
+
+    #[inline]
+    fn is_plain(&self, module: &Module, load_or_store: Id, pointer: Id) -> bool {
+        has_plain_masks(module, load_or_store) && !self.is_ordered_memory(module, pointer)
     }
 
     /// All that `id` does. An ordered access counts as reading and writing whatever others can see.
     #[inline]
     pub fn effects(&self, module: &Module, id: Id) -> Effects {
+        let op = module.op(id);
+        let is_by_opcode = !(op.is_ext_inst() || may_be_plain(op) || self.is_any_ordered && module.is_decorated(id));
+        if is_by_opcode { op.effects() } else { self.effects_by_operands(module, id) }
+    }
+
+    fn effects_by_operands(&self, module: &Module, id: Id) -> Effects {
         let (op, stated) = (module.op(id), stated_effects(module, id));
         if self.is_any_ordered && is_marked(module, id) {
             return stated | Effects::OPAQUE;
         }
-        let may_be_plain = matches!(op, Op::Load | Op::Store | Op::CopyMemory) || op.class() == OpClass::Image;
-        if may_be_plain && self.of(module, id).is_some_and(|access| access.ordering == Ordering::Ordered) {
-            return stated | Effects::WORLD;
-        }
-        stated
+        let is_ordered = match op {
+            Op::Load | Op::Store => self.plain_pointer(module, id).is_none(),
+            _ => may_be_plain(op) && self.of(module, id).is_some_and(|access| access.ordering == Ordering::Ordered),
+        };
+        if is_ordered { stated | Effects::WORLD } else { stated }
     }
 
     /// Whether every access through `pointer` is ordered, or may have to be for all that is known of its origin.
@@ -149,6 +162,11 @@ impl Accesses {
     }
 }
 
+#[inline]
+fn may_be_plain(op: Op) -> bool {
+    matches!(op, Op::Load | Op::Store | Op::CopyMemory) || op.class() == OpClass::Image
+}
+
 /// What the opcode or the extended instruction does, whatever memory it is given.
 #[inline]
 fn stated_effects(module: &Module, id: Id) -> Effects {
@@ -165,11 +183,6 @@ fn stated_effects(module: &Module, id: Id) -> Effects {
 #[inline]
 fn is_marked(module: &Module, id: Id) -> bool {
     module.decorations(id).any(|found| found.kind.row().orders_accesses)
-}
-
-fn takes_image_operands(op: Op) -> bool {
-    op.class() == OpClass::Image
-        && op.info().operands().iter().any(|operand| operand.kind == OperandKind::Enum(EnumKind::ImageOperands))
 }
 
 /// A copy may have a mask for each of its pointers.

@@ -35,16 +35,25 @@ impl OperandLimits {
 
     /// The positions of the operands of `id` that are constants which it refuses.
     #[inline]
-    pub fn violations(&self, module: &Module, id: Id) -> impl Iterator<Item = usize> {
-        module.op(id).constraints().iter().flat_map(move |(positions, constraint)| {
-            let operands = module.operands(id).iter().enumerate().take(positions.end).skip(positions.start);
-            let is_refused = move |arg| self.refuses(module, id, *constraint, arg);
-            operands.filter_map(move |(position, operand)| operand.id().is_some_and(is_refused).then_some(position))
-        })
+    pub fn violations(&self, module: &Module, id: Id) -> Vec<usize> {
+        let mut violations = Vec::new();
+        for (positions, constraint) in module.op(id).constraints() {
+            let operands = module.operands(id);
+            for position in positions.start..positions.end.min(operands.len()) {
+                if let Some(operand) = operands[position].id()
+                    && let Some(bits) = module.scalar_bits(operand)
+                    && self.refuses(module, id, *constraint, operand, bits)
+                {
+                    violations.push(position);
+                }
+            }
+        }
+        violations
     }
 
-    fn refuses(&self, module: &Module, user: Id, constraint: Constraint, operand: Id) -> bool {
-        let Some((bits, width)) = module.scalar_bits(operand).zip(module.int_width(operand)) else { return false };
+    #[inline]
+    fn refuses(&self, module: &Module, user: Id, constraint: Constraint, operand: Id, bits: u64) -> bool {
+        let Some(width) = module.int_width(operand) else { return false };
         let is_signed = || matches!(module.value_type(operand), Type::Int { signed: true, .. });
         let (has_sign_bit, word) = (bits >> (width - 1) != 0, bits as u32);
         let exceeds = |limit: Option<u32>| limit.is_some_and(|limit| bits > limit.into());

@@ -34,6 +34,11 @@ impl Flags {
 impl Module {
     #[inline]
     pub fn flags(&self, id: Id) -> Flags {
+        if self.is_decorated(id) { self.gather_flags(id) } else { Flags::empty() }
+    }
+
+    #[inline(never)]
+    fn gather_flags(&self, id: Id) -> Flags {
         self.decorations(id).fold(Flags::empty(), |flags, found| flags | Flags::of(found.kind))
     }
 

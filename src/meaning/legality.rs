@@ -20,8 +20,8 @@ pub enum Content {
 
 #[derive(Debug)]
 pub struct Legality {
-    /// Of the composite types, so that no query walks a type.
-    composites: Scratch<Content>,
+    /// Of the types that there were at first, so that no query walks a type.
+    types: Scratch<Content>,
     has_int8: bool,
     has_int16: bool,
     has_float16: bool,
@@ -36,7 +36,7 @@ pub struct Legality {
 impl Legality {
     pub fn new(module: &Module) -> Self {
         let mut legality = Self {
-            composites: Scratch::default(),
+            types: Scratch::default(),
             has_int8: module.has_capability(Capability::Int8),
             has_int16: module.has_capability(Capability::Int16),
             has_float16: module.has_capability(Capability::Float16),
@@ -45,19 +45,24 @@ impl Legality {
             has_logical_pointers: module.has_logical_pointers(),
             is_structured: module.has_capability(Capability::Shader),
         };
-        for &id in module.globals().iter().filter(|&&id| matches!(module.op(id), Op::TypeStruct | Op::TypeArray)) {
+        for &id in module.globals().iter().filter(|&&id| module.op(id).is_type()) {
             let content = legality.content(module, id);
-            legality.composites.insert(id, content);
+            legality.types.insert(id, content);
         }
         legality
     }
 
+    #[inline]
     pub fn content(&self, module: &Module, ty: Id) -> Content {
-        self.composites.get(ty).unwrap_or_else(|| match module.decode_type(ty) {
+        self.types.get(ty).unwrap_or_else(|| self.work_out(module, ty))
+    }
+
+    fn work_out(&self, module: &Module, ty: Id) -> Content {
+        match module.decode_type(ty) {
             Type::Struct { members } => members.ids().map(|ty| self.part(module, ty)).max().unwrap_or(Content::Data),
             Type::Array { element, .. } => self.part(module, element),
             _ => self.part(module, ty),
-        })
+        }
     }
 
     fn part(&self, module: &Module, ty: Id) -> Content {
@@ -76,7 +81,7 @@ impl Legality {
                 Content::Handle
             }
             Type::Pointer { .. } => Content::Data,
-            Type::Struct { .. } | Type::Array { .. } => self.composites.get(ty).unwrap_or(Content::Storage),
+            Type::Struct { .. } | Type::Array { .. } => self.types.get(ty).unwrap_or(Content::Storage),
             Type::Other(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeVectorIdEXT) => {
                 Content::Sealed
             }
@@ -121,6 +126,13 @@ impl Legality {
 }
 
 /// Whether `value` is an image, a sampler or their combination, which is made in each block that uses it.
+#[inline]
 pub fn is_handle(module: &Module, value: Id) -> bool {
-    matches!(module.value_type(value), Type::Other(Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage))
+    module.result_type(value).is_some_and(|ty| HANDLE_TYPES.contains(&module.op(ty)))
 }
+
+pub fn may_have_handles(module: &Module) -> bool {
+    HANDLE_TYPES.into_iter().any(|op| module.may_have(op))
+}
+
+const HANDLE_TYPES: [Op; 3] = [Op::TypeImage, Op::TypeSampler, Op::TypeSampledImage];

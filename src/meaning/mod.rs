@@ -23,7 +23,7 @@ pub use constraints::OperandLimits;
 pub use facts::{Meaning, may_repack};
 pub use flags::{Fate, Flags, Role, fate, holds_of_contents};
 pub use floats::{FloatEnv, FloatEnvs, FloatRules};
-pub use legality::{Content, Legality, is_handle};
+pub use legality::{Content, Legality, is_handle, may_have_handles};
 pub use motion::Motion;
 pub use observable::{built_ins, is_input_or_output, sample_input_read_by};
 pub use reach::Reach;

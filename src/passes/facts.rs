@@ -1,7 +1,7 @@
 //! What every engine is given: the user's settings, and what is known of the module.
 
 use super::fold::Folder;
-use crate::analysis::Memory;
+use crate::analysis::{Flows, Memory};
 use crate::base::limits;
 use crate::ir::{Function, Module};
 use crate::meaning::{Meaning, OperandLimits};
@@ -34,13 +34,15 @@ pub struct Facts {
     pub settings: Settings,
     pub meaning: Meaning,
     pub memory: Memory,
+    pub flows: Flows,
     pub limits: OperandLimits,
 }
 
 impl Facts {
     pub fn new(module: &Module, settings: Settings) -> Self {
         let meaning = Meaning::new(module);
-        Self { settings, memory: Memory::new(module, &meaning), limits: OperandLimits::new(module), meaning }
+        let (memory, limits) = (Memory::new(module, &meaning), OperandLimits::new(module));
+        Self { settings, meaning, memory, flows: Flows::default(), limits }
     }
 
     pub fn folder(&self, function: &Function) -> Folder<'_> {

@@ -35,7 +35,10 @@ impl Folder<'_> {
     /// The constant that `id` computes from constant operands.
     #[inline]
     pub fn constant(self, module: &mut Module, id: Id) -> Option<Id> {
-        if !operation(module, id)?.1.all(|arg| module.is_plain_constant(arg)) {
+        let set = usize::from(module.op(id).is_ext_inst());
+        if !(module.operands(id)[set..].ids().all(|arg| module.is_plain_constant(arg))
+            && operation(module, id).is_some())
+        {
             return None;
         }
         let value = self.evaluate(module, id, |arg| module.constant_value(arg))?;
@@ -44,6 +47,9 @@ impl Folder<'_> {
 
     /// The bits of the scalar `id`, given those of the scalars that `bits_of` knows.
     pub fn scalar(self, module: &Module, id: Id, bits_of: impl Fn(Id) -> Option<u64>) -> Option<u64> {
+        if !operation(module, id)?.1.all(|arg| bits_of(arg).is_some() || module.is_plain_constant(arg)) {
+            return None;
+        }
         let value_of = |arg| match bits_of(arg) {
             Some(bits) => Some(Value::new(module.shape(module.result_type(arg)?)?, [bits])),
             None => module.constant_value(arg),
@@ -54,11 +60,14 @@ impl Folder<'_> {
     /// The result of `id`, given the operands that `value_of` knows.
     fn evaluate(self, module: &Module, id: Id, value_of: impl Fn(Id) -> Option<Value>) -> Option<Value> {
         let (operation, args) = operation(module, id)?;
-        let args: SmallVec<[Value; 3]> = args.map(value_of).collect::<Option<_>>()?;
+        let mut values = SmallVec::<[Value; 3]>::new();
+        for arg in args {
+            values.push(value_of(arg)?);
+        }
         if !module.is_transparent(id) {
             return None;
         }
-        self.compute(module, operation, module.result_type(id)?, &args)
+        self.compute(module, operation, module.result_type(id)?, &values)
     }
 
     pub fn compute(self, module: &Module, operation: Operation, ty: Id, args: &[Value]) -> Option<Value> {

@@ -99,7 +99,7 @@ fn study(module: &Module, meaning: &Meaning, candidates: &[Id]) -> Study {
         *entries.entry(function).or_insert(true) &= matches!(model, Vertex | TessellationEvaluation | Fragment);
     }
     for function in &module.functions {
-        for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
+        for id in function.code().filter(|&id| !module.is_debug(id)) {
             let op = module.op(id);
             if let Some(Call { callee }) = module.view(id) {
                 entries.remove(&callee);

@@ -93,7 +93,7 @@ fn find_live(module: &Module, prune: Prune, facts: &Facts) -> Table<Id, bool> {
     module.functions.iter().flat_map(|function| &function.trailing).for_each(|&id| live.mark(id));
     module.graphs.iter().for_each(|&id| live.mark(id));
     while let Some(id) = live.pending.pop() {
-        match functions.get(&id).filter(|_| module.op(id) == Op::Function) {
+        match (module.op(id) == Op::Function).then(|| functions.get(&id)).flatten() {
             Some(function) => {
                 // What is defined inside is visited here, and needs no turn of its own.
                 function.insts().for_each(|inst| live.is_live[inst] = true);
@@ -135,11 +135,22 @@ impl Liveness {
     }
 
     /// A description of a variable or a function does not keep it.
-    #[inline]
+    #[inline(always)]
     fn mark_mentions(&mut self, module: &Module, id: Id, is_description: bool) {
         let is_described = |arg| module.op(arg).is_variable() || module.op(arg) == Op::Function;
-        module.mentions(id).filter(|&arg| !(is_description && is_described(arg))).for_each(|arg| self.mark(arg));
+        module.result_type(id).into_iter().for_each(|ty| self.mark(ty));
+        for arg in module.operands(id).ids() {
+            if !(self.is_live[arg] || is_description && is_described(arg)) {
+                self.mark(arg);
+            }
+        }
+        if module.is_decorated(id) || module.has_locations() {
+            self.mark_attachments(module, id);
+        }
+    }
+
+    fn mark_attachments(&mut self, module: &Module, id: Id) {
         module.decorations(id).flat_map(|found| found.operands.ids()).for_each(|arg| self.mark(arg));
-        module.markers(id).for_each(|marker| self.mark(marker));
+        module.for_each_marker_of(id, |marker| self.mark(marker));
     }
 }

@@ -115,16 +115,17 @@ impl Recipe {
             Pass::Split(Split::Accessed),
             Pass::Promote(Phis::Allowed),
             Pass::Simplify(Simplify::All),
-            Pass::Sccp(Sccp::WherePhisAre),
             Pass::Dce(Dead::Code),
+            Pass::ShareVariables,
             Pass::Cfg(Rewrites::All),
+            // These seldom find anything. After the last that usually does, they have to run only once.
+            Pass::Sccp(Sccp::WherePhisAre),
             Pass::Unroll(match self {
                 Self::Speed => Unroll::Profitable,
                 Self::Size => Unroll::Smaller,
                 Self::Legalize => Unroll::Marked,
             }),
             Pass::Transform(Transform::CopyPropagateArrays),
-            Pass::ShareVariables,
         ];
         let passes = &passes[usize::from(self != Self::Legalize)..];
         let mut idle = 0;

@@ -6,12 +6,12 @@ use crate::analysis::{Cfg, Dominators};
 use crate::base::Id;
 use crate::ir::{BlockRef, Function, Module, Origin, Type};
 use crate::listing::Operands;
-use crate::meaning::{Meaning, Motion, is_handle};
+use crate::meaning::{Meaning, Motion, is_handle, may_have_handles};
 use crate::spec::Op;
 
 /// An image, a sampler or their combination is made in the block that uses it.
 pub fn localize_handles(module: &mut Module, meaning: &Meaning, function: &mut Function) {
-    if function.blocks.len() > 1 {
+    if function.blocks.len() > 1 && may_have_handles(module) {
         let blocks = function.defining_blocks(|_, id| is_handle(module, id) && is_recomputed(module, meaning, id));
         Repair::new(meaning, blocks, None).run(module, function);
     }

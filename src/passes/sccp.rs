@@ -5,7 +5,7 @@
 use super::exits::Exit;
 use super::facts::Facts;
 use super::fold::Folder;
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::Cfg;
 use crate::base::{Id, Scratch, Table};
 use crate::ir::views::CopyObject;
 use crate::ir::{Block, BlockRef, Function, Module};
@@ -37,7 +37,7 @@ struct Solver<'a> {
 }
 
 pub fn run(module: &mut Module, sccp: Sccp, facts: &Facts) -> bool {
-    let mut solver = Solver { facts, known: Scratch::default(), exits: Table::default() };
+    let mut solver = Solver { facts, known: Scratch::with_capacity(module.id_count()), exits: Table::default() };
     module.edit_functions(|module, function| {
         let is_worthwhile =
             sccp == Sccp::All || function.blocks.values().any(|block| may_carry_constant(module, block));
@@ -59,8 +59,8 @@ fn may_carry_constant(module: &Module, block: &Block) -> bool {
 
 impl Solver<'_> {
     fn solve(&mut self, module: &Module, function: &Function) -> bool {
-        let cfg = Cfg::new(module, function);
-        let dominators = Dominators::new(&cfg);
+        let flow = self.facts.flows.of(module, function);
+        let (cfg, dominators) = (&flow.cfg, flow.dominators());
         let folder = self.facts.folder(function);
         self.known.clear();
         self.exits = Table::filled(cfg.len(), Exit::NotReached);
@@ -71,7 +71,7 @@ impl Solver<'_> {
                 if at == BlockRef::entry()
                     || cfg.predecessors[at].iter().any(|&from| self.exits[from].leads_to(block.label))
                 {
-                    changed |= self.visit(module, folder, &cfg, at, block);
+                    changed |= self.visit(module, folder, cfg, at, block);
                 }
             }
             !changed
@@ -112,7 +112,7 @@ impl Solver<'_> {
 
     fn apply(&self, module: &mut Module, function: &mut Function) -> bool {
         let mut changed = false;
-        for id in function.blocks.values().flat_map(|block| block.insts()) {
+        for id in function.code() {
             if let Some(Known::Bits(bits)) = self.known.get(id) {
                 let constant = module.scalar_constant(module.type_of(id), bits);
                 changed |= module.replace(id, constant);

@@ -81,7 +81,7 @@ fn expand_copies(module: &mut Module, meaning: &Meaning, function: &mut Function
             && meaning.accesses.of(module, id).is_some_and(|access| access.ordering == Ordering::Plain);
         (is_plain && (is_local(module, target) || is_local(module, source))).then_some((copy, ty))
     };
-    if function.body().all(|id| as_local_copy(module, id).is_none()) {
+    if !module.may_have(Op::CopyMemory) || function.body().all(|id| as_local_copy(module, id).is_none()) {
         return false;
     }
     rewrite_bodies(module, function, |module, id, before| {
@@ -126,7 +126,7 @@ fn find_candidates(
         facts.memory.enter(module, &facts.meaning, function);
         candidates.retain(|&variable, _| facts.memory.region(module, variable) == Region::Local(variable));
     }
-    for id in function.blocks.values().flat_map(|block| block.insts()) {
+    for id in function.code() {
         for (position, arg) in module.operands(id).ids().enumerate().filter(|&(_, arg)| module.op(arg) == Op::Variable)
         {
             if let Some(candidate) = candidates.get_mut(&arg) {

@@ -33,7 +33,7 @@ pub(super) fn words_without_debug_info(module: &Module) -> usize {
     module.for_each_inst(|id| {
         let users = if module.is_debug(id) { &mut described } else { &mut used };
         module.mentions(id).for_each(|arg| _ = users.mark(arg));
-        module.markers(id).flat_map(|marker| module.mentions(marker)).for_each(|arg| _ = described.mark(arg));
+        module.for_each_marker_of(id, |marker| module.mentions(marker).for_each(|arg| _ = described.mark(arg)));
     });
     let mut words = 0;
     module.for_each_inst(|id| {

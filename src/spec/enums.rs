@@ -16,6 +16,7 @@ macro_rules! value_enum {
             pub const $alias: Self = Self::$primary;)*
 
             /// The value that `word` encodes, if the grammar has it.
+            #[inline]
             pub const fn from_word(word: u32) -> Option<Self> {
                 match word {
                     $($value => Some(Self::$name),)*

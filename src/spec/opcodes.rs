@@ -1,6 +1,6 @@
 //! The families that opcodes fall into.
 
-use super::{CORE, Op, OpClass, OperandKind};
+use super::{CORE, Op, OpClass};
 
 /// The parts of a module before its functions, in the order that the specification demands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,15 +45,35 @@ impl Op {
         Self::from_word(CORE.by_name(name)?.number)
     }
 
-    pub(crate) fn has_type(self) -> bool {
-        self.info().operands().first().is_some_and(|operand| operand.kind == OperandKind::IdResultType)
+    #[inline]
+    pub(crate) fn class(self) -> OpClass {
+        self.traits().class
     }
 
+    #[inline]
+    pub(crate) fn has_type(self) -> bool {
+        self.traits().has_type
+    }
+
+    #[inline]
     pub(crate) fn has_result(self) -> bool {
-        self.info().operands().iter().take(2).any(|operand| operand.kind == OperandKind::IdResult)
+        self.traits().has_result
+    }
+
+    #[inline]
+    pub(crate) fn takes_image_operands(self) -> bool {
+        self.traits().takes_image_operands
+    }
+
+    /// Whether the instruction is complete with so many words after its type and result, and they are all ids.
+    #[inline]
+    pub(crate) fn takes_only_ids(self, words: usize) -> bool {
+        let [least, most] = self.traits().only_ids;
+        (least.into()..=most.into()).contains(&words)
     }
 
     /// The section that holds the instruction when it stands outside a function.
+    #[inline]
     pub(crate) fn section(self) -> Section {
         match self {
             Op::Capability | Op::ConditionalCapabilityINTEL => Section::Capabilities,
@@ -71,33 +91,35 @@ impl Op {
     }
 
     /// Whether it declares a type, as `OpTypeForwardPointer` does not.
+    #[inline]
     pub(crate) fn is_type(self) -> bool {
-        match self.class() {
-            OpClass::TypeDeclaration => self.has_result(),
-            OpClass::Exclude | OpClass::Reserved => self.name().starts_with("OpType"),
-            _ => false,
-        }
+        self.traits().is_type
     }
 
     /// Whether it declares a constant or a specialization constant.
+    #[inline]
     pub(crate) fn is_constant(self) -> bool {
-        self.class() == OpClass::ConstantCreation && self.has_result()
+        self.traits().is_constant
     }
 
+    #[inline]
     pub(crate) fn is_spec_constant(self) -> bool {
-        self.is_constant() && self.name().starts_with("OpSpec")
+        self.traits().is_spec_constant
     }
 
+    #[inline]
     pub(crate) fn is_variable(self) -> bool {
         matches!(self, Op::Variable | Op::UntypedVariableKHR)
     }
 
     /// Whether it is an access chain whose base is followed by indexes alone.
+    #[inline]
     pub(crate) fn is_access_chain(self) -> bool {
         matches!(self, Op::AccessChain | Op::InBoundsAccessChain)
     }
 
     /// Whether it holds further operands of the instruction before it.
+    #[inline]
     pub(crate) fn is_continuation(self) -> bool {
         matches!(
             self,
@@ -107,28 +129,34 @@ impl Op {
         )
     }
 
+    #[inline]
     pub(crate) fn is_ext_inst(self) -> bool {
         matches!(self, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
     }
 
     /// Whether it belongs to the graphs that follow the functions.
+    #[inline]
     pub(crate) fn is_graph_part(self) -> bool {
         self.class() == OpClass::Graph && self != Op::GraphConstantARM
     }
 
+    #[inline]
     pub(crate) fn is_merge(self) -> bool {
         matches!(self, Op::SelectionMerge | Op::LoopMerge)
     }
 
+    #[inline]
     pub(crate) fn is_branch(self) -> bool {
         matches!(self, Op::Branch | Op::BranchConditional | Op::Switch)
     }
 
+    #[inline]
     pub(crate) fn is_return(self) -> bool {
         matches!(self, Op::Return | Op::ReturnValue)
     }
 
     /// Whether it ends a block and the invocation with it.
+    #[inline]
     pub(crate) fn is_abort(self) -> bool {
         matches!(
             self,
@@ -141,6 +169,7 @@ impl Op {
         )
     }
 
+    #[inline]
     pub(crate) fn is_terminator(self) -> bool {
         self.is_branch() || self.is_return() || self.is_abort() || self == Op::Unreachable
     }

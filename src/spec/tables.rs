@@ -135,13 +135,42 @@ static UNKNOWN: Entry = Entry {
     extensions: Span::EMPTY,
 };
 
+/// What is asked of nearly every instruction's opcode, worked out from its entry.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    pub class: OpClass,
+    pub has_type: bool,
+    pub has_result: bool,
+    pub is_type: bool,
+    pub is_constant: bool,
+    pub is_spec_constant: bool,
+    pub takes_image_operands: bool,
+    /// The least and the most operands, after the type and the result, with which all are ids and none is missing.
+    pub only_ids: [u8; 2],
+}
+
+impl Traits {
+    const UNKNOWN: Self = Self {
+        class: OpClass::Reserved,
+        has_type: false,
+        has_result: false,
+        is_type: false,
+        is_constant: false,
+        is_spec_constant: false,
+        takes_image_operands: false,
+        only_ids: [1, 0],
+    };
+}
+
 impl Op {
+    #[inline]
     pub(crate) fn info(self) -> &'static Entry {
         CORE.rows.get(self as usize).unwrap_or(&UNKNOWN)
     }
 
-    pub(crate) fn class(self) -> OpClass {
-        OP_CLASSES.get(self as usize).copied().unwrap_or(OpClass::Reserved)
+    #[inline]
+    pub(super) fn traits(self) -> &'static Traits {
+        &OP_TRAITS[self as usize]
     }
 }
 

@@ -202,7 +202,7 @@ fn sampled_uses(cx: &Context, flow: &Flow, report: &mut Report) {
     if !flow.function.body().any(|id| cx.op_of(id) == Op::SampledImage) {
         return;
     }
-    report.each(flow.function.blocks.values().flat_map(|block| block.insts()), |inst| {
+    report.each(flow.function.code(), |inst| {
         for used in inst.operands.ids().filter(|&used| cx.op_of(used) == Op::SampledImage) {
             let takes_one = match inst.op {
                 Op::Phi | Op::Select | Op::Store | Op::ConvertSampledImageToUNV => {

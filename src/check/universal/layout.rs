@@ -1,6 +1,6 @@
 //! The order of a module's instructions, which only the listing shows.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::{Diagnostic, Table};
 use crate::check::frame::*;
@@ -79,16 +79,18 @@ fn order(listing: &Listing) -> Result<(), Diagnostic> {
 /// Checks that ids are defined in time where the safety net, which walks the IR, does not know their order.
 fn forward_references(listing: &Listing) -> Result<(), Diagnostic> {
     let mut positions = Table::filled(listing.labels.len(), None);
-    for (position, inst) in listing.insts.iter().enumerate() {
+    let mut non_semantic = FxHashSet::default();
+    for (position, inst) in (0_u32..).zip(&listing.insts) {
         if let Some(id) = inst.result {
             positions[id] = Some(position);
+            if inst.op == Op::ExtInstImport && Import::named(&listing.operands(inst).split_string().0).is_non_semantic {
+                non_semantic.insert(id);
+            }
         }
     }
-    let definition = |id: Id| positions[id].map(|position| &listing.insts[position]);
-    let is_non_semantic = |set| {
-        definition(set).is_some_and(|import| Import::named(&listing.operands(import).split_string().0).is_non_semantic)
-    };
-    for (position, inst) in listing.insts.iter().enumerate() {
+    let definition = |id: Id| positions[id].map(|position| &listing.insts[position as usize]);
+    let is_non_semantic = |set| non_semantic.contains(&set);
+    for (position, inst) in (0..).zip(&listing.insts) {
         let mut ids = listing.operands(inst).ids();
         let (limit, what) = match inst.op {
             Op::Source | Op::Line => (Some(position), "it"),

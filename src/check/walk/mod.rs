@@ -181,7 +181,7 @@ impl<'m> Walk<'m> {
             return;
         }
         let (Some(summary), op) = (self.summaries.last_mut(), self.module.op(id)) else { return };
-        if self.dispatch.depends_on_entry_point(op) {
+        if !self.dispatch.for_reached(op).is_empty() {
             summary.dependent.push(id);
         }
         for used in self.module.operands(id).ids() {
@@ -265,13 +265,13 @@ impl<'m> Walk<'m> {
         let mut markers = Vec::new();
         if module.has_locations() {
             module.for_each_inst(|id| {
-                for marker in module.markers(id) {
+                module.for_each_marker_of(id, |marker| {
                     if self.cx.facts[marker].role == Role::Unseen {
                         self.cx.facts[marker] =
                             Fact { home: self.cx.facts[id].home, role: Role::Other, ..Fact::default() };
                         markers.push(marker);
                     }
-                }
+                });
             });
         }
         for section in Section::ALL.into_iter().filter(|&section| section != Section::Globals) {

@@ -1,16 +1,14 @@
 //! `--out-dir` and `--in-place`: many files at once.
 
 use std::fs;
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Instant;
-
-use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 use super::job::{Job, Sizes};
 use super::plan::{Destination, Task};
 use crate::cli::failure::Failure;
 use crate::cli::jobs::Jobs;
+use crate::cli::progress::Progress;
 use crate::cli::status::Status;
 use crate::pipeline::{Assurance, Options};
 
@@ -32,7 +30,7 @@ pub fn run(inputs: &[PathBuf], destination: Destination, jobs: Jobs, options: &O
     for input in inputs {
         match destination.tasks_for(input) {
             Ok(found) => tasks.extend(found),
-            Err(Failure(messages)) => totals.add(Job { messages, sizes: None, assurance: None }, None),
+            Err(Failure(messages)) => totals.add(Job { messages, sizes: None, assurance: None }),
         }
     }
     if let Err(failure) = destination.reconcile(&mut tasks) {
@@ -41,11 +39,21 @@ pub fn run(inputs: &[PathBuf], destination: Destination, jobs: Jobs, options: &O
     if let Err(failure) = create_folders(&tasks) {
         return failure.report(Status::Failed);
     }
-    let bar = io::stderr().is_terminal().then(|| progress_bar(tasks.len()));
+    let (mut progress, mut finished) = (Progress::new(), 0);
     let work = |task: &Task| Job::run(&task.input, Some(&task.output), |form| destination.form(form), options);
-    jobs.run(&tasks, work, |job| totals.add(job, bar.as_ref()));
-    if let Some(bar) = bar {
-        bar.finish_and_clear();
+    jobs.run(&tasks, work, |job| {
+        finished += 1;
+        match &mut progress {
+            Some(progress) if job.messages.is_empty() => {
+                progress.show(format_args!("{finished}/{} files", tasks.len()))
+            }
+            Some(progress) => progress.wipe(),
+            None => {}
+        }
+        totals.add(job);
+    });
+    if let Some(mut progress) = progress {
+        progress.wipe();
         Failure(format!("{} in {:.2} s\n", totals.summary(), start.elapsed().as_secs_f64())).report(Status::Success);
     }
     if options.prove || options.verify {
@@ -68,14 +76,9 @@ fn create_folders(tasks: &[Task]) -> Result<(), Failure> {
         .try_for_each(|folder| fs::create_dir_all(folder).map_err(|error| Failure::io("create", folder, error)))
 }
 
-fn progress_bar(files: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files").expect("the template is well formed");
-    ProgressBar::new(files as u64).with_style(style)
-}
-
 impl Totals {
     /// Counts a job, and prints its messages.
-    fn add(&mut self, Job { messages, sizes, assurance }: Job, bar: Option<&ProgressBar>) {
+    fn add(&mut self, Job { messages, sizes, assurance }: Job) {
         match assurance {
             Some(Assurance::Proved) => self.proved += 1,
             Some(Assurance::Tested) => self.tested += 1,
@@ -91,19 +94,18 @@ impl Totals {
             None => self.failed += 1,
         }
         if !messages.is_empty() {
-            let print = || Failure(messages).report(Status::Success);
-            match bar {
-                Some(bar) => bar.suspend(print),
-                None => print(),
-            };
+            Failure(messages).report(Status::Success);
         }
-        bar.inspect(|bar| bar.inc(1));
     }
 
     fn summary(&self) -> String {
         let Self { done, failed, bytes_read, bytes_written, .. } = *self;
-        let change = HumanBytes(bytes_read.abs_diff(bytes_written));
+        let change = kibibytes(bytes_read.abs_diff(bytes_written));
         let direction = if bytes_written <= bytes_read { "saved of" } else { "added to" };
-        format!("{done} optimized, {failed} failed, {change} {direction} {}", HumanBytes(bytes_read))
+        format!("{done} optimized, {failed} failed, {change} {direction} {}", kibibytes(bytes_read))
     }
+}
+
+fn kibibytes(bytes: u64) -> String {
+    format!("{:.1} KiB", bytes as f64 / 1024.0)
 }

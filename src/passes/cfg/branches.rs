@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::structure::{Flow, arrange, has_continues};
+use super::structure::{arrange, has_continues};
 use super::unreachable::remove_unreachable;
+use crate::analysis::Flow;
 use crate::base::Id;
 use crate::ir::views::{BranchConditional, LoopMerge, Switch};
 use crate::ir::{BlockRef, Function, Module};
@@ -12,10 +13,10 @@ use crate::passes::facts::Facts;
 use crate::spec::Op;
 
 pub(super) fn fold(module: &mut Module, function: &mut Function, flow: &Flow, _: &Facts) -> bool {
-    let leads_on = |from, &to: &BlockRef| to > from || flow.constructs.dominators.dominates(to, from);
+    let leads_on = |from, &to: &BlockRef| to > from || flow.constructs().dominators.dominates(to, from);
     let was_in_order = function.blocks.keys().all(|from| flow.cfg.successors[from].iter().all(|to| leads_on(from, to)));
     let (mut changed, mut has_new_blocks) = (false, false);
-    for &at in flow.constructs.dominators.preorder() {
+    for &at in flow.constructs().dominators.preorder() {
         let terminator = function.blocks[at].terminator;
         changed |= match (module.op(terminator), taken_target(module, terminator)) {
             (Op::BranchConditional, Some(taken)) => match back_edge(module, function, flow, at) {
@@ -52,7 +53,7 @@ fn taken_target(module: &Module, branch: Id) -> Option<Id> {
 /// The header that `at` branches back to.
 fn back_edge(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> Option<BlockRef> {
     let closes_loop =
-        |&to: &BlockRef| function.blocks[to].is_loop_header(module) && flow.constructs.dominators.dominates(to, at);
+        |&to: &BlockRef| function.blocks[to].is_loop_header(module) && flow.constructs().dominators.dominates(to, at);
     flow.cfg.successors[at].iter().copied().find(closes_loop)
 }
 

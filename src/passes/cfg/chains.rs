@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::structure::{Flow, arrange};
+use super::structure::arrange;
+use crate::analysis::Flow;
 use crate::base::{Id, Table};
 use crate::ir::views::Branch;
 use crate::ir::{Block, BlockRef, Function, Module};
@@ -13,17 +14,17 @@ use crate::spec::Op;
 pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, facts: &Facts) -> bool {
     let mut is_absorbed = Table::filled(function.blocks.len(), false);
     let (mut renamed, mut has_new_roles) = (FxHashMap::default(), false);
-    for &at in flow.constructs.dominators.preorder() {
+    for &at in flow.constructs().dominators.preorder() {
         if is_absorbed[at] {
             continue;
         }
-        let nest = flow.constructs.around(at);
+        let nest = flow.constructs().around(at);
         let is_case =
             flow.cfg.predecessors[at].iter().any(|&from| module.op(function.blocks[from].terminator) == Op::Switch);
         // A block can be one construct's merge block or continue target, or a case, and no more.
         let mut has_role = nest.merge_of.is_some() || nest.continue_of.is_some() || is_case;
         while let Some(next) = only_successor(module, function, flow, at) {
-            let next_nest = flow.constructs.around(next);
+            let next_nest = flow.constructs().around(next);
             let header = next_nest.merge_of.or(next_nest.continue_of);
             let may_move =
                 |motion| function.blocks[at].body.iter().all(|&id| facts.meaning.may_move(module, id, motion));
@@ -78,7 +79,7 @@ enum Joining {
 
 fn joining(module: &Module, function: &Function, flow: &Flow, at: BlockRef, next: BlockRef, has_role: bool) -> Joining {
     let (block, successor) = (&function.blocks[at], &function.blocks[next]);
-    let (nest, next_nest) = (flow.constructs.around(at), flow.constructs.around(next));
+    let (nest, next_nest) = (flow.constructs().around(at), flow.constructs().around(next));
     if block.merge.is_some() {
         // A loop header must still end in a branch, and can be its own continue target only as the whole loop.
         let is_latch = successor.targets(module).any(|target| target == block.label);
@@ -100,7 +101,7 @@ fn joining(module: &Module, function: &Function, flow: &Flow, at: BlockRef, next
     match next_nest.merge_of {
         // From the top level of a loop's body to its continue target, the same ones arrive either way.
         None if nest.header == next_nest.continue_of => Joining::Free,
-        Some(header) if flow.constructs.is_loop(header) || has_cases(header) => Joining::Moves(Motion::LeaveLoop),
+        Some(header) if flow.constructs().is_loop(header) || has_cases(header) => Joining::Moves(Motion::LeaveLoop),
         _ => Joining::Moves(Motion::CrossMerge),
     }
 }

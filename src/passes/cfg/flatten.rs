@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::structure::Flow;
+use crate::analysis::Flow;
 use crate::base::{Id, Table};
 use crate::ir::views::{BranchConditional, Select, SelectionMerge, View};
 use crate::ir::{BlockRef, Function, Module, Origin};
@@ -117,7 +117,7 @@ fn make_selects(module: &mut Module, branch: Id, parents: [Id; 2], phis: Vec<Id>
 
 /// Where a selection must stay, its phis of values that are there before it can still be selects.
 pub(super) fn select_early_values(module: &mut Module, function: &mut Function, flow: &Flow, facts: &Facts) -> bool {
-    let dominators = &flow.constructs.dominators;
+    let dominators = &flow.constructs().dominators;
     let defined_in = function.defining_blocks(|_, _| true);
     let mut changed = false;
     for header in function.blocks.keys() {

@@ -8,10 +8,11 @@ mod structure;
 mod unreachable;
 mod unwrap;
 
-pub use structure::{Flow, arrange, give_own_merge, has_continues};
+pub use structure::{arrange, give_own_merge, has_continues};
 pub use unreachable::remove_unreachable;
 
 use super::facts::Facts;
+use crate::analysis::Flow;
 use crate::ir::{BlockRef, Function, Module};
 
 /// Which rewrites to make.
@@ -59,17 +60,13 @@ pub fn simplify(module: &mut Module, function: &mut Function, rewrites: Rewrites
             shortcuts::drop_merges,
         ],
     };
-    let flow = Flow::new(module, function);
-    let dominators = &flow.constructs.dominators;
-    let is_entered = |at| flow.cfg.predecessors[at].iter().any(|&from| !dominators.dominates(at, from));
-    let is_reached = |at| at == BlockRef::entry() || dominators.is_reachable(at) && is_entered(at);
-    let mut changed = !function.blocks.keys().all(is_reached) && remove_unreachable(module, function);
-    let (mut flow, mut idle) = ((!changed).then_some(flow), 0);
+    let mut changed = remove_if_unreachable(module, function, facts);
+    let (mut flow, mut idle) = (None, 0);
     for step in steps.iter().cycle().take(ROUNDS * steps.len()) {
         if idle == steps.len() || function.blocks.len() == 1 {
             break;
         }
-        let current = flow.take().unwrap_or_else(|| Flow::new(module, function));
+        let current = flow.take().unwrap_or_else(|| facts.flows.of(module, function));
         if step(module, function, &current, facts) {
             (changed, idle) = (true, 0);
         } else {
@@ -77,4 +74,13 @@ pub fn simplify(module: &mut Module, function: &mut Function, rewrites: Rewrites
         }
     }
     changed
+}
+
+/// [`remove_unreachable`], behind a test that most functions pass on analyses that are at hand.
+pub fn remove_if_unreachable(module: &mut Module, function: &mut Function, facts: &Facts) -> bool {
+    let flow = facts.flows.of(module, function);
+    let dominators = &flow.constructs().dominators;
+    let is_entered = |at| flow.cfg.predecessors[at].iter().any(|&from| !dominators.dominates(at, from));
+    let is_reached = |at| at == BlockRef::entry() || dominators.is_reachable(at) && is_entered(at);
+    !function.blocks.keys().all(is_reached) && remove_unreachable(module, function)
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::structure::Flow;
+use crate::analysis::Flow;
 use crate::base::{Id, Table};
 use crate::ir::views::{Branch, DebugVariable, SelectionMerge};
 use crate::ir::{Block, BlockRef, Function, Module};
@@ -43,14 +43,14 @@ pub(super) fn skip_empty_blocks(module: &mut Module, function: &mut Function, fl
 
 /// The merge block, continue target or loop header that the block `at` does nothing but branch to.
 fn passes_on_to(module: &Module, function: &Function, flow: &Flow, at: BlockRef) -> Option<Id> {
-    let has_role = |at| flow.constructs.around(at).merge_of.or(flow.constructs.around(at).continue_of).is_some();
+    let has_role = |at| flow.constructs().around(at).merge_of.or(flow.constructs().around(at).continue_of).is_some();
     let block = &function.blocks[at];
     let Branch { target } = module.view(block.terminator)?;
     if flow.cfg.predecessors[at].len() != 1 || has_role(at) || !is_empty(module, block) {
         return None;
     }
-    let is_back_edge = flow.constructs.dominators.dominates(flow.cfg.block(target), at);
-    ((has_role(flow.cfg.block(target)) || flow.constructs.is_loop(flow.cfg.block(target))) && !is_back_edge)
+    let is_back_edge = flow.constructs().dominators.dominates(flow.cfg.block(target), at);
+    ((has_role(flow.cfg.block(target)) || flow.constructs().is_loop(flow.cfg.block(target))) && !is_back_edge)
         .then_some(target)
 }
 
@@ -68,7 +68,7 @@ pub(super) fn drop_merges(module: &mut Module, function: &mut Function, flow: &F
             continue;
         };
         let &[exit, next] = &flow.cfg.successors[at] else { continue };
-        let (nest, exit_nest) = (flow.constructs.around(at), flow.constructs.around(exit));
+        let (nest, exit_nest) = (flow.constructs().around(at), flow.constructs().around(exit));
         let leaves = |header: Option<BlockRef>| header.is_some() && [nest.in_loop, nest.breakable].contains(&header);
         if module.op(block.terminator) == Op::BranchConditional
             && control == SelectionControl::NONE

@@ -1,20 +1,7 @@
 //! The shape of a function's control flow, and the changes to it that several steps make.
 
-use crate::analysis::{Cfg, Constructs, Dominators};
+use crate::analysis::{Cfg, Constructs, Dominators, Flow};
 use crate::ir::{BlockRef, Function, Merge, Module};
-
-/// The analyses of a function's control flow, which hold until a step changes something.
-pub struct Flow {
-    pub cfg: Cfg,
-    pub constructs: Constructs,
-}
-
-impl Flow {
-    pub fn new(module: &Module, function: &Function) -> Self {
-        let cfg = Cfg::new(module, function);
-        Self { constructs: Constructs::beside(module, function, &cfg), cfg }
-    }
-}
 
 /// Gives the construct of `header` a new, empty merge block before the one that it has.
 pub fn give_own_merge(
@@ -36,7 +23,8 @@ pub fn give_own_merge(
 }
 
 /// Whether the loop of `header` gets to its continue target other than by running off the end of its body.
-pub fn has_continues(module: &Module, function: &Function, Flow { cfg, constructs }: &Flow, header: BlockRef) -> bool {
+pub fn has_continues(module: &Module, function: &Function, flow: &Flow, header: BlockRef) -> bool {
+    let (cfg, constructs) = (&flow.cfg, flow.constructs());
     let Some(Merge { block: merge, continue_target: Some(target) }) = function.blocks[header].merge_targets(module)
     else {
         return false;

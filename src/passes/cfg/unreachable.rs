@@ -90,7 +90,7 @@ fn keep_continue_constructs_whole(
     if !has_loop || !outcomes.keys().any(|at| is_cut_short(outcomes, at)) {
         return false;
     }
-    let constructs = Constructs::beside(module, function, cfg);
+    let constructs = Constructs::beside(cfg);
     let mut kept_any = false;
     for &at in constructs.dominators.preorder() {
         let Some(merge) = merge_of(at).filter(|_| constructs.around(at).in_continue && is_cut_short(outcomes, at))

@@ -6,8 +6,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::structure::{Flow, arrange};
+use super::structure::arrange;
 use super::unreachable::remove_unreachable;
+use crate::analysis::Flow;
 use crate::base::{Table, limits};
 use crate::ir::views::Switch;
 use crate::ir::{BlockRef, Function, Module};
@@ -36,7 +37,7 @@ struct Plan {
 pub(super) fn run(module: &mut Module, function: &mut Function, flow: &Flow, facts: &Facts) -> bool {
     let wrappers = function.blocks.keys().filter(|&at| is_wrapper(module, function, flow, at));
     let mut plans: Vec<Plan> = wrappers.filter_map(|wrapper| plan(module, function, flow, wrapper)).collect();
-    if !plans.is_empty() && flow.constructs.depth() * MAX_JOINS as u32 > limits::CONSTRUCT_DEPTH {
+    if !plans.is_empty() && flow.constructs().depth() * MAX_JOINS as u32 > limits::CONSTRUCT_DEPTH {
         plans.retain(|plan| plan.joins.len() <= 1);
     }
     let passed_merge = |join: &Join| Some(flow.cfg.block(function.blocks[join.header].merge_targets(module)?.block));
@@ -55,7 +56,7 @@ pub(super) fn run(module: &mut Module, function: &mut Function, flow: &Flow, fac
 
 /// For each block, whether it or one that it dominates has code that may not cross a merge block.
 fn pinned_subtrees(module: &Module, meaning: &Meaning, function: &Function, flow: &Flow) -> Table<BlockRef, bool> {
-    let dominators = &flow.constructs.dominators;
+    let dominators = &flow.constructs().dominators;
     let mut is_pinned = Table::filled(function.blocks.len(), false);
     for &at in dominators.preorder().iter().rev() {
         is_pinned[at] |= !function.blocks[at].body.iter().all(|&id| meaning.may_move(module, id, Motion::CrossMerge));
@@ -80,13 +81,13 @@ fn plan(module: &Module, function: &Function, flow: &Flow, wrapper: BlockRef) ->
     let breaks = &flow.cfg.predecessors[exit];
     let mut holds_break = FxHashSet::default();
     for &source in breaks {
-        for at in std::iter::successors(Some(source), |&at| flow.constructs.around(at).header) {
+        for at in std::iter::successors(Some(source), |&at| flow.constructs().around(at).header) {
             if at == wrapper || !holds_break.insert(at) {
                 break;
             }
         }
     }
-    let is_inside = |at| at != exit && flow.constructs.dominators.dominates(wrapper, at);
+    let is_inside = |at| at != exit && flow.constructs().dominators.dominates(wrapper, at);
     let mut joins: Vec<Join> = Vec::new();
     // Each entry is a stretch of code, with the join that it ends in.
     let mut pending = vec![(wrapper, None)];
@@ -110,7 +111,9 @@ fn plan(module: &Module, function: &Function, flow: &Flow, wrapper: BlockRef) ->
             if !flow.cfg.predecessors[merge].is_empty() || !can_break_out(flow, at, breaks) {
                 return None;
             }
-            joins[join?].sources.extend(breaks.iter().filter(|&&from| flow.constructs.dominators.dominates(at, from)));
+            joins[join?]
+                .sources
+                .extend(breaks.iter().filter(|&&from| flow.constructs().dominators.dominates(at, from)));
             continue;
         }
         if let Some(join) = join.filter(|_| breaks_here) {
@@ -130,8 +133,8 @@ fn plan(module: &Module, function: &Function, flow: &Flow, wrapper: BlockRef) ->
 
 /// Whether no switch stands between `switch` and any of the `breaks` inside it.
 fn can_break_out(flow: &Flow, switch: BlockRef, breaks: &[BlockRef]) -> bool {
-    let mut inside = breaks.iter().filter(|&&from| flow.constructs.dominators.dominates(switch, from));
-    inside.all(|&from| flow.constructs.around(from).breakable == Some(switch))
+    let mut inside = breaks.iter().filter(|&&from| flow.constructs().dominators.dominates(switch, from));
+    inside.all(|&from| flow.constructs().around(from).breakable == Some(switch))
 }
 
 fn apply(module: &mut Module, function: &mut Function, Plan { wrapper, exit, mut joins }: Plan) {

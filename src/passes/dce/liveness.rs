@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 
 use super::parts::{self, Parts};
 use crate::analysis::{Adjacency, Constructs, Termination};
-use crate::base::{Id, Scratch};
+use crate::base::{Id, Scratch, Table};
 use crate::ir::{BlockRef, Function, Module};
 use crate::meaning::{Meaning, sample_input_read_by};
+use crate::passes::facts::Facts;
 use crate::spec::{Effects, Op};
 
 /// What may go.
@@ -35,6 +36,7 @@ pub(super) struct Liveness {
     /// Of each instruction in a block.
     states: Scratch<State>,
     pending: Vec<Id>,
+    is_block_live: Table<BlockRef, bool>,
     /// The stores to each local variable, which are live once it is.
     stores: FxHashMap<Id, SmallVec<[Id; 2]>>,
     /// The global variables that nothing reads, in order.
@@ -42,14 +44,14 @@ pub(super) struct Liveness {
 }
 
 /// The constructs, each with the blocks directly inside it.
-struct Structure {
-    constructs: Constructs,
+struct Structure<'a> {
+    constructs: &'a Constructs,
     members: Adjacency<BlockRef>,
 }
 
 impl Liveness {
-    pub fn new(unread: Vec<Id>) -> Self {
-        Self { unread, ..Self::default() }
+    pub fn new(module: &Module, unread: Vec<Id>) -> Self {
+        Self { unread, states: Scratch::with_capacity(module.id_count()), ..Self::default() }
     }
 
     pub fn is_live(&self, id: Id) -> bool {
@@ -69,13 +71,16 @@ impl Liveness {
         self.states.get(id).map_or(Parts::NONE, |state| state.needed)
     }
 
-    pub fn compute(&mut self, module: &Module, function: &Function, dead: Dead, meaning: &Meaning) {
+    pub fn compute(&mut self, module: &Module, function: &Function, dead: Dead, facts: &Facts) {
+        let meaning = &facts.meaning;
         self.states.clear();
         self.stores.clear();
+        self.is_block_live = Table::filled(function.blocks.len(), false);
         let has_constructs = dead != Dead::Components
             && meaning.legality.is_structured
             && function.blocks.values().any(|block| block.merge.is_some());
-        let structure = has_constructs.then(|| Structure::new(module, function));
+        let flow = has_constructs.then(|| facts.flows.of(module, function));
+        let structure = flow.as_ref().map(|flow| Structure::new(function, flow.constructs()));
         for (at, block) in function.blocks.iter() {
             for id in block.insts() {
                 self.states.insert(id, State { block: at, needed: Parts::NONE, is_partial: false });
@@ -111,7 +116,9 @@ impl Liveness {
             let Some(state) = self.states.get(id) else { continue };
             let is_partial =
                 parts::for_each_needed_operand(module, meaning, id, state.needed, |arg, parts| self.mark(arg, parts));
-            self.states.insert(id, State { is_partial, needed: self.needed(id), ..state });
+            if let Some(state) = self.states.get_mut(id) {
+                state.is_partial = is_partial;
+            }
             if module.op(id) == Op::Variable {
                 self.stores.remove(&id).into_iter().flatten().for_each(|store| self.mark(store, Parts::ALL));
             }
@@ -143,8 +150,8 @@ impl Liveness {
 
     #[inline]
     fn mark(&mut self, id: Id, parts: Parts) {
-        if let Some(state) = self.states.get(id).filter(|state| !state.needed.covers(parts)) {
-            self.states.insert(id, State { needed: state.needed | parts, ..state });
+        if let Some(state) = self.states.get_mut(id).filter(|state| !state.needed.covers(parts)) {
+            state.needed = state.needed | parts;
             self.pending.push(id);
         }
     }
@@ -152,14 +159,19 @@ impl Liveness {
     /// Marks the branches that decide whether `id`, in the block `at`, runs.
     fn mark_control(&mut self, module: &Module, function: &Function, structure: &Structure, id: Id, at: BlockRef) {
         let (block, cfg) = (&function.blocks[at], &structure.constructs.cfg);
+        let is_first_of_block = !std::mem::replace(&mut self.is_block_live[at], true);
         let mut mark_branch = |at: BlockRef| self.mark(function.blocks[at].terminator, Parts::ALL);
-        structure.constructs.around(at).header.into_iter().for_each(&mut mark_branch);
-        if block.is_loop_header(module) {
-            mark_branch(at);
+        if is_first_of_block {
+            structure.constructs.around(at).header.into_iter().for_each(&mut mark_branch);
+            if block.is_loop_header(module) {
+                mark_branch(at);
+            }
         }
         if module.op(id) == Op::Phi {
             module.incoming(id).for_each(|(_, parent)| mark_branch(cfg.block(parent)));
-        } else if let Some(merge) = block.merge_targets(module).filter(|_| id == block.terminator) {
+        } else if id == block.terminator
+            && let Some(merge) = block.merge_targets(module)
+        {
             // A nested construct that breaks out of this one or continues it decides something too.
             let exits = [merge.block].into_iter().chain(merge.continue_target).map(|label| cfg.block(label));
             exits.flat_map(|exit| &cfg.predecessors[exit]).copied().for_each(&mut mark_branch);
@@ -172,11 +184,10 @@ impl Liveness {
     }
 }
 
-impl Structure {
-    fn new(module: &Module, function: &Function) -> Self {
-        let constructs = Constructs::new(module, function);
+impl<'a> Structure<'a> {
+    fn new(function: &Function, constructs: &'a Constructs) -> Self {
         let members = function.blocks.keys().filter_map(|at| Some((constructs.around(at).header?, at)));
-        Self { members: Adjacency::new(function.blocks.len(), members.collect::<Vec<_>>().into_iter()), constructs }
+        Self { members: Adjacency::new(function.blocks.len(), members), constructs }
     }
 
     /// Whether the terminator of `at` is live whatever the rest of the function needs.

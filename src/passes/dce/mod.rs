@@ -18,9 +18,10 @@ use crate::listing::Operands;
 use crate::spec::{DebugOp, Op};
 
 pub fn run(module: &mut Module, dead: Dead, facts: &Facts) -> bool {
-    let mut liveness = Liveness::new(if dead == Dead::Components { Vec::new() } else { unread::find(module, facts) });
+    let unread = if dead == Dead::Components { Vec::new() } else { unread::find(module, facts) };
+    let mut liveness = Liveness::new(module, unread);
     let changed = module.edit_functions(|module, function| {
-        liveness.compute(module, function, dead, &facts.meaning);
+        liveness.compute(module, function, dead, facts);
         sweep(module, function, &liveness, facts)
     });
     changed | (dead == Dead::Everything && prune::run(module, Prune::All, facts))

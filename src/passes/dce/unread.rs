@@ -18,15 +18,20 @@ pub(super) fn find(module: &Module, facts: &Facts) -> Vec<Id> {
             && facts.meaning.observables.is_internal(module, id)
     };
     let mut unread: BTreeSet<Id> = module.globals().iter().copied().filter(is_candidate).collect();
-    let code = module.functions.iter().flat_map(|function| function.insts());
-    for id in module.globals().iter().copied().chain(code).filter(|&id| !module.is_debug(id)) {
-        if unread.is_empty() {
-            break;
-        }
+    if unread.is_empty() {
+        return Vec::new();
+    }
+    let mut note_reads = |id| {
         let only_addresses = module.op(id) == Op::Store || module.op(id).is_access_chain();
-        for pointer in module.operands(id).ids().skip(only_addresses.into()).filter(|&arg| is_internal(arg)) {
-            unread.remove(&module.base_of(pointer));
+        if !module.is_debug(id) {
+            for pointer in module.operands(id).ids().skip(only_addresses.into()).filter(|&arg| is_internal(arg)) {
+                unread.remove(&module.base_of(pointer));
+            }
         }
+        unread.is_empty()
+    };
+    if !module.functions.iter().any(|function| function.code().any(&mut note_reads)) {
+        module.globals().iter().copied().any(note_reads);
     }
     unread.into_iter().collect()
 }

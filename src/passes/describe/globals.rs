@@ -24,7 +24,9 @@ pub(super) fn drop_unmentioned(module: &mut Module) -> bool {
     let mut pending = Vec::new();
     module.for_each_inst(|id| {
         if !is_auxiliary(module, id) && module.op(id).section() != Section::Names {
-            pending.extend(module.markers(id).chain([id]).filter(|&id| module.op(id).is_ext_inst()));
+            let mut note = |id| pending.extend(module.op(id).is_ext_inst().then_some(id));
+            module.for_each_marker_of(id, &mut note);
+            note(id);
         }
     });
     let mut mentioned = Scratch::default();

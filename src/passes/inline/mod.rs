@@ -27,13 +27,14 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
     }
     let graph = CallGraph::new(module);
     let Some(plan) = plan::Plan::new(module, &graph, inline, facts, budget) else { return false };
+    module.reserve(plan.growth + plan.growth / 4);
     let mut functions: Table<_, _> = std::mem::take(&mut module.functions).into();
     let mut expander = expand::Expander::new(&facts.meaning, &graph, &plan);
     let mut promoter = Promoter::new(facts, Phis::Allowed);
     for &at in &plan.order {
         let callee = plan.callees[at];
         if callee.is_inlined {
-            returns::make_single_exit(module, &mut functions[at], callee.is_in_continue, &facts.meaning, &mut promoter);
+            returns::make_single_exit(module, &mut functions[at], callee.is_in_continue, facts, &mut promoter);
         }
         if graph.calls[at].iter().any(|&(call, _)| plan.inlines(call)) {
             functions[at].free_loop_headers(module, |_, header| header.body.iter().any(|&id| plan.inlines(id)));

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::returns::{can_wrap, needs_wrapper};
-use crate::analysis::{CallGraph, Constructs, FunctionRef};
+use crate::analysis::{CallGraph, FunctionRef};
 use crate::base::{Handle, Id, Scratch, Table, limits};
 use crate::ir::views::{Call, FunctionHeader, Load};
 use crate::ir::{BlockRef, Function, Module};
@@ -65,6 +65,8 @@ pub(super) struct Plan {
     /// The functions that can run, each after its callees.
     pub order: Vec<FunctionRef>,
     pub callees: Table<FunctionRef, Callee>,
+    /// How many instructions the copies have.
+    pub growth: usize,
     calls: Scratch<()>,
 }
 
@@ -74,7 +76,7 @@ impl Plan {
         let (order, _) = graph.callees_first(callees.keys().filter(|&at| callees[at].is_pinned));
         let mut sites = FxHashMap::default();
         for &at in order.iter().rev() {
-            callees[at].depth = survey(module, &module.functions[at.index()], &mut sites);
+            callees[at].depth = survey(module, &module.functions[at.index()], facts, &mut sites);
             for &(call, callee) in &graph.calls[at] {
                 let site = (at, sites.get(&call).and_then(|site| site.block));
                 let last = callees[callee].last_site.replace(site);
@@ -86,7 +88,7 @@ impl Plan {
                     callees[at].is_in_continue || sites.get(&call).is_some_and(|site| site.is_in_continue);
             }
         }
-        let mut plan = Self { order, callees, calls: Scratch::default() };
+        let mut plan = Self { order, callees, growth: 0, calls: Scratch::default() };
         let mut is_decided = Table::filled(plan.callees.len(), false);
         for &at in &plan.order {
             let function = &module.functions[at.index()];
@@ -119,6 +121,7 @@ impl Plan {
                 && !(this.is_unique && copies > 0)
                 && is_wanted(module, function, &this, inline, facts)
                 && budget.spend(this.size.times(copies), "inlining");
+            plan.growth += if this.is_wanted { this.size.times(copies).instructions } else { 0 };
             (plan.callees[at], is_decided[at]) = (this, true);
         }
         plan.callees.values().any(|callee| callee.is_inlined).then_some(plan)
@@ -145,14 +148,12 @@ fn find_uses(module: &Module, graph: &CallGraph) -> Table<FunctionRef, Callee> {
         .map(|function| Callee { is_pinned: is_pinned(function), ..Callee::default() })
         .collect();
     module.for_each_inst(|id| {
-        let op = module.op(id);
-        let is_about_target = matches!(op.section(), Section::Names | Section::Annotations);
         for (position, arg) in module.operands(id).ids().enumerate().filter(|&(_, arg)| module.op(arg) == Op::Function)
         {
             let Some(at) = graph.function(arg) else { continue };
             match position {
-                0 if op == Op::FunctionCall => callees[at].sites += 1,
-                0 if is_about_target => {}
+                0 if module.op(id) == Op::FunctionCall => callees[at].sites += 1,
+                0 if matches!(module.op(id).section(), Section::Names | Section::Annotations) => {}
                 _ => callees[at].is_pinned |= !module.is_debug(id),
             }
         }
@@ -168,11 +169,12 @@ fn passes_other_types(module: &Module, call: Id, callee: &Function) -> bool {
 }
 
 /// Notes where the calls of `function` stand, and returns how deep it nests.
-fn survey(module: &Module, function: &Function, sites: &mut FxHashMap<Id, Site>) -> u32 {
+fn survey(module: &Module, function: &Function, facts: &Facts, sites: &mut FxHashMap<Id, Site>) -> u32 {
     if function.blocks.len() < 2 {
         return 0;
     }
-    let constructs = Constructs::new(module, function);
+    let flow = facts.flows.of(module, function);
+    let constructs = flow.constructs();
     for (at, block) in function.blocks.iter() {
         let nest = constructs.around(at);
         let mut site = Site { block: Some(at), depth: nest.depth, is_in_continue: nest.in_continue, is_stuck: false };
@@ -198,7 +200,8 @@ fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inli
         && module.decorations(function.id).all(|found| found.kind.row().presence == Presence::Inert);
     let content = if inline == Inline::Legalizing { Content::Handle } else { Content::Sealed };
     let can_return = || {
-        !needs_wrapper(module, function, callee.is_in_continue) || can_wrap(module, function, &facts.meaning, content)
+        !needs_wrapper(module, function, facts, callee.is_in_continue)
+            || can_wrap(module, function, &facts.meaning, content)
     };
     let may_inline = module
         .view(function.id)

@@ -22,9 +22,9 @@ pub fn merge_returns(module: &mut Module, facts: &Facts) -> bool {
     let mut promoter = Promoter::new(facts, Phis::Allowed);
     module.edit_functions(|module, function| {
         function.blocks.values().any(|block| module.op(block.terminator).is_return())
-            && needs_wrapper(module, function, false)
+            && needs_wrapper(module, function, facts, false)
             && can_wrap(module, function, &facts.meaning, Content::Sealed)
-            && make_single_exit(module, function, false, &facts.meaning, &mut promoter)
+            && make_single_exit(module, function, false, facts, &mut promoter)
     })
 }
 
@@ -64,26 +64,27 @@ fn exits(module: &Module, function: &Function, constructs: &Constructs, is_for_c
     function.blocks.keys().filter(is_exit).collect()
 }
 
-pub(super) fn needs_wrapper(module: &Module, function: &Function, is_for_continue: bool) -> bool {
+pub(super) fn needs_wrapper(module: &Module, function: &Function, facts: &Facts, is_for_continue: bool) -> bool {
     let returns = |at: BlockRef| module.op(function.blocks[at].terminator).is_return();
     if function.blocks.len() == 1 {
         return !returns(BlockRef::entry());
     }
-    let constructs = Constructs::new(module, function);
+    let flow = facts.flows.of(module, function);
+    let constructs = flow.constructs();
     let is_plain = |at| returns(at) && constructs.around(at).depth == 0 && constructs.dominators.is_reachable(at);
-    !matches!(exits(module, function, &constructs, is_for_continue)[..], [only] if is_plain(only))
+    !matches!(exits(module, function, constructs, is_for_continue)[..], [only] if is_plain(only))
 }
 
 pub(super) fn make_single_exit(
     module: &mut Module,
     function: &mut Function,
     is_for_continue: bool,
-    meaning: &Meaning,
+    facts: &Facts,
     promoter: &mut Promoter,
 ) -> bool {
-    let old_ids = module.id_count();
-    let changed = function.blocks.len() > 1 && cfg::remove_unreachable(module, function);
-    if !needs_wrapper(module, function, is_for_continue) {
+    let (old_ids, meaning) = (module.id_count(), &facts.meaning);
+    let changed = function.blocks.len() > 1 && cfg::remove_if_unreachable(module, function, facts);
+    if !needs_wrapper(module, function, facts, is_for_continue) {
         return changed;
     }
     split_entry(module, function);

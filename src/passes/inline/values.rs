@@ -69,7 +69,7 @@ fn only_read(module: &Module, meaning: &Meaning, function: &Function, by_value: 
             && !meaning.accesses.is_ordered_memory(module, param)
     };
     let mut candidates: FxHashSet<Id> = function.params.iter().copied().filter(is_candidate).collect();
-    for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
+    for id in function.code().filter(|&id| !module.is_debug(id)) {
         for (position, arg) in module.operands(id).ids().enumerate() {
             let reads = || match module.view(id) {
                 Some(Call { callee }) => position > 0 && by_value.contains(&(callee, position - 1)),

@@ -75,17 +75,17 @@ impl<'a> Promoter<'a> {
         if !self.has_work() {
             return false;
         }
-        let cfg = Cfg::new(module, function);
-        let dominators = Dominators::new(&cfg);
-        let joins = self.find_joins(&cfg, &dominators);
+        let flow = self.facts.flows.of(module, function);
+        let (cfg, dominators) = (&flow.cfg, flow.dominators());
+        let joins = self.find_joins(cfg, dominators);
         if self.variables.values().any(|variable| variable.is_promotable && !variable.may_have_phis) {
-            self.refuse_needed_phis(module, function, &dominators, &joins);
+            self.refuse_needed_phis(module, function, dominators, &joins);
         }
-        self.refuse_crowded_phis(module, function, &cfg, &dominators, &joins);
+        self.refuse_crowded_phis(module, function, cfg, dominators, &joins);
         if !self.has_work() {
             return false;
         }
-        self.rename(module, function, &cfg, &dominators, &joins);
+        self.rename(module, function, cfg, dominators, &joins);
         module.resolve_function(function);
         let holds_handle =
             |variable: &Variable| self.facts.meaning.legality.content(module, variable.ty) == Content::Handle;

@@ -110,6 +110,7 @@ impl Simplifier<'_> {
         self.tables.conditions.bounds.insert(value, (self.block, bounds));
     }
 
+    #[inline]
     fn assumed(&self, value: Id) -> Option<Bounds> {
         let &(block, bounds) = self.tables.conditions.bounds.get(&value)?;
         self.dominators.dominates(block, self.block).then_some(bounds)

@@ -2,7 +2,7 @@
 
 use super::{Rewrite, Simplifier};
 use crate::base::Id;
-use crate::listing::Operand;
+use crate::listing::{Operand, Operands};
 use crate::spec::Op;
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
@@ -43,7 +43,8 @@ pub(super) fn skip_sign_casts(cx: &Simplifier, id: Id) -> Option<Rewrite> {
         (shape(x)? == shape(cast)? && !cx.module.is_decorated(cast)).then_some(Operand::Id(x))
     };
     let operands = cx.module.operands(id);
-    (ignores_signedness(op) && operands.iter().any(|operand| uncast(operand).is_some()))
+    let has_cast = ignores_signedness(op) && operands.ids().any(|operand| cx.module.op(operand) == Op::Bitcast);
+    (has_cast && operands.iter().any(|operand| uncast(operand).is_some()))
         .then(|| Rewrite::Inst(op, operands.iter().map(|operand| uncast(operand).unwrap_or(*operand)).collect()))
 }
 

@@ -111,20 +111,20 @@ struct Simplifier<'a> {
 }
 
 pub fn run(module: &mut Module, mode: Simplify, facts: &mut Facts) -> bool {
-    let mut tables = Tables::default();
+    let mut tables = Tables::new(module.id_count());
     module.edit_functions(|module, function| {
-        let cfg = Cfg::new(module, function);
-        let dominators = Dominators::new(&cfg);
+        let flow = facts.flows.of(module, function);
+        let (cfg, dominators) = (&flow.cfg, flow.dominators());
         facts.memory.enter(module, &facts.meaning, function);
-        tables.reset(module, function, facts, &cfg, &dominators);
+        tables.reset(module, function, facts, cfg, dominators);
         let simplifier = Simplifier {
             module,
             facts,
             folder: facts.folder(function),
             mode,
             tables: &mut tables,
-            cfg: &cfg,
-            dominators: &dominators,
+            cfg,
+            dominators,
             block: BlockRef::entry(),
             body: Vec::new(),
             ahead: VecDeque::new(),
@@ -136,6 +136,16 @@ pub fn run(module: &mut Module, mode: Simplify, facts: &mut Facts) -> bool {
 }
 
 impl Tables {
+    fn new(ids: usize) -> Self {
+        Self {
+            defined_in: Scratch::with_capacity(ids),
+            uses: Scratch::with_capacity(ids),
+            sums: sums::Sums::new(ids),
+            numbers: numbering::Numbers::new(ids),
+            ..Self::default()
+        }
+    }
+
     fn reset(&mut self, module: &Module, function: &Function, facts: &Facts, cfg: &Cfg, dominators: &Dominators) {
         self.defined_in.clear();
         self.conditions = conditions::Conditions::default();
@@ -144,18 +154,23 @@ impl Tables {
         self.repeated_in = Table::filled(cfg.len(), None);
         self.is_quiet = Table::filled(cfg.len(), true);
         self.uses.clear();
-        for id in function.blocks.values().flat_map(|block| block.insts()).filter(|&id| !module.is_debug(id)) {
-            module.operands(id).ids().for_each(|arg| self.add_uses(arg, 1));
+        for id in function.code().filter(|&id| !module.is_debug(id)) {
+            for arg in module.operands(id).ids() {
+                self.add_uses(arg, 1);
+            }
         }
         let at_most = |at| if dominators.is_reachable(at) { Exit::Any } else { Exit::NotReached };
         self.exits = function.blocks.keys().map(at_most).collect();
-        self.numbers.reset();
+        self.numbers.reset(function.blocks.values().map(|block| block.body.len()).sum());
         self.versions.reset(module, function, facts, cfg, dominators);
     }
 
     #[inline]
     fn add_uses(&mut self, id: Id, count: u32) {
-        self.uses.insert(id, self.uses.get(id).unwrap_or(0).saturating_add(count));
+        match self.uses.get_mut(id) {
+            Some(uses) => *uses = uses.saturating_add(count),
+            None => _ = self.uses.insert(id, count),
+        }
     }
 }
 
@@ -229,7 +244,7 @@ impl Simplifier<'_> {
 
     fn find_rewrite(&mut self, id: Id) -> Option<Rewrite> {
         let op = self.module.op(id);
-        if !self.module.is_transparent(id) {
+        if !self.module.is_transparent(id) || self.module.is_debug(id) {
             return None;
         }
         if let Some(constant) = self.folder.constant(self.module, id) {
@@ -308,7 +323,7 @@ impl Simplifier<'_> {
     /// The first `N` operands of `id`, which are ids.
     #[inline]
     fn args<const N: usize>(&self, id: Id) -> [Id; N] {
-        std::array::from_fn(|at| self.module.arg(id, at))
+        self.module.args(id).expect("the operands are ids")
     }
 
     /// The one operand of `id`.
@@ -318,7 +333,7 @@ impl Simplifier<'_> {
     }
 
     /// The operands of `value`, if a plain `op` computes it.
-    #[inline]
+    #[inline(always)]
     fn made_by<const N: usize>(&self, value: Id, op: Op) -> Option<[Id; N]> {
         (self.module.op(value) == op && self.module.is_transparent(value)).then(|| self.args(value))
     }
@@ -329,10 +344,12 @@ impl Simplifier<'_> {
         self.module.view(value).filter(|_| self.module.is_transparent(value))
     }
 
+    #[inline]
     fn has_one_use(&self, value: Id) -> bool {
         self.tables.uses.get(value).is_none_or(|uses| uses <= 1)
     }
 
+    #[inline]
     fn is_integer(&self, value: Id) -> bool {
         self.module.value_lanes(value).is_some_and(|lanes| self.module.op(lanes.component) == Op::TypeInt)
     }
@@ -340,11 +357,13 @@ impl Simplifier<'_> {
     /// The bits that a constant has in every lane.
     #[inline]
     fn splat(&self, value: Id) -> Option<u64> {
-        if self.module.op(value) == Op::Constant {
-            return self.module.scalar_bits(value);
+        match self.module.op(value) {
+            Op::ConstantComposite | Op::ConstantNull => {
+                let lanes = self.module.constant_value(value)?.lanes;
+                lanes.iter().all(|&lane| lane == lanes[0]).then_some(lanes[0])
+            }
+            _ => self.module.scalar_bits(value),
         }
-        let lanes = self.module.constant_value(value)?.lanes;
-        lanes.iter().all(|&lane| lane == lanes[0]).then_some(lanes[0])
     }
 
     fn splat_constant(&mut self, ty: Id, bits: u64) -> Option<Id> {

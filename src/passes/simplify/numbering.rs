@@ -1,16 +1,15 @@
 //! Value numbering: an instruction that a dominating one has already computed is replaced by it.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::memory::Version;
 use super::{Simplifier, Simplify};
 use crate::base::{Id, Scratch};
 use crate::ir::views::Store;
 use crate::ir::{BlockRef, Module};
-use crate::listing::{Operand, Operands};
+use crate::listing::Operand;
 use crate::meaning::is_handle;
 use crate::spec::{Effects, Op, OpClass};
 
@@ -43,52 +42,67 @@ enum Bucket {
 }
 
 impl Numbers {
-    pub fn reset(&mut self) {
+    pub fn new(ids: usize) -> Self {
+        Self { first_users: Scratch::with_capacity(ids), ..Self::default() }
+    }
+
+    pub fn reset(&mut self, instructions: usize) {
         self.first_users.clear();
         self.leaders = FxHashMap::default();
-        self.others = FxHashMap::default();
+        self.others = FxHashMap::with_capacity_and_hasher(instructions / 4, FxBuildHasher);
     }
 
-    /// A store has the key of a load from its pointer.
+    /// Operand `at` of `id` in the form that equal computations share, but for the order of commutative operands.
     #[inline]
-    fn key(&self, module: &Module, id: Id) -> Key {
-        let (op, operands) = (module.op(id), module.operands(id));
-        if matches!(op, Op::Load | Op::Store) {
-            return Key::load(operands[0]);
-        }
-        if let [a, b] = *operands
-            && is_commutative(op)
-        {
-            let ordered = if a > b { [b, a] } else { [a, b] };
-            return Key { op, ty: module.result_type(id), operands: SmallVec::from_slice(&ordered) };
-        }
-        let mut operands = SmallVec::<[Operand; 6]>::from_slice(operands);
-        if op.is_access_chain() {
+    fn canonical(&self, module: &Module, op: Op, at: usize, operand: Operand) -> Operand {
+        let Operand::Id(id) = operand else { return operand };
+        if op.is_access_chain() && at > 0 {
             // An index means the same whatever its type.
-            for index in &mut operands[1..] {
-                *index = index.id().and_then(|id| module.index_value(id)).map_or(*index, Operand::Word);
-            }
+            module.index_value(id).map_or(operand, Operand::Word)
         } else if op.class() == OpClass::Image {
-            for operand in &mut operands {
-                *operand = operand.id().and_then(|id| self.leaders.get(&id).copied()).map_or(*operand, Operand::Id);
-            }
+            self.leaders.get(&id).map_or(operand, |&leader| leader.into())
+        } else {
+            operand
         }
-        Key { op, ty: module.result_type(id), operands }
     }
 
     #[inline]
-    fn find(&self, module: &Module, key: &Key, version: Version) -> (Bucket, Option<Entry>) {
-        let is_match = |entry: &Entry| {
-            let op = module.op(entry.inst);
-            entry.version == version && (op == key.op || op == Op::Store) && self.key(module, entry.inst) == *key
-        };
-        if let Some(newest) = key.operands.ids().max() {
+    fn are_equal(&self, module: &Module, a: Key, b: Key) -> bool {
+        let canonical = |at, operand| self.canonical(module, a.op, at, operand);
+        let is_same = |(at, (&x, &y))| x == y || canonical(at, x) == canonical(at, y);
+        (a.op, a.ty, a.operands.len()) == (b.op, b.ty, b.operands.len())
+            && (a.operands.iter().zip(b.operands).enumerate().all(is_same)
+                || is_commutative(a.op) && a.operands.iter().eq(b.operands.iter().rev()))
+    }
+
+    fn hash(&self, module: &Module, key: Key, version: Version) -> u64 {
+        let mut hasher = FxHasher::default();
+        (key.op, key.ty, version).hash(&mut hasher);
+        match *key.operands {
+            [a, b] if is_commutative(key.op) => (a.min(b), a.max(b)).hash(&mut hasher),
+            _ => {
+                for (at, &operand) in key.operands.iter().enumerate() {
+                    self.canonical(module, key.op, at, operand).hash(&mut hasher);
+                }
+            }
+        }
+        hasher.finish()
+    }
+
+    #[inline]
+    fn find(&self, module: &Module, key: Key, version: Version) -> (Bucket, Option<Entry>) {
+        let is_match =
+            |entry: &Entry| entry.version == version && self.are_equal(module, key, Key::of(module, entry.inst));
+        let operands = key.operands.iter().enumerate();
+        if let Some(newest) =
+            operands.filter_map(|(at, &operand)| self.canonical(module, key.op, at, operand).id()).max()
+        {
             let first = self.first_users.get(newest);
             if first.as_ref().is_none_or(is_match) {
                 return (Bucket::FirstUser(newest), first);
             }
         }
-        let hash = FxBuildHasher.hash_one((key, version));
+        let hash = self.hash(module, key, version);
         (Bucket::Other(hash), self.others.get(&hash).copied().filter(is_match))
     }
 
@@ -107,17 +121,26 @@ impl Entry {
     }
 }
 
-/// What an instruction computes, in a form that equal computations share.
-#[derive(PartialEq, Eq, Hash)]
-struct Key {
+/// What an instruction computes.
+#[derive(Clone, Copy)]
+struct Key<'m> {
     op: Op,
     ty: Option<Id>,
-    operands: SmallVec<[Operand; 6]>,
+    operands: &'m [Operand],
 }
 
-impl Key {
-    fn load(pointer: Operand) -> Self {
-        Self { op: Op::Load, ty: None, operands: SmallVec::from_slice(&[pointer]) }
+impl<'m> Key<'m> {
+    /// A store has the key of a load from its pointer.
+    #[inline]
+    fn of(module: &'m Module, id: Id) -> Self {
+        match (module.op(id), module.operands(id)) {
+            (Op::Load | Op::Store, [pointer, ..]) => Self::load(pointer),
+            (op, operands) => Self { op, ty: module.result_type(id), operands },
+        }
+    }
+
+    fn load(pointer: &'m Operand) -> Self {
+        Self { op: Op::Load, ty: None, operands: std::slice::from_ref(pointer) }
     }
 }
 
@@ -145,7 +168,7 @@ impl Simplifier<'_> {
     /// Replaces `id` with an equal value of the same `version`, or remembers it.
     pub(super) fn number(&mut self, id: Id, version: Version) -> bool {
         let numbers = &self.tables.numbers;
-        let (bucket, known) = numbers.find(self.module, &numbers.key(self.module, id), version);
+        let (bucket, known) = numbers.find(self.module, Key::of(self.module, id), version);
         let is_replaced = known.is_some_and(|known| self.reuse_known(id, known, bucket));
         if !is_replaced {
             let may_leave_loop = self.mode == Simplify::All && version == Version::ALWAYS;
@@ -188,13 +211,13 @@ impl Simplifier<'_> {
     /// Lets later loads at `version` read what `store` wrote.
     pub(super) fn remember_store(&mut self, store: Id, version: Version) {
         let numbers = &mut self.tables.numbers;
-        let (bucket, _) = numbers.find(self.module, &numbers.key(self.module, store), version);
+        let (bucket, _) = numbers.find(self.module, Key::of(self.module, store), version);
         numbers.put(bucket, Entry { inst: store, block: self.block, version });
     }
 
     /// The value that `pointer` is known to point to at `version`.
     pub(super) fn known_contents(&self, pointer: Id, version: Version) -> Option<Id> {
-        let (_, known) = self.tables.numbers.find(self.module, &Key::load(pointer.into()), version);
+        let (_, known) = self.tables.numbers.find(self.module, Key::load(&pointer.into()), version);
         Some(known.filter(|known| self.is_in_scope(known))?.value(self.module))
     }
 

@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::base::Id;
 use crate::ir::Module;
+use crate::listing::Operand;
 use crate::spec::Op;
 
 /// A coefficient times some values, which are in order.
@@ -13,7 +14,7 @@ pub(super) struct Term {
     pub factors: SmallVec<[Id; 3]>,
 }
 
-pub(super) type Terms = SmallVec<[Term; 2]>;
+type Terms = SmallVec<[Term; 2]>;
 
 /// The most terms that a polynomial may have, and the most instructions that it is expanded by.
 const SIZE: usize = 24;
@@ -26,7 +27,10 @@ impl Term {
     }
 
     fn times(&self, other: &Self) -> Self {
-        Self::new(self.coefficient.wrapping_mul(other.coefficient), &[&self.factors[..], &other.factors].concat())
+        let mut factors = self.factors.clone();
+        factors.extend_from_slice(&other.factors);
+        factors.sort_unstable();
+        Self { coefficient: self.coefficient.wrapping_mul(other.coefficient), factors }
     }
 }
 
@@ -43,34 +47,53 @@ pub(super) fn is_polynomial(op: Op) -> bool {
     matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical | Op::Bitcast)
 }
 
-/// `id` in terms of its operands, if it is a sum or a product that nothing else is said of.
-#[inline]
-pub(super) fn definition(module: &Module, id: Id) -> Option<Terms> {
-    let op = module.op(id);
-    if !is_polynomial(op) || module.is_decorated(id) {
-        return None;
+/// A sum or a product that nothing else is said of, in terms of its operands.
+#[derive(Clone, Copy)]
+pub(super) enum Definition {
+    Sum(Id, Id),
+    Difference(Id, Id),
+    Product(Id, Id),
+    Multiple(Id, u64),
+}
+
+impl Definition {
+    /// Also gives the bits of its type.
+    #[inline]
+    pub fn of(module: &Module, id: Id) -> Option<(Self, u64)> {
+        let op = module.op(id);
+        if !is_polynomial(op) || module.is_decorated(id) {
+            return None;
+        }
+        let mask = mask_of(module, id)?;
+        let definition = match (op, module.operands(id)) {
+            (Op::Bitcast, &[Operand::Id(x)]) if mask_of(module, x) == Some(mask) => Self::Multiple(x, 1),
+            (Op::IAdd, &[Operand::Id(a), Operand::Id(b)]) => Self::Sum(a, b),
+            (Op::ISub, &[Operand::Id(a), Operand::Id(b)]) => Self::Difference(a, b),
+            (Op::IMul, &[Operand::Id(a), Operand::Id(b)]) => Self::Product(a, b),
+            (Op::ShiftLeftLogical, &[Operand::Id(x), Operand::Id(amount)]) => {
+                Self::Multiple(x, 1 << module.scalar_bits(amount).filter(|&bits| bits < mask.count_ones().into())?)
+            }
+            _ => return None,
+        };
+        Some((definition, mask))
     }
-    let mask = mask_of(module, id)?;
-    if op == Op::Bitcast {
-        let [x] = module.args(id).filter(|&[x]| mask_of(module, x) == Some(mask))?;
-        return Some(smallvec![Term::new(1, &[x])]);
+
+    fn terms(self) -> Terms {
+        match self {
+            Self::Sum(a, b) => smallvec![Term::new(1, &[a]), Term::new(1, &[b])],
+            Self::Difference(a, b) => smallvec![Term::new(1, &[a]), Term::new(MINUS_ONE, &[b])],
+            Self::Product(a, b) => smallvec![Term::new(1, &[a, b])],
+            Self::Multiple(x, factor) => smallvec![Term::new(factor, &[x])],
+        }
     }
-    let [a, b] = module.args(id)?;
-    Some(match op {
-        Op::IAdd => smallvec![Term::new(1, &[a]), Term::new(1, &[b])],
-        Op::ISub => smallvec![Term::new(1, &[a]), Term::new(MINUS_ONE, &[b])],
-        Op::IMul => smallvec![Term::new(1, &[a, b])],
-        _ => smallvec![Term::new(1 << module.scalar_bits(b).filter(|&n| n < mask.count_ones().into())?, &[a])],
-    })
 }
 
 /// Whether `terms` always equal `id`, and depend on no value that `id` does not: such a one could be poison.
 ///
 /// The difference is expanded from its latest instruction back, which `rank` tells, until nothing is left of it.
 pub(super) fn is_equal(module: &Module, id: Id, terms: &[Term], rank: impl Fn(Id) -> Option<usize>) -> bool {
-    let Some((mask, own)) = mask_of(module, id).zip(definition(module, id)) else { return false };
-    let values = |terms: &[Term]| terms.iter().flat_map(|term| term.factors.clone()).collect::<Vec<Id>>();
-    let (mut needed_by_id, mut needed_by_terms) = (values(&own), values(terms));
+    let Some((own, mask)) = Definition::of(module, id).map(|(own, mask)| (own.terms(), mask)) else { return false };
+    let (mut needed_by_id, mut needed_by_terms): (Values, Values) = (values(&own).collect(), values(terms).collect());
     let negated = terms.iter().map(|term| term.times(&Term::new(MINUS_ONE, &[])));
     let mut difference = collect(module, mask, own.into_iter().chain(negated));
     for _ in 0..SIZE {
@@ -78,21 +101,29 @@ pub(super) fn is_equal(module: &Module, id: Id, terms: &[Term], rank: impl Fn(Id
         if difference.is_empty() && needed_by_terms.is_empty() {
             return true;
         }
-        let open = values(&difference).into_iter().chain(needed_by_terms.iter().copied());
+        let open = values(&difference).chain(needed_by_terms.iter().copied());
         let latest = open.filter_map(|value| Some((rank(value)?, value))).max();
-        let Some((latest, expansion)) = latest.and_then(|(_, value)| Some((value, definition(module, value)?))) else {
+        let Some((latest, expansion)) =
+            latest.and_then(|(_, value)| Some((value, Definition::of(module, value)?.0.terms())))
+        else {
             break;
         };
         if needed_by_id.contains(&latest) {
             needed_by_id.extend(values(&expansion));
         } else {
-            needed_by_terms.retain(|&value| value != latest);
+            needed_by_terms.retain(|value| *value != latest);
             needed_by_terms.extend(values(&expansion));
         }
         let Some(substituted) = substitute(difference, latest, &expansion) else { break };
         difference = collect(module, mask, substituted.into_iter());
     }
     false
+}
+
+type Values = SmallVec<[Id; 16]>;
+
+fn values(terms: &[Term]) -> impl Iterator<Item = Id> {
+    terms.iter().flat_map(|term| term.factors.iter().copied())
 }
 
 fn substitute(mut pending: Vec<Term>, value: Id, expansion: &[Term]) -> Option<Vec<Term>> {

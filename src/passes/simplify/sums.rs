@@ -8,9 +8,9 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::polynomial::{self, MINUS_ONE, Term, definition, is_polynomial, mask_of};
+use super::polynomial::{self, Definition, MINUS_ONE, Term, is_polynomial, mask_of};
 use super::{Rewrite, Simplifier};
-use crate::base::{Id, Scratch};
+use crate::base::{Handle, Id, Scratch, Table, handle};
 use crate::ir::Module;
 use crate::listing::Operands;
 use crate::spec::Op;
@@ -23,39 +23,66 @@ impl Samples {
         self.0[0].wrapping_sub(self.0[1]) & mask
     }
 
-    fn with(self, other: Self, operation: fn(u64, u64) -> u64) -> Self {
+    #[inline]
+    fn with(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
         Self([operation(self.0[0], other.0[0]), operation(self.0[1], other.0[1])])
     }
 }
 
 #[derive(Default)]
 pub(super) struct Sums {
-    /// Of the sums and products so far, each with its rank in the walk.
-    samples: FxHashMap<Id, (Samples, usize)>,
+    seen: Scratch<Seen>,
+    /// Of the sums and products so far, in the order of the walk.
+    samples: Table<Rank, Samples>,
     by_key: FxHashMap<u64, Id>,
-    /// How many sums and products lie on the longest way to each, up to [`MAX_DEPTH`].
-    depths: Scratch<u8>,
+}
+
+handle! {
+    /// Which sum or product of the walk.
+    Rank
+}
+
+#[derive(Clone, Copy)]
+struct Seen {
+    /// How many sums and products lie on the longest way to it, up to [`MAX_DEPTH`].
+    depth: u8,
+    /// Unless it is not followed.
+    rank: Option<Rank>,
 }
 
 /// A longer chain is a hash or an accumulation and no index. Following it would double the cost of the walk.
 const MAX_DEPTH: u8 = 64;
 
 impl Sums {
+    pub fn new(ids: usize) -> Self {
+        Self { seen: Scratch::with_capacity(ids), ..Self::default() }
+    }
+
     pub fn reset(&mut self) {
-        self.samples = FxHashMap::default();
-        self.by_key = FxHashMap::default();
-        self.depths.clear();
+        self.seen.clear();
+        (self.samples, self.by_key) = Default::default();
+    }
+
+    #[inline]
+    fn rank(&self, value: Id) -> Option<Rank> {
+        self.seen.get(value)?.rank
+    }
+
+    #[inline]
+    fn has(&self, value: Id) -> bool {
+        self.rank(value).is_some()
     }
 
     #[inline]
     fn depth_of(&self, module: &Module, id: Id) -> u8 {
-        let deepest = module.operands(id).ids().filter_map(|operand| self.depths.get(operand)).max();
-        MAX_DEPTH.min(deepest.unwrap_or(0) + 1)
+        let depth = |operand| self.seen.get(operand).map_or(0, |seen| seen.depth);
+        MAX_DEPTH.min(module.operands(id).ids().map(depth).fold(0, u8::max) + 1)
     }
 
+    #[inline]
     fn of_value(&self, module: &Module, value: Id) -> Samples {
-        if let Some(&(samples, _)) = self.samples.get(&value) {
-            return samples;
+        if let Some(rank) = self.rank(value) {
+            return self.samples[rank];
         }
         let arbitrary = |choice: u64| {
             let hash = FxBuildHasher.hash_one((value, choice));
@@ -64,12 +91,14 @@ impl Sums {
         module.scalar_bits(value).map_or_else(|| Samples([arbitrary(0), arbitrary(1)]), |bits| Samples([bits; 2]))
     }
 
-    fn of_terms(&self, module: &Module, terms: &[Term]) -> Samples {
-        let of_term = |term: &Term| {
-            let factors = term.factors.iter().map(|&factor| self.of_value(module, factor));
-            factors.fold(Samples([term.coefficient; 2]), |product, factor| product.with(factor, u64::wrapping_mul))
-        };
-        terms.iter().map(of_term).fold(Samples([0; 2]), |sum, term| sum.with(term, u64::wrapping_add))
+    fn of_definition(&self, module: &Module, definition: Definition) -> Samples {
+        let of = |value| self.of_value(module, value);
+        match definition {
+            Definition::Sum(a, b) => of(a).with(of(b), u64::wrapping_add),
+            Definition::Difference(a, b) => of(a).with(of(b), u64::wrapping_sub),
+            Definition::Product(a, b) => of(a).with(of(b), u64::wrapping_mul),
+            Definition::Multiple(x, factor) => of(x).with(Samples([factor; 2]), u64::wrapping_mul),
+        }
     }
 }
 
@@ -92,22 +121,15 @@ impl Simplifier<'_> {
             return;
         }
         let depth = self.tables.sums.depth_of(self.module, id);
-        self.tables.sums.depths.insert(id, depth);
-        if depth == MAX_DEPTH {
-            return;
-        }
-        let Some((terms, mask)) =
-            definition(self.module, id).and_then(|terms| Some((terms, mask_of(self.module, id)?)))
-        else {
-            return;
-        };
-        let samples = self.tables.sums.of_terms(self.module, &terms);
-        let is_first = self.sum_like(samples, mask).is_none();
-        let sums = &mut self.tables.sums;
-        sums.samples.insert(id, (samples, sums.samples.len()));
-        if is_first {
-            sums.by_key.insert(samples.key(mask), id);
-        }
+        let definition = Definition::of(self.module, id).filter(|_| depth < MAX_DEPTH);
+        let rank = definition.map(|(definition, mask)| {
+            let samples = self.tables.sums.of_definition(self.module, definition);
+            if self.sum_like(samples, mask).is_none() {
+                self.tables.sums.by_key.insert(samples.key(mask), id);
+            }
+            self.tables.sums.samples.push(samples)
+        });
+        self.tables.sums.seen.insert(id, Seen { depth, rank });
     }
 
     /// A value at hand that may differ from `samples` by a constant.
@@ -118,7 +140,7 @@ impl Simplifier<'_> {
     }
 
     fn is_sum_of(&self, id: Id, terms: &[Term]) -> bool {
-        polynomial::is_equal(self.module, id, terms, |value| Some(self.tables.sums.samples.get(&value)?.1))
+        polynomial::is_equal(self.module, id, terms, |value| self.tables.sums.rank(value).map(Rank::index))
     }
 
     fn tree_of(&self, id: Id) -> Tree {
@@ -127,10 +149,11 @@ impl Simplifier<'_> {
         let mut tree = Tree::default();
         let mut pending = SmallVec::<[_; LEAVES]>::from_elem((id, false), 1);
         while let Some((value, is_subtracted)) = pending.pop() {
-            let is_own = value == id || self.has_one_use(value) && self.tables.sums.samples.contains_key(&value);
+            let is_own = value == id || self.has_one_use(value) && self.tables.sums.has(value);
             if is_own && is_alike(self.module.op(value)) && tree.inner.len() + 1 < LEAVES {
                 let [a, b] = self.args(value);
-                pending.extend([(a, is_subtracted), (b, is_subtracted != (self.module.op(value) == Op::ISub))]);
+                pending.push((a, is_subtracted));
+                pending.push((b, is_subtracted != (self.module.op(value) == Op::ISub)));
                 tree.inner.push(value);
             } else {
                 tree.leaves.push((value, is_subtracted));
@@ -145,8 +168,8 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     if !is_polynomial(op) || op == Op::Bitcast || cx.tables.sums.depth_of(cx.module, id) == MAX_DEPTH {
         return None;
     }
-    let (terms, mask) = (definition(cx.module, id)?, mask_of(cx.module, id)?);
-    let samples = cx.tables.sums.of_terms(cx.module, &terms);
+    let (definition, mask) = Definition::of(cx.module, id)?;
+    let samples = cx.tables.sums.of_definition(cx.module, definition);
     if samples.key(mask) == 0 && cx.is_sum_of(id, &[Term::new(samples.0[0], &[])]) {
         return Some(Rewrite::Splat(samples.0[0] & mask));
     }
@@ -162,18 +185,22 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
 /// `id` as an earlier value, plus a constant if that frees an instruction.
 fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tree: &Tree) -> Option<Rewrite> {
     let of = |value| cx.tables.sums.of_value(cx.module, value);
-    let is_sum = |value| cx.tables.sums.samples.contains_key(&value);
+    let is_sum = |value| cx.tables.sums.has(value);
     // What is no sum itself is not in the table, and can be left only by terms that cancel nearby.
-    let below = tree.leaves.iter().flat_map(|&(leaf, _)| {
-        let operands = cx.module.args::<2>(leaf).filter(|_| is_sum(leaf));
-        [leaf].into_iter().chain(operands.into_iter().flatten())
-    });
-    let mut atoms = below.filter(|&value| !is_sum(value) && mask_of(cx.module, value) == Some(mask));
-    let like = atoms.find(|&value| of(value).key(mask) == samples.key(mask)).or_else(|| cx.sum_like(samples, mask))?;
+    let is_like = |&value: &Id| {
+        !is_sum(value) && of(value).key(mask) == samples.key(mask) && mask_of(cx.module, value) == Some(mask)
+    };
+    let like_below = |&(leaf, _): &(Id, bool)| match is_sum(leaf) {
+        true => cx.module.args::<2>(leaf)?.into_iter().find(is_like),
+        false => Some(leaf).filter(is_like),
+    };
+    let like = tree.leaves.iter().find_map(like_below).or_else(|| cx.sum_like(samples, mask))?;
     let offset = samples.0[0].wrapping_sub(of(like).0[0]) & mask;
     let is_freed = |operand| operand != like && is_sum(operand) && cx.has_one_use(operand);
     let pays = offset == 0 || cx.args::<2>(id).into_iter().any(is_freed) && !tree.inner.contains(&like);
-    if !pays || !cx.is_sum_of(id, &[Term::new(1, &[like]), Term::new(offset, &[])]) {
+    let is_repeated =
+        is_sum(like) && (cx.module.op(like), cx.module.operands(like)) == (cx.module.op(id), cx.module.operands(id));
+    if !pays || !(is_repeated || cx.is_sum_of(id, &[Term::new(1, &[like]), Term::new(offset, &[])])) {
         return None;
     }
     let ty = cx.module.type_of(id);
@@ -196,7 +223,8 @@ fn from_partial_result(cx: &Simplifier, id: Id, samples: Samples, mask: u64, tre
         let rest = if is_product {
             others.clone().fold(Samples([1; 2]), |product, other| product.with(of(other), u64::wrapping_mul))
         } else {
-            samples.with(of(leaf), if is_subtracted { u64::wrapping_add } else { u64::wrapping_sub })
+            samples
+                .with(of(leaf), |sum, part| if is_subtracted { sum.wrapping_add(part) } else { sum.wrapping_sub(part) })
         };
         let is_rest = |&value: &Id| of(value).with(rest, u64::wrapping_sub).0.map(|bits| bits & mask) == [0; 2];
         let partial =

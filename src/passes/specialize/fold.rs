@@ -39,8 +39,10 @@ pub fn fold_spec_constants(module: &mut Module) -> bool {
             changed = true;
         }
     }
-    drop_unused_from(module, known);
-    order_globals(module);
+    if changed || module.globals().len() > known {
+        drop_unused_from(module, known);
+        order_globals(module);
+    }
     changed
 }
 

@@ -78,7 +78,9 @@ fn remove_code(module: &mut Module, mut goes: impl FnMut(&Module, Id) -> bool) -
 fn mentioned(module: &Module) -> Scratch<()> {
     let mut used = Scratch::default();
     module.for_each_inst(|id| {
-        module.markers(id).chain([id]).flat_map(|id| module.mentions(id)).for_each(|arg| _ = used.mark(arg));
+        let mut note = |id| module.mentions(id).for_each(|arg| _ = used.mark(arg));
+        module.for_each_marker_of(id, &mut note);
+        note(id);
     });
     used
 }

@@ -14,10 +14,10 @@ use rustc_hash::FxHashMap;
 use shape::{Loop, describe};
 
 use super::budget::{Budget, Growth};
-use super::cfg::{self, Flow};
+use super::cfg;
 use super::facts::Facts;
 use super::repair;
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::Cfg;
 use crate::base::{Id, Scratch, Table, limits};
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::Operands;
@@ -45,15 +45,15 @@ fn unroll_outermost(
     if !function.blocks.values().any(|block| unroll.considers(module, block)) {
         return false;
     }
-    let changed = cfg::remove_unreachable(module, function);
-    let flow = Flow::new(module, function);
-    let dominators = Dominators::new(&flow.cfg);
+    let changed = cfg::remove_if_unreachable(module, function, facts);
+    let flow = facts.flows.of(module, function);
+    let dominators = flow.dominators();
     let policy = Policy::new(module, function, dominators.preorder(), unroll);
-    let mut counter = trips::Counter { facts, cfg: &flow.cfg, dominators: &dominators, bits };
+    let mut counter = trips::Counter { facts, cfg: &flow.cfg, dominators, bits };
     let mut owners = Table::filled(function.blocks.len(), None);
     let mut loops = Vec::new();
-    let has_room = flow.constructs.depth() < limits::CONSTRUCT_DEPTH;
-    for &header in flow.constructs.dominators.preorder() {
+    let has_room = flow.constructs().depth() < limits::CONSTRUCT_DEPTH;
+    for &header in flow.constructs().dominators.preorder() {
         if has_room
             && owners[header].is_none()
             && unroll.considers(module, &function.blocks[header])
@@ -71,7 +71,7 @@ fn unroll_outermost(
         return changed;
     }
     let exits: Vec<BlockRef> =
-        loops.iter().map(|found| cfg::give_own_merge(module, function, &flow.constructs, found.header)).collect();
+        loops.iter().map(|found| cfg::give_own_merge(module, function, flow.constructs(), found.header)).collect();
     owners.resize(function.blocks.len(), None);
     let is_closed = close_loops(module, function, &flow.cfg, &loops, &exits, &owners, facts);
     let mut is_replaced = Table::filled(function.blocks.len(), false);

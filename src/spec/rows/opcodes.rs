@@ -35,6 +35,7 @@ impl Row {
 
 impl Op {
     /// What the opcode does whatever its operands are. A mask or an extended instruction's number may add to that.
+    #[inline]
     pub(crate) fn effects(self) -> Effects {
         self.row().effects
     }
