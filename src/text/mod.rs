@@ -10,7 +10,7 @@ mod remarks;
 pub mod spirv_dis;
 mod suggest;
 
-pub use names::{Hash, Names};
+pub use names::{Hash, Names, demangle};
 pub use print::{Printer, header, print, print_below, print_named, print_utf8};
 pub use remarks::declared_version;
 pub use suggest::suggest;

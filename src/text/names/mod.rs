@@ -20,6 +20,7 @@ use crate::base::Id;
 use crate::listing::{Label, Listing};
 use crate::spec::Op;
 use crate::syntax::push_decimal;
+pub use demangle::demangle;
 pub(super) use given::{built_in_name, make_legal};
 pub(super) use globals::{enumerant, scalar_name};
 pub use hash::Hash;
