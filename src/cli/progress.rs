@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 const BETWEEN_UPDATES: Duration = Duration::from_millis(50);
 
 /// It is wiped when it is dropped.
-pub struct Progress {
+pub struct ProgressLine {
     /// When the line was written, and how many characters it has.
     shown: Option<(Instant, usize)>,
 }
 
-impl Progress {
+impl ProgressLine {
     /// There is none unless standard error is a terminal.
     pub fn new() -> Option<Self> {
         io::stderr().is_terminal().then_some(Self { shown: None })
@@ -44,7 +44,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         self.wipe();
     }

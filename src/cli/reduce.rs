@@ -1,15 +1,13 @@
 //! `spvasm-opt reduce`.
 
 use std::fs;
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::failure::{Failure, conclude};
 use super::input::{self, Target};
 use super::jobs::Jobs;
 use super::output::{self, Output};
+use super::progress::ProgressLine;
 use super::rule_flags::RuleFlags;
 use super::status::Status;
 use super::supervisor::{Outcome, Supervisor, substitute};
@@ -187,7 +185,7 @@ impl Judge for CommandJudge<'_> {
 
 /// A terminal gets one line that changes, and a log one line for each step forward.
 struct Progress {
-    line: Option<ProgressBar>,
+    line: Option<ProgressLine>,
     /// In instructions.
     input: usize,
     best: usize,
@@ -197,9 +195,7 @@ struct Progress {
 
 impl Progress {
     fn new(input: &Listing) -> Self {
-        let style = ProgressStyle::with_template("[{elapsed}] {wide_msg}").expect("the template is well formed");
-        let line = io::stderr().is_terminal().then(|| ProgressBar::no_length().with_style(style));
-        Self { line, input: input.insts.len(), best: input.insts.len(), tries: 1, timeouts: 0 }
+        Self { line: ProgressLine::new(), input: input.insts.len(), best: input.insts.len(), tries: 1, timeouts: 0 }
     }
 
     fn note(&mut self, activity: &str, outcomes: &[Outcome], best: Option<&Listing>) {
@@ -207,8 +203,8 @@ impl Progress {
         self.timeouts += outcomes.iter().filter(|outcome| outcome.status.is_none()).count();
         self.best = best.map_or(self.best, |best| best.insts.len());
         let state = format!("{} instructions after {} tries, {activity}", self.best, self.tries);
-        match &self.line {
-            Some(line) => line.set_message(state),
+        match &mut self.line {
+            Some(line) => line.show(state),
             None if best.is_some() => tell(&state),
             None => {}
         }
@@ -216,7 +212,7 @@ impl Progress {
 
     fn finish(self) {
         let Self { line, input, best, tries, timeouts } = self;
-        line.inspect(ProgressBar::finish_and_clear);
+        drop(line);
         let late = if timeouts > 0 { format!(", of which {timeouts} timed out") } else { String::new() };
         tell(&format!("reduced {input} instructions to {best} in {tries} tries{late}"));
     }

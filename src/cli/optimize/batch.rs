@@ -8,7 +8,7 @@ use super::job::{Job, Sizes};
 use super::plan::{Destination, Task};
 use crate::cli::failure::Failure;
 use crate::cli::jobs::Jobs;
-use crate::cli::progress::Progress;
+use crate::cli::progress::ProgressLine;
 use crate::cli::status::Status;
 use crate::pipeline::{Assurance, Options};
 
@@ -39,7 +39,7 @@ pub fn run(inputs: &[PathBuf], destination: Destination, jobs: Jobs, options: &O
     if let Err(failure) = create_folders(&tasks) {
         return failure.report(Status::Failed);
     }
-    let (mut progress, mut finished) = (Progress::new(), 0);
+    let (mut progress, mut finished) = (ProgressLine::new(), 0);
     let work = |task: &Task| Job::run(&task.input, Some(&task.output), |form| destination.form(form), options);
     jobs.run(&tasks, work, |job| {
         finished += 1;
