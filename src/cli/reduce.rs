@@ -13,11 +13,11 @@ use super::status::Status;
 use super::supervisor::{Outcome, Supervisor, substitute};
 use super::usage::PROGRAM;
 use crate::base::{Diagnostic, limits};
-use crate::check;
+use crate::check::{self, CheckOptions};
 use crate::listing::Listing;
 use crate::pipeline::Options;
 use crate::reduce::{self, Judge, Rules};
-use crate::source::{Form, Source};
+use crate::source::{Form, ReadOptions, Source};
 
 /// Shrink a module while a command still holds on it
 #[derive(clap::Args)]
@@ -117,8 +117,7 @@ struct Test<'a> {
 impl Test<'_> {
     fn run(&self, module: &[u8]) -> Result<Outcome, Failure> {
         let folder = self.supervisor.folder()?;
-        let path =
-            folder.path().join(if self.source.form() == Form::Text { "candidate.spvasm" } else { "candidate.spv" });
+        let path = folder.path().join("candidate").with_extension(suffix(self.source.form()));
         let written = self.supervisor.uninterrupted(|| fs::write(&path, module));
         written.map_err(|error| Failure::io("write", &path, error))?;
         let words: Vec<_> =
@@ -222,22 +221,28 @@ fn tell(line: &str) {
     Failure(format!("{line}\n")).report(Status::Success);
 }
 
-/// The command that shrinks the module at `path` to what still shows the optimizer's fault among `diagnostics`.
-pub fn advice(
-    path: &Path,
-    read: impl FnOnce() -> Listing,
-    options: &Options,
-    diagnostics: &[Diagnostic],
-) -> Option<String> {
+/// The command that shrinks `source`, read from `path`, to what still shows the optimizer's fault among `diagnostics`.
+pub fn advice(path: &Path, source: &Source, options: &Options, diagnostics: &[Diagnostic]) -> Option<String> {
     let symptom = diagnostics.iter().find_map(|diagnostic| diagnostic.fault.as_deref())?;
-    let path = path.to_string_lossy();
-    let mut words = vec![PROGRAM, "reduce", &path, "-o", "reduced.spvasm", "--fails-with", symptom];
-    let (env, bound) = (options.target_env.map(|env| format!("--target-env={env}")), options.settings.max_id_bound);
-    let bound = (bound != limits::ID_BOUND).then(|| format!("--max-id-bound={bound}"));
-    words.extend(env.as_deref().into_iter().chain(bound.as_deref()));
-    let rules = check::CheckOptions { target_env: options.target_env, ..check::CheckOptions::default() };
-    words.extend(check::check(read(), &rules).is_err().then_some("--skip-validation"));
+    let (path, output) = (path.to_string_lossy(), format!("reduced.{}", suffix(source.form())));
+    let ReadOptions { env, id_bound } = options.target();
+    let rules = CheckOptions { target_env: env, ..CheckOptions::default() };
+    let is_valid = source.read(options.target()).and_then(|input| check::check(input, &rules)).is_ok();
+    let settings = [
+        env.map(|env| format!("--target-env={env}")),
+        (id_bound != limits::ID_BOUND).then(|| format!("--max-id-bound={id_bound}")),
+        (!is_valid).then(|| "--skip-validation".into()),
+    ];
+    let mut words = vec![PROGRAM, "reduce", &path, "-o", &output, "--fails-with", symptom];
+    words.extend(settings.iter().flatten().map(String::as_str));
     words.extend(["--", PROGRAM]);
     words.extend(options.flags().filter(|&flag| flag != "--fallback"));
     Some(format!("to shrink the input to what shows this, run:\n  {} {{}}\n", shlex::try_join(words).ok()?))
+}
+
+fn suffix(form: Form) -> &'static str {
+    match form {
+        Form::Text => "spvasm",
+        Form::Binary => "spv",
+    }
 }

@@ -24,10 +24,13 @@ pub fn forget_folder(listing: &mut Listing, shader: &Path) {
     });
 }
 
-/// Replaces the path of a temporary `file`, which a recorded command line holds, by its name.
-pub fn forget_temporary(listing: &mut Listing, file: &Path) {
-    let (path, name) = (file.to_string_lossy(), file.file_name().unwrap_or_default().to_string_lossy());
-    rewrite(listing, debug_strings(listing), |text| text.replace(&*path, &name));
+/// A recorded command line holds the temporary `output` and the working folder. They become its name and `.`.
+pub fn forget_invocation(listing: &mut Listing, output: &Path) {
+    let (path, name) = (output.to_string_lossy(), output.file_name().unwrap_or_default().to_string_lossy());
+    let here = std::env::current_dir().ok();
+    rewrite(listing, debug_strings(listing), |text| {
+        if here.as_deref() == Some(Path::new(text)) { ".".into() } else { text.replace(&*path, &name) }
+    });
 }
 
 /// Each with the position of its instruction. The format of a `printf` is none of them.

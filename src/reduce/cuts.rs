@@ -10,7 +10,7 @@ use crate::listing::Listing;
 pub enum Cut {
     Remove(Range<Position>),
     RemoveParameter(Position),
-    /// Puts an operand in the place of the value or the type that is made of it.
+    /// Puts an earlier id, mostly an operand, in the place of a value or a type.
     Bypass {
         value: Id,
         operand: Id,

@@ -1,6 +1,6 @@
 //! The ways to make a module smaller, in the order in which they are tried: those that remove much at once come first.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cuts::Cut;
 use super::outline::{Outline, has_list, is_skeleton, subject, targets};
@@ -39,7 +39,8 @@ pub const REDUCTIONS: &[Reduction] = &[
     Cuts("removing parameters", parameters),
     Cuts("removing variables and constants", global_values),
     Passes("--eliminate-dead-members"),
-    Passes("--remove-duplicates --unify-const"),
+    Passes("--remove-duplicates"),
+    Cuts("merging constants", constants),
     Cuts("removing decorations and modes", decorations_and_modes),
     Cuts("narrowing types", composite_types),
     Cuts("removing capabilities", capabilities),
@@ -125,6 +126,17 @@ fn unused_declarations(outline: &Outline) -> Vec<Cut> {
 fn global_values(outline: &Outline) -> Vec<Cut> {
     let is_large = |op: Op| op.is_variable() || op.is_spec_constant() || op == Op::ConstantComposite;
     outline.globals().filter(|&at| is_large(outline.listing.insts[at].op)).map(Cut::instruction).collect()
+}
+
+/// Puts the first number of a type in the place of each other one. A null would not do, as it may not index a struct.
+fn constants(outline: &Outline) -> Vec<Cut> {
+    let mut firsts = FxHashMap::default();
+    let merge = |inst: &Inst| {
+        let value = inst.result.filter(|_| inst.op == Op::Constant)?;
+        let first = *firsts.entry(inst.ty).or_insert(value);
+        (first != value).then_some(Cut::Bypass { value, operand: first })
+    };
+    outline.listing.insts[outline.globals()].iter().filter_map(merge).collect()
 }
 
 /// Where the header of a construct can go.

@@ -65,7 +65,7 @@ fn optimize(
     let outcome = pipeline::optimize_traced(listing, &reread, options, trace.as_mut());
     messages.extend(trace.map(Trace::finish));
     let render = |diagnostics: &[Diagnostic]| {
-        let advice = reduce::advice(path, reread, options, diagnostics);
+        let advice = reduce::advice(path, source, options, diagnostics);
         Failure::in_source(source, diagnostics).0 + &advice.unwrap_or_default()
     };
     let optimized = outcome.map_err(|errors| Failure(render(&errors)))?;
