@@ -80,6 +80,13 @@ impl Dominators {
     pub fn subtree(&self, block: BlockRef) -> &[BlockRef] {
         &self.preorder[self.nodes[block].start as usize..][..self.nodes[block].size as usize]
     }
+
+    /// The one predecessor of `block`, its back edges aside.
+    #[inline]
+    pub fn only_way_into(&self, cfg: &Cfg, block: BlockRef) -> Option<BlockRef> {
+        let mut ways = cfg.predecessors[block].iter().copied().filter(|&from| !self.dominates(block, from));
+        ways.next().filter(|_| ways.next().is_none())
+    }
 }
 
 const UNSEEN: u32 = u32::MAX;

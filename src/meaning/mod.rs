@@ -16,6 +16,7 @@ mod observable;
 mod poison;
 mod reach;
 mod resources;
+mod signedness;
 mod workgroup;
 
 pub use access::{Accesses, Ordering};
@@ -28,3 +29,4 @@ pub use motion::Motion;
 pub use observable::{built_ins, is_input_or_output, sample_input_read_by};
 pub use reach::Reach;
 pub use resources::{Indexing, indexing};
+pub use signedness::{gives_any_signedness, ignores_signedness, ignores_signedness_at};

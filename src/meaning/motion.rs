@@ -16,7 +16,8 @@ use crate::spec::{Decoration, Effects, Op, Sharing, StorageClass};
 pub enum Motion {
     /// Out of a branch, so that it also runs where it did not.
     Speculate,
-    /// From the start of both arms of a branch to before it.
+    /// To before a branch, from where it runs on every path that follows. Those paths have no loop and no other effect
+    /// than plain stores.
     Anticipate,
     /// Into or out of a construct, past a block where invocations meet again. The same ones reach it.
     CrossMerge,
@@ -95,7 +96,10 @@ impl Meaning {
             Op::AccessChain | Op::InBoundsAccessChain => {
                 effects == Effects::PARTIAL && self.is_always_there(module, id)
             }
-            Op::Load => self.accesses.plain_pointer(module, id).is_some_and(|from| self.is_always_there(module, from)),
+            Op::Load => self
+                .accesses
+                .plain_pointer(module, id)
+                .is_some_and(|from| self.is_always_there(module, from) || is_private_number(module, from)),
             Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod => {
                 let divisor = module.args(id).and_then(|[_, divisor]| module.constant_value(divisor));
                 effects == Effects::PARTIAL
@@ -117,6 +121,12 @@ impl Meaning {
             && !is_arrayed
             && !built_ins(module, variable).any(|built_in| built_in.row().is_conditional)
     }
+}
+
+/// Whether `pointer` is a private scalar or vector, which no other invocation can be writing.
+fn is_private_number(module: &Module, pointer: Id) -> bool {
+    module.view(pointer) == Some(Variable { class: StorageClass::Private })
+        && module.pointee(pointer).is_some_and(|ty| module.shape(ty).is_some())
 }
 
 /// Whether `pointer` has an index that must be uniform where memory is accessed through it.

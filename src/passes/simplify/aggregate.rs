@@ -51,6 +51,11 @@ fn extract(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
             joined.extend(path);
             (joined.len() <= limits::INDEXES).then(|| extraction(outer, &joined))
         }
+        _ if let [lane] = path[..]
+            && let Some(rewrite) = lanewise::scalarize(cx, id, source, lane) =>
+        {
+            Some(rewrite)
+        }
         _ => Some(extraction(source, &path)),
     }
 }

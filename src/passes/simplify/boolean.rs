@@ -1,6 +1,6 @@
 //! Rules for logical operations, comparisons and `OpSelect`.
 
-use super::conditions::opposite;
+use super::conditions::{are_opposite, opposite};
 use super::{Rewrite, Simplifier};
 use crate::base::Id;
 use crate::spec::Op;
@@ -85,6 +85,12 @@ fn select(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         return Some(Rewrite::Value(no));
     }
     if let Some([opposite]) = cx.made_by(condition, Op::LogicalNot) {
+        return Some(Rewrite::of(Op::Select, [opposite, no, yes]));
+    }
+    // `a || b` is compiled as `!a ? b : a`, which needs only one of the two comparisons.
+    if let Some(opposite) = [yes, no].into_iter().find(|&arm| are_opposite(cx.module, condition, arm))
+        && cx.has_one_use(condition)
+    {
         return Some(Rewrite::of(Op::Select, [opposite, no, yes]));
     }
     let under_same = |arm| cx.made_by::<3>(arm, Op::Select).filter(|inner| inner[0] == condition);

@@ -50,6 +50,11 @@ impl Comparison {
     }
 }
 
+/// Whether `a` and `b` are comparisons that are each other's negation.
+pub(super) fn are_opposite(module: &Module, a: Id, b: Id) -> bool {
+    Comparison::of(module, a).is_some_and(|(of_a, is_negated)| Comparison::of(module, b) == Some((of_a, !is_negated)))
+}
+
 /// Each fact is the latest about its subject, and holds wherever its block dominates.
 #[derive(Default)]
 pub(super) struct Conditions {
@@ -61,9 +66,9 @@ pub(super) struct Conditions {
 const PARTS: usize = 8;
 
 impl Simplifier<'_> {
-    /// A block that only one side of a branch leads to knows the condition.
+    /// A block that only one side of a branch leads to knows the condition. A loop's own back edge keeps it true.
     pub(super) fn learn_condition(&mut self, function: &Function) {
-        let &[from] = &self.cfg.predecessors[self.block] else { return };
+        let Some(from) = self.dominators.only_way_into(self.cfg, self.block) else { return };
         let Some(BranchConditional { condition, yes, no }) = self.module.view(function.blocks[from].terminator) else {
             return;
         };

@@ -1,11 +1,16 @@
 //! Rules for conversions and casts.
 
-use super::{Rewrite, Simplifier};
+use super::{Rewrite, Simplifier, lanewise};
 use crate::base::Id;
 use crate::listing::{Operand, Operands};
+use crate::meaning::{gives_any_signedness, ignores_signedness};
 use crate::spec::Op;
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    join_conversions(cx, id).or_else(|| lanewise::convert_together(cx, id))
+}
+
+fn join_conversions(cx: &Simplifier, id: Id) -> Option<Rewrite> {
     let (op, x) = (cx.module.op(id), cx.module.operands(id).first()?.id()?);
     let shape = |value| cx.module.shape(cx.module.result_type(value)?);
     match op {
@@ -46,20 +51,4 @@ pub(super) fn skip_sign_casts(cx: &Simplifier, id: Id) -> Option<Rewrite> {
     let has_cast = ignores_signedness(op) && operands.ids().any(|operand| cx.module.op(operand) == Op::Bitcast);
     (has_cast && operands.iter().any(|operand| uncast(operand).is_some()))
         .then(|| Rewrite::Inst(op, operands.iter().map(|operand| uncast(operand).unwrap_or(*operand)).collect()))
-}
-
-/// Whether the result may be of a signed type or of an unsigned one, whatever the operands are.
-fn gives_any_signedness(op: Op) -> bool {
-    use Op::*;
-    matches!(op, IAdd | ISub | IMul | SDiv | SRem | SMod | SNegate | Not | BitwiseAnd | BitwiseOr | BitwiseXor)
-        || matches!(op, ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic)
-}
-
-fn ignores_signedness(op: Op) -> bool {
-    use Op::*;
-    gives_any_signedness(op)
-        || matches!(op, IEqual | INotEqual)
-        || matches!(op, SLessThan | SLessThanEqual | SGreaterThan | SGreaterThanEqual)
-        || matches!(op, ULessThan | ULessThanEqual | UGreaterThan | UGreaterThanEqual)
-        || matches!(op, ConvertSToF | ConvertUToF | SConvert | UConvert | AccessChain | InBoundsAccessChain)
 }

@@ -1,15 +1,20 @@
 //! Code motion. What two blocks both compute, where neither comes before the other, is computed once above them, and
 //! what every trip of a loop computes alike is computed before the loop.
 
+use smallvec::SmallVec;
+
 use super::Simplifier;
 use crate::base::Id;
 use crate::ir::{BlockRef, Function};
 use crate::listing::Operands;
 use crate::meaning::Motion;
 use crate::passes::cost::cost;
+use crate::spec::Op;
 
 /// How many dominators up a value may go. The farther it goes, the longer it takes a register.
 const REACH: usize = 32;
+/// How many blocks are searched for a path on which a value is not needed.
+const NEARBY: usize = 16;
 /// The most that an instruction may cost where it may run in vain.
 const CHEAP: u32 = 4;
 
@@ -18,13 +23,37 @@ impl Simplifier<'_> {
     pub(super) fn block_above_both(&self, earlier: Id, at: BlockRef, id: Id) -> Option<BlockRef> {
         let above = std::iter::successors(self.dominators.parent(self.block), |&at| self.dominators.parent(at));
         let target = above.take(REACH).find(|&above| self.dominators.dominates(above, at))?;
-        let is_arm = |arm| self.cfg.predecessors[arm] == [target] && self.tables.is_quiet[arm];
-        let motion = if self.cfg.successors[target].len() == 2 && is_arm(at) && is_arm(self.block) {
+        // A copy of an array is free only while it stands beside its store.
+        if matches!(self.module.op(self.module.type_of(id)), Op::TypeArray | Op::TypeStruct)
+            && self.module.op(id) == Op::Load
+        {
+            return None;
+        }
+        let motion = if self.always_leads_to(target, [at, self.block]) {
             Motion::Anticipate
         } else {
             (cost(self.module, id) <= CHEAP).then_some(Motion::Speculate)?
         };
         [earlier, id].into_iter().all(|id| self.facts.meaning.may_move(self.module, id, motion)).then_some(target)
+    }
+
+    /// Whether every path from `start` soon comes to one of `goals`, through quiet blocks and round no loop.
+    fn always_leads_to(&self, start: BlockRef, goals: [BlockRef; 2]) -> bool {
+        let mut passed = SmallVec::<[BlockRef; NEARBY]>::from_elem(start, 1);
+        for turn in 0..NEARBY {
+            let Some(&from) = passed.get(turn) else { return true };
+            let successors = &self.cfg.successors[from];
+            let goes_on = |&next: &BlockRef| self.tables.is_quiet[next] && !self.dominators.dominates(next, from);
+            if !(1..=NEARBY).contains(&successors.len()) || !successors.iter().all(goes_on) {
+                return false;
+            }
+            for &next in successors {
+                if !goals.contains(&next) && !passed.contains(&next) {
+                    passed.push(next);
+                }
+            }
+        }
+        false
     }
 
     /// Notes the loop that the block in hand runs on every trip of, as far as the merge instructions tell.

@@ -86,7 +86,7 @@ struct Tables {
     hoisted: Vec<hoist::Hoisted>,
     /// For each block, the header of the loop that runs it on every trip.
     repeated_in: Table<BlockRef, Option<BlockRef>>,
-    /// Whether a block does nothing, so far, that could end the invocation or that others could see at once.
+    /// Whether a block has been entered and does nothing, so far, that could end the invocation or that others could see at once.
     is_quiet: Table<BlockRef, bool>,
     /// A block that is still to be visited may go anywhere.
     exits: Table<BlockRef, Exit>,
@@ -152,7 +152,7 @@ impl Tables {
         self.sums.reset();
         self.inserts.reset();
         self.repeated_in = Table::filled(cfg.len(), None);
-        self.is_quiet = Table::filled(cfg.len(), true);
+        self.is_quiet = Table::filled(cfg.len(), false);
         self.uses.clear();
         for id in function.code().filter(|&id| !module.is_debug(id)) {
             for arg in module.operands(id).ids() {
@@ -178,6 +178,7 @@ impl Simplifier<'_> {
     fn walk(mut self, function: &mut Function) -> bool {
         for &at in self.dominators.preorder() {
             self.block = at;
+            self.tables.is_quiet[at] = true;
             self.tables.versions.enter(self.dominators, at);
             self.learn_condition(function);
             self.enter_loops(function);

@@ -23,6 +23,10 @@ impl Samples {
         self.0[0].wrapping_sub(self.0[1]) & mask
     }
 
+    fn equals(self, other: Self, mask: u64) -> bool {
+        self.with(other, u64::wrapping_sub).0.map(|bits| bits & mask) == [0; 2]
+    }
+
     #[inline]
     fn with(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
         Self([operation(self.0[0], other.0[0]), operation(self.0[1], other.0[1])])
@@ -174,8 +178,9 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         return Some(Rewrite::Splat(samples.0[0] & mask));
     }
     let tree = cx.tree_of(id);
-    let rewrite =
-        from_like_value(cx, id, samples, mask, &tree).or_else(|| from_partial_result(cx, id, samples, mask, &tree))?;
+    let rewrite = from_like_value(cx, id, samples, mask, &tree)
+        .or_else(|| from_partial_result(cx, id, samples, mask, &tree))
+        .or_else(|| regroup(cx, id, samples, mask))?;
     if let Rewrite::Inst(_, operands) = &rewrite {
         operands.iter().filter_map(|operand| operand.id()).for_each(|operand| cx.tables.add_uses(operand, 1));
     }
@@ -211,6 +216,21 @@ fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tre
     })
 }
 
+/// `(x + a) + b` is `x + (a + b)`, and `(x + 1) * b` is `x * b + b`, where that is at hand and the inner sum is freed.
+fn regroup(cx: &Simplifier, id: Id, samples: Samples, mask: u64) -> Option<Rewrite> {
+    let of = |value| cx.tables.sums.of_value(cx.module, value);
+    let [left, right] = cx.args(id);
+    let is_freed = |inner| cx.module.op(inner) == Op::IAdd && cx.has_one_use(inner);
+    let [inner, b] = [[left, right], [right, left]].into_iter().find(|&[inner, _]| is_freed(inner))?;
+    let addends = if cx.module.op(id) == Op::IMul { [b; 2] } else { cx.args(inner) };
+    addends.into_iter().find_map(|addend| {
+        let rest = samples.with(of(addend), u64::wrapping_sub);
+        let partial = cx.sum_like(rest, mask).filter(|&partial| partial != inner && of(partial).equals(rest, mask))?;
+        let is_sum = cx.is_sum_of(id, &[Term::new(1, &[partial]), Term::new(1, &[addend])]);
+        (is_sum && mask_of(cx.module, addend) == Some(mask)).then(|| Rewrite::of(Op::IAdd, [partial, addend]))
+    })
+}
+
 /// `id` as one of its operands combined with a value that has all the others already, which frees the tree.
 fn from_partial_result(cx: &Simplifier, id: Id, samples: Samples, mask: u64, tree: &Tree) -> Option<Rewrite> {
     if tree.inner.len() < 2 {
@@ -226,7 +246,7 @@ fn from_partial_result(cx: &Simplifier, id: Id, samples: Samples, mask: u64, tre
             samples
                 .with(of(leaf), |sum, part| if is_subtracted { sum.wrapping_add(part) } else { sum.wrapping_sub(part) })
         };
-        let is_rest = |&value: &Id| of(value).with(rest, u64::wrapping_sub).0.map(|bits| bits & mask) == [0; 2];
+        let is_rest = |&value: &Id| of(value).equals(rest, mask);
         let partial =
             others.chain(cx.sum_like(rest, mask)).find(|value| is_rest(value) && !cx.args::<2>(id).contains(value))?;
         let (op, terms) = match (is_product, is_subtracted) {
