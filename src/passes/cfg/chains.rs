@@ -106,7 +106,7 @@ fn joining(module: &Module, function: &Function, flow: &Flow, at: BlockRef, next
     }
 }
 
-fn absorb(module: &mut Module, block: &mut Block, mut next: Block) {
+pub(super) fn absorb(module: &mut Module, block: &mut Block, mut next: Block) {
     for phi in next.phis {
         let only = module.incoming(phi).next();
         if only.is_some_and(|(value, _)| !module.replace_or_copy(phi, value)) {

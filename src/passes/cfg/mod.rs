@@ -1,14 +1,18 @@
 //! Simplifies control flow. Each step plans on one [`Flow`] and then rewrites the whole function.
 
 mod branches;
+mod breaks;
 mod chains;
 mod flatten;
+mod latches;
+mod nested;
 mod shortcuts;
 mod structure;
 mod unreachable;
 mod unwrap;
 
-pub use structure::{arrange, give_own_merge, has_continues};
+pub use breaks::split_double_breaks;
+pub use structure::{arrange, can_carry, fits_variable, give_own_merge, has_continues};
 pub use unreachable::remove_unreachable;
 
 use super::facts::Facts;
@@ -26,7 +30,10 @@ pub enum Rewrites {
     MergeBlocks,
     /// Turn small selections into `OpSelect`.
     IfConversion,
+    /// All of the above.
     All,
+    /// Join the last merge block of a loop's body and its continue target. Other engines do best before that.
+    Latches,
 }
 
 type Step = fn(&mut Module, &mut Function, &Flow, &Facts) -> bool;
@@ -43,6 +50,7 @@ pub fn simplify(module: &mut Module, function: &mut Function, rewrites: Rewrites
         return false;
     }
     let steps: &[Step] = match rewrites {
+        Rewrites::Latches => return latches::join(module, function, facts),
         Rewrites::Unreachable => &[],
         // A kernel's merge instructions are unchecked, so nothing may be concluded from them.
         _ if !facts.meaning.legality.is_structured && function.blocks.values().any(|block| block.merge.is_some()) => {
@@ -56,6 +64,7 @@ pub fn simplify(module: &mut Module, function: &mut Function, rewrites: Rewrites
             unwrap::run,
             chains::merge,
             flatten::run,
+            nested::join,
             shortcuts::skip_empty_blocks,
             shortcuts::drop_merges,
         ],

@@ -1,7 +1,12 @@
 //! The shape of a function's control flow, and the changes to it that several steps make.
 
 use crate::analysis::{Cfg, Constructs, Dominators, Flow};
-use crate::ir::{BlockRef, Function, Merge, Module};
+use crate::base::Id;
+use crate::ir::{Block, BlockRef, Function, Merge, Module};
+use crate::listing::Operands;
+use crate::meaning::{Content, Meaning};
+use crate::passes::repair;
+use crate::spec::Op;
 
 /// Gives the construct of `header` a new, empty merge block before the one that it has.
 pub fn give_own_merge(
@@ -35,6 +40,28 @@ pub fn has_continues(module: &Module, function: &Function, flow: &Flow, header: 
             && block.targets(module).all(|next| next == target || next == merge)
     };
     cfg.block(target) != header && !matches!(cfg.predecessors[cfg.block(target)], [only] if is_end(only))
+}
+
+/// Whether a variable that holds `content` at most can carry a value of type `ty`.
+pub fn fits_variable(module: &Module, meaning: &Meaning, content: Content, ty: Id) -> bool {
+    module.op(ty) == Op::TypeVoid || meaning.legality.content(module, ty) <= content
+}
+
+/// Whether all that the blocks that `is_picked` compute for others could reach those over new edges too.
+pub fn can_carry(
+    module: &Module,
+    function: &Function,
+    meaning: &Meaning,
+    content: Content,
+    is_picked: impl Fn(BlockRef) -> bool,
+) -> bool {
+    let fits = |id| module.result_type(id).is_none_or(|ty| fits_variable(module, meaning, content, ty));
+    let stuck =
+        function.defining_blocks(|at, id| is_picked(at) && !fits(id) && !repair::is_recomputed(module, meaning, id));
+    let stays_in_its_block = |(at, block): (BlockRef, &Block)| {
+        block.insts().flat_map(|id| module.operands(id).ids()).all(|arg| stuck.get(&arg).is_none_or(|&own| own == at))
+    };
+    stuck.is_empty() || function.blocks.iter().all(stays_in_its_block)
 }
 
 /// Puts each block after its dominators, and each construct in one run.

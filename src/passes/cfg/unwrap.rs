@@ -121,7 +121,7 @@ fn plan(module: &Module, function: &Function, flow: &Flow, wrapper: BlockRef) ->
         }
         let mut inside = successors.iter().copied().filter(|&next| is_inside(next));
         // Two paths that meet need the merge block that they have.
-        if inside.clone().any(|next| flow.cfg.predecessors[next].len() > 1)
+        if inside.clone().any(|next| flow.constructs().dominators.only_way_into(&flow.cfg, next).is_none())
             || merge.is_none() && inside.clone().count() > 1
         {
             return None;

@@ -10,7 +10,6 @@ use crate::analysis::Constructs;
 use crate::base::{Handle, Id, limits};
 use crate::ir::views::{Branch, BranchConditional, ReturnValue, Store, View};
 use crate::ir::{Block, BlockRef, Function, Module, Origin};
-use crate::listing::Operands;
 use crate::meaning::{Content, Meaning, holds_of_contents};
 use crate::passes::facts::Facts;
 use crate::passes::promote::{Phis, Promoter};
@@ -31,27 +30,13 @@ pub fn merge_returns(module: &mut Module, facts: &Facts) -> bool {
 /// Whether all that must cross the new edges can: the result, and what a loop or a switch with a return in it computes
 /// for later. They go through variables, which may hold `content` at most.
 pub(super) fn can_wrap(module: &Module, function: &Function, meaning: &Meaning, content: Content) -> bool {
-    let fits = |ty| module.op(ty) == Op::TypeVoid || meaning.legality.content(module, ty) <= content;
     let constructs = Constructs::new(module, function);
     let is_in_breakable = |at| constructs.around(at).breakable.is_some() || function.blocks[at].is_loop_header(module);
     let leaves_breakable = |at| is_in_breakable(at) && !module.op(function.blocks[at].terminator).is_branch();
-    let mut stuck = FxHashMap::default();
-    if function.blocks.keys().any(leaves_breakable) {
-        let values = function
-            .blocks
-            .iter()
-            .filter(|&(at, _)| is_in_breakable(at))
-            .flat_map(|(at, block)| block.insts().map(move |id| (id, at)));
-        stuck.extend(values.filter(|&(id, _)| {
-            !module.result_type(id).is_none_or(fits) && !repair::is_recomputed(module, meaning, id)
-        }));
-    }
-    let stays_home = |(at, block): (BlockRef, &Block)| {
-        block.insts().flat_map(|id| module.operands(id).ids()).all(|arg| stuck.get(&arg).is_none_or(|&home| home == at))
-    };
-    fits(module.type_of(function.id))
+    cfg::fits_variable(module, meaning, content, module.type_of(function.id))
         && constructs.depth() < limits::CONSTRUCT_DEPTH
-        && (stuck.is_empty() || function.blocks.iter().all(stays_home))
+        && (!function.blocks.keys().any(leaves_breakable)
+            || cfg::can_carry(module, function, meaning, content, is_in_breakable))
 }
 
 /// The blocks that leave the function. In a continue construct every path must reach the back edge, so for code that
@@ -112,6 +97,7 @@ pub(super) fn make_single_exit(
     for &header in &left {
         let test = way_out(function, header);
         leaving.test_flag(module, &mut function.blocks[tests[&header]], test);
+        leaving.reset_at(module, &mut function.blocks[header], meaning);
     }
     let entry = &mut function.blocks[BlockRef::entry()];
     if let Some(Branch { target: body }) = module.view(entry.terminator).filter(|_| meaning.legality.is_structured) {
@@ -204,6 +190,18 @@ impl Leaving {
             block.body.push(module.new_store(flag, yes, origin));
         }
         block.branch_to(module, test.unwrap_or(self.exit.label));
+    }
+
+    /// Where a loop's or a switch's `header` runs, the function has not returned. Saying so spares phis in the header.
+    fn reset_at(&mut self, module: &mut Module, header: &mut Block, meaning: &Meaning) {
+        let (flag, no) = (self.flag(module), module.bool_constant(false));
+        header.body.push(module.new_store(flag, no, Origin::default()));
+        if let Some(result) = self.result
+            && let Some(ty) = module.pointee(result).filter(|&ty| meaning.legality.allows_phi(module, ty))
+        {
+            let undef = module.undef(ty);
+            header.body.push(module.new_store(result, undef, Origin::default()));
+        }
     }
 
     /// Makes `block`, which follows a loop or a switch, go on to `test` or to the exit if the function has returned.

@@ -82,6 +82,10 @@ fn unroll_outermost(
     function.retain_blocks(|at| is_replaced.get(at) != Some(&true));
     cfg::arrange(module, function);
     cfg::simplify(module, function, cfg::Rewrites::DeadBranches, facts);
+    if loops.iter().any(|found| found.has_continues) {
+        cfg::split_double_breaks(module, function, &facts.meaning);
+        cfg::simplify(module, function, cfg::Rewrites::DeadBranches, facts);
+    }
     cfg::simplify(module, function, cfg::Rewrites::MergeBlocks, facts);
     is_closed.contains(&true)
 }
