@@ -33,7 +33,11 @@ type Step<'a, E> = &'a mut dyn FnMut(&Pass, &mut Module) -> Result<bool, E>;
 impl Recipe {
     pub fn run<E: From<Diagnostic>>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
         step(&Pass::Transform(Transform::FoldSpecConstants), module)?;
-        step(&Pass::Transform(Transform::UnifyConstants), module)?;
+        if self == Self::Size {
+            step(&Pass::Transform(Transform::DropSpecIdentities), module)?;
+        }
+        let unify = if self == Self::Size { Transform::UnifyDeclarations } else { Transform::UnifyConstants };
+        step(&Pass::Transform(unify), module)?;
         // What inlining costs in bytes shows only once the callees are clean.
         if self == Self::Size {
             step(&Pass::ByValue, module)?;
@@ -53,17 +57,35 @@ impl Recipe {
             self.legalize(module, step)?;
         }
         step(&Pass::Prune(Prune::All), module)?;
-        if self == Self::Size
-            && step(&Pass::Transform(Transform::EliminateDeadMembers(NestedStructs::StayWhole)), module)?
-        {
-            self.settle(module, step)?;
-            step(&Pass::Prune(Prune::All), module)?;
+        if self == Self::Size {
+            self.shrink_declarations(module, step)?;
+        }
+        if self != Self::Legalize {
+            step(&Pass::Cfg(Rewrites::Latches), module)?;
         }
         if module.has_debug_info() && step(&Pass::Describe, module)? {
             step(&Pass::Prune(Prune::All), module)?;
         }
         if self == Self::Legalize {
             legalize::check(module)?;
+        }
+        Ok(())
+    }
+
+    fn shrink_declarations<E>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
+        step(&Pass::Transform(Transform::StripSourceExtensions), module)?;
+        let mut changed = step(&Pass::Transform(Transform::EliminateDeadMembers(NestedStructs::StayWhole)), module)?;
+        for _ in 0..ROUNDS {
+            if std::mem::take(&mut changed) {
+                self.settle(module, step)?;
+            }
+            // The first also removes a `WorkgroupSize` that repeats the mode.
+            step(&Pass::Prune(Prune::Constants), module)?;
+            step(&Pass::Prune(Prune::All), module)?;
+            changed = step(&Pass::Transform(Transform::UnifySigns), module)?;
+            if !changed {
+                break;
+            }
         }
         Ok(())
     }
@@ -92,7 +114,7 @@ impl Recipe {
             return Ok(false);
         }
         // The callees must be clean before their size is judged.
-        if self == Self::Size && step(&Pass::ByValue, module)? {
+        if self == Self::Size && (step(&Pass::ByValue, module)? || step(&Pass::RepeatedCalls, module)?) {
             return Ok(true);
         }
         let inline = match self {

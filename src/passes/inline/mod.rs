@@ -5,11 +5,13 @@
 
 mod expand;
 mod plan;
+mod repeats;
 mod returns;
 mod scopes;
 mod values;
 
 pub use plan::Inline;
+pub use repeats::drop_repeated_calls;
 pub use returns::merge_returns;
 pub use values::pass_by_value;
 

@@ -18,6 +18,12 @@ pub fn strip_debug(module: &mut Module) -> bool {
     changed | module.retain(Section::Sources, |_, id| used.contains(id))
 }
 
+/// Removes the list of the extensions that the source has enabled, unless the module names a file of that source.
+pub fn strip_source_extensions(module: &mut Module) -> bool {
+    let is_debug_build = module.section(Section::Sources).iter().any(|&id| module.op(id) == Op::String);
+    !is_debug_build && module.retain(Section::Sources, |module, id| module.op(id) != Op::SourceExtension)
+}
+
 /// Removes the non-semantic sets, and the decorations that only serve reflection.
 pub fn strip_nonsemantic(module: &mut Module) -> bool {
     let mut changed = remove_sets(module, |import| import.is_non_semantic);

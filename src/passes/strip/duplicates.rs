@@ -17,6 +17,8 @@ const MOST_ROUNDS: usize = 64;
 pub enum Merged {
     Types,
     Constants,
+    /// Constants, and the types that have no members to lose the names of.
+    AllButStructs,
     /// Types, constants and built-in variables: all that two modules may both declare.
     All,
 }
@@ -103,6 +105,7 @@ impl Merged {
                 let may_repeat = matches!(op, Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray | Op::TypePointer);
                 is_value || op.is_type() && !may_repeat
             }
+            Self::AllButStructs => is_value || op.is_type() && op != Op::TypeStruct,
             Self::All => is_value || op.is_type() || op == Op::Variable,
         }
     }

@@ -3,7 +3,9 @@
 mod capabilities;
 mod debug;
 mod duplicates;
+mod signs;
 
 pub use capabilities::trim_capabilities;
-pub use debug::{strip_debug, strip_nonsemantic};
+pub use debug::{strip_debug, strip_nonsemantic, strip_source_extensions};
 pub use duplicates::{Merged, drop_repeats, merge_globals, remove_duplicates};
+pub use signs::merge_signs;

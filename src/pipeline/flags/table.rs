@@ -151,8 +151,8 @@ const REFUSED: &[Flag] = &[
 
 /// The names of the passes that are not named after a flag.
 const ENGINE_NAMES: &[&str] = &[
-    "inline", "by-value", "localize", "split", "promote", "share", "sccp", "simplify", "cfg", "unroll", "dce", "prune",
-    "describe", "legalize",
+    "inline", "by-value", "calls", "localize", "split", "promote", "share", "sccp", "simplify", "cfg", "unroll", "dce",
+    "prune", "describe", "legalize",
 ];
 
 /// A flag stands for its pass, since the recipes run passes and not flags.
