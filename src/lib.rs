@@ -40,10 +40,13 @@ mod passes;
 mod diff;
 mod filecheck;
 mod link;
+mod view;
 
 mod pipeline;
 
 mod reduce;
+#[cfg(feature = "cli")]
+mod review;
 
 mod api;
 

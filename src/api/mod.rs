@@ -12,6 +12,7 @@ mod optimize;
 mod origin;
 mod reduce;
 mod run;
+mod view;
 
 pub use compare::{Diff, DiffOptions, assert_same, stable_text};
 pub use equiv::{EquivOptions, Equivalence, Verdict};
@@ -29,3 +30,4 @@ pub use crate::listing::Operand;
 pub use crate::pipeline::Assurance;
 pub use crate::spec::{TargetEnv, Version};
 pub use crate::text::Naming;
+pub use crate::view::{Costs, InstructionKind, interface};

@@ -1,22 +1,25 @@
 //! `spvasm-opt diff`.
 
-use std::collections::BTreeMap;
+mod git;
+mod versions;
+
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ColorChoice;
 
 use super::failure::Failure;
-use super::input::{self, Target};
+use super::input::Target;
+use super::jobs::Jobs;
 use super::status::Status;
-use super::{failure, output, walk};
+use super::{failure, output};
 use crate::diff::{self, Diff, LineCounts};
 use crate::listing::Listing;
-use crate::source::{Color, Source, printable};
+use crate::pipeline::contain_panic;
+use crate::review::{Depth, Invalid, Review};
+use crate::source::{Color, printable};
 use crate::text;
-
-/// What diffs and git call a file that does not exist.
-const NO_FILE: &str = "/dev/null";
+use versions::Version;
 
 /// Compare two modules, or two folders of them, up to ids and the order of declarations
 ///
@@ -27,6 +30,18 @@ pub struct Args {
     /// Text or binaries, or two folders; changes are shown in the names of the first
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
+
+    /// Review the change: the interface, the meaning, the cost, and the code as `show` prints it
+    #[arg(long)]
+    code: bool,
+
+    /// Compare only the interfaces: entry points, inputs, outputs, bindings, layouts, constants and capabilities
+    #[arg(long, conflicts_with_all = ["code", "context", "stat"])]
+    interface: bool,
+
+    /// Write the review as Markdown, for a pull request; without --interface it implies --code
+    #[arg(long, conflicts_with_all = ["stat", "color"])]
+    markdown: bool,
 
     /// Leave out names, source text and line information
     #[arg(long)]
@@ -48,123 +63,109 @@ pub struct Args {
     #[arg(long)]
     git: bool,
 
+    /// Print one file as text for git's textconv, and exit with 0 even if it is no module
+    #[arg(long, conflicts_with_all = ["interface", "markdown", "ignore_debug", "context", "stat", "color", "git"])]
+    textconv: bool,
+
     #[command(flatten)]
     target: Target,
+
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
-/// One side of a comparison: the file to read, if it exists, and what to call it.
-struct Version {
-    file: Option<PathBuf>,
-    name: String,
-}
-
-impl Version {
-    fn of(file: PathBuf) -> Self {
-        Self { name: input::name_of(&file), file: Some(file) }
+impl Args {
+    /// How much of a review is asked for, if any is.
+    fn depth(&self) -> Option<Depth> {
+        match self {
+            Self { interface: true, .. } => Some(Depth::Interface),
+            Self { code: true, stat: true, .. } => Some(Depth::Code),
+            Self { code, markdown, .. } => (*code || *markdown).then_some(Depth::Whole),
+        }
     }
 
-    fn missing() -> Self {
-        Self { file: None, name: NO_FILE.into() }
-    }
-
-    fn read(&self, target: Target) -> Result<Option<Listing>, Failure> {
-        let Some(file) = &self.file else { return Ok(None) };
-        let source = Source::new(&self.name, input::read_bytes(file)?);
-        source.read(target).map(Some).map_err(|errors| Failure::in_source(&source, &errors))
+    fn options(&self) -> diff::Options {
+        diff::Options { ignore_debug: self.ignore_debug, context: self.context }
     }
 }
 
 pub fn run(args: Args) -> Status {
     let outcome = match &args.inputs[..] {
-        _ if args.git => for_git(&args),
-        [old, new] => versions(old, new).and_then(|pairs| compare_all(&pairs, &args)),
+        _ if args.git => git::external_diff(&args),
+        _ if args.textconv => git::convert(&args),
+        [old, new] => versions::pairs(old, new).and_then(|pairs| compare_all(&pairs, &args)),
         other => Err(Failure::new(format_args!("diff compares two inputs, not {}", other.len()))),
     };
     outcome.unwrap_or_else(|failure| failure.report(Status::Trouble))
 }
 
-/// Two folders give a pair for each module in either. A file and a folder give the file of that name in the folder.
-fn versions(old: &Path, new: &Path) -> Result<Vec<[Version; 2]>, Failure> {
-    let namesake = |folder: &Path, file: &Path| folder.join(file.file_name().unwrap_or_default());
-    let files = match (old.is_dir(), new.is_dir()) {
-        (true, true) => return in_folders([old, new]),
-        (true, false) => [namesake(old, new), new.into()],
-        (false, true) => [old.into(), namesake(new, old)],
-        (false, false) if input::is_standard_stream(old) && input::is_standard_stream(new) => {
-            return Err(Failure::new("only one of the two modules can come from standard input"));
-        }
-        (false, false) => [old.into(), new.into()],
-    };
-    Ok(vec![files.map(Version::of)])
-}
-
-fn in_folders(folders: [&Path; 2]) -> Result<Vec<[Version; 2]>, Failure> {
-    let mut pairs = BTreeMap::new();
-    for (side, folder) in folders.into_iter().enumerate() {
-        for file in walk::files_below(folder, input::MODULE_SUFFIXES)? {
-            let name = file.strip_prefix(folder).unwrap_or(&file).to_owned();
-            pairs.entry(name).or_insert_with(|| [Version::missing(), Version::missing()])[side] = Version::of(file);
-        }
-    }
-    if pairs.is_empty() {
-        let [old, new] = folders.map(Path::display);
-        return Err(Failure::new(format_args!("there is no .spv or .spvasm file below {old} or {new}")));
-    }
-    Ok(pairs.into_values().collect())
-}
-
-/// git gives the path alone for an unmerged file. Otherwise a file, a hash and a mode follow for each side, and for a
-/// renamed file its new path and a description.
-fn for_git(args: &Args) -> Result<Status, Failure> {
-    let (path, files, new_path, description) = match &args.inputs[..] {
-        [path] => return output::print(format!("* Unmerged path {}\n", path.display())).map(|()| Status::Success),
-        [path, old, _, _, new, _, _] => (path, [old, new], path, None),
-        [path, old, _, _, new, _, _, new_path, description @ ..] => (path, [old, new], new_path, description.first()),
-        other => {
-            return Err(Failure::new(format_args!("--git takes 1, 7 or 9 arguments from git, not {}", other.len())));
-        }
-    };
-    let names = [format!("a/{}", path.display()), format!("b/{}", new_path.display())];
-    let description = description.map(|text| text.display().to_string()).unwrap_or_default();
-    output::print(printable(&format!("diff --git {} {}\n{description}", names[0], names[1])))?;
-    let pair = [0, 1].map(|side| match files[side] {
-        file if file.as_os_str() == NO_FILE => Version::missing(),
-        // A file that is called `-` is still a file.
-        file => Version { file: Some(Path::new(".").join(file)), name: names[side].clone() },
-    });
-    // Any other status would end git's whole diff, so a file that cannot be read is only reported.
-    compare_all(&[pair], args).map(|_| Status::Success)
+/// What there is to say about a pair of modules.
+enum Report {
+    Same,
+    Text(String),
+    Stat(StatRow),
 }
 
 /// A module that cannot be read does not stop the others.
 fn compare_all(pairs: &[[Version; 2]], args: &Args) -> Result<Status, Failure> {
-    let (mut status, mut stats) = (Status::Success, Vec::new());
-    for pair @ [old, new] in pairs {
-        match compare(pair, args) {
+    let (mut status, mut stats, mut printed, mut gap) = (Status::Success, Vec::new(), Ok(()), "");
+    let work = |pair: &_| contain_panic(|| compare(pair, args)).unwrap_or_else(|message| Err(Failure::new(message)));
+    args.jobs.run(pairs, work, |report| {
+        status = status.max(if matches!(report, Ok(Report::Same)) { Status::Success } else { Status::Failed });
+        match report {
             Err(failure) => status = failure.report(Status::Trouble),
-            Ok(diff) if diff.is_same() => {}
-            Ok(diff) => {
-                status = status.max(Status::Failed);
-                if args.stat {
-                    let name = printable(if new.file.is_some() { &new.name } else { &old.name });
-                    stats.push(StatRow { name, lines: diff.changed_lines() });
-                } else {
-                    output::print(diff.render(&old.name, &new.name, color(args)))?;
-                }
+            Ok(Report::Stat(row)) => stats.push(row),
+            Ok(Report::Text(text)) if printed.is_ok() => {
+                printed = output::print(format!("{gap}{text}"));
+                gap = if args.depth().is_some() { "\n" } else { "" };
             }
+            Ok(_) => {}
         }
-    }
-    output::print(stat_table(stats)).map(|()| status)
+    });
+    printed.and_then(|()| output::print(stat_table(stats))).map(|()| status)
 }
 
-fn compare([old, new]: &[Version; 2], args: &Args) -> Result<Diff, Failure> {
-    let whole = |listing: Option<Listing>| listing.as_ref().map(text::print).unwrap_or_default();
-    Ok(match (old.read(args.target)?, new.read(args.target)?) {
-        (Some(old), Some(new)) => {
-            diff::compare(&old, &new, &diff::Options { ignore_debug: args.ignore_debug, context: args.context })
+fn compare(pair @ [old, new]: &[Version; 2], args: &Args) -> Result<Report, Failure> {
+    let modules = [old.read(args.target)?, new.read(args.target)?];
+    let listings = modules.each_ref().map(|module| module.as_ref().map(|(_, listing)| listing));
+    let Some(depth) = args.depth() else { return Ok(compare_assembly(pair, listings, args)) };
+    let review = match Review::new(listings, depth, &args.options()) {
+        Ok(review) => review,
+        Err(Invalid(side, errors)) => {
+            let Some((source, _)) = &modules[side] else { return Ok(Report::Same) };
+            if !args.git || args.markdown {
+                return Err(Failure::in_source(source, &errors));
+            }
+            // git has no other way to show this change.
+            failure::warn(source, &errors);
+            return Ok(compare_assembly(pair, listings, args));
         }
-        (old, new) => Diff::new(whole(old), whole(new), args.context),
+    };
+    let has_others = !args.git && args.inputs.iter().all(|input| input.is_dir());
+    Ok(match args {
+        _ if review.is_same() => Report::Same,
+        Args { stat: true, .. } => Report::Stat(StatRow { name: printable(name(pair)), lines: review.changed_lines() }),
+        Args { markdown: true, .. } => Report::Text(review.to_markdown(name(pair))),
+        _ => Report::Text(review.to_text(has_others.then(|| name(pair)), color(args))),
     })
+}
+
+fn compare_assembly(pair @ [old, new]: &[Version; 2], listings: [Option<&Listing>; 2], args: &Args) -> Report {
+    let whole = |listing: Option<&Listing>| listing.map(text::print).unwrap_or_default();
+    let diff = match listings {
+        [Some(old), Some(new)] => diff::compare(old, new, &args.options()),
+        [old, new] => Diff::new(whole(old), whole(new), args.context),
+    };
+    match args.stat {
+        _ if diff.is_same() => Report::Same,
+        true => Report::Stat(StatRow { name: printable(name(pair)), lines: diff.changed_lines() }),
+        false => Report::Text(diff.render(&old.name, &new.name, color(args))),
+    }
+}
+
+/// What a pair is called: as its new file, if it has one.
+fn name([old, new]: &[Version; 2]) -> &str {
+    if new.file.is_some() { &new.name } else { &old.name }
 }
 
 fn color(args: &Args) -> Color {
@@ -186,10 +187,7 @@ struct StatRow {
 fn stat_table(mut rows: Vec<StatRow>) -> String {
     let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
     if rows.len() > 1 {
-        let lines = LineCounts {
-            removed: rows.iter().map(|row| row.lines.removed).sum(),
-            added: rows.iter().map(|row| row.lines.added).sum(),
-        };
+        let lines = rows.iter().map(|row| row.lines).sum();
         rows.push(StatRow { name: format!("{} modules", rows.len()), lines });
     }
     rows.iter()

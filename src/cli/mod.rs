@@ -23,10 +23,13 @@ mod diff;
 mod disassemble;
 mod equiv;
 mod fmt;
+mod git_setup;
+mod info;
 mod link;
 mod optimize;
 mod reduce;
 mod run;
+mod show;
 mod test;
 
 use std::ffi::OsString;
@@ -69,7 +72,10 @@ const SUBCOMMANDS: &[Subcommand] = &[
     parsed!("dis", disassemble, Failed),
     parsed!("fmt", fmt, Trouble),
     parsed!("check", check, Failed),
+    parsed!("show", show, Failed),
+    parsed!("info", info, Failed),
     parsed!("diff", diff, Trouble),
+    parsed!("git-setup", git_setup, Failed),
     parsed!("test", test, Trouble),
     Subcommand { name: "link", define: link::define, run: link::run, on_fault: Status::Failed },
     parsed!("run", run, Failed),

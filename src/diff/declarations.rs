@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fingerprint::{Fingerprint, item_signature, signature};
+use super::fingerprint::{Fingerprint, Guide, item_signature, signature};
 use super::matcher::Matcher;
 use super::outline::{Item, Outline};
 use super::pairing::{Pairing, Side, ordered_pairs, unique_pairs};
@@ -13,8 +13,8 @@ use crate::listing::{Inst, Operands};
 use crate::spec::Op;
 use crate::text::Hash;
 
-pub fn pair(outlines: &[Outline; 2]) -> Pairing {
-    let mut matcher = Matcher::new(outlines);
+pub fn pair(outlines: &[Outline; 2], guide: Guide) -> Pairing {
+    let mut matcher = Matcher::new(outlines, guide);
     matcher.pair_by_print(|print| Some((print.exact, 0)));
     matcher.pair_by_print(|print| Some((print.exact, print.users)));
     matcher.pair_by_print(|print| (print.name != 0).then_some((print.name, print.structure)));

@@ -25,6 +25,13 @@ pub struct Fingerprint {
 
 pub type Fingerprints = Table<Id, Fingerprint>;
 
+/// What tells ids apart besides the instructions that are compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Guide {
+    Names,
+    None,
+}
+
 /// Hashes an instruction but for its result, with `class` standing for each id.
 #[inline]
 pub fn signature(outline: &Outline, inst: &Inst, mut class: impl FnMut(Id) -> u64) -> Hash {
@@ -42,12 +49,14 @@ pub fn item_signature(outline: &Outline, item: &Item, mut class: impl FnMut(Id) 
     head.with(item.blocks.iter().map(|block| block.clone().fold(Hash::START, &mut add).0).fold(0, u64::wrapping_add))
 }
 
-pub fn fingerprints(outline: &Outline) -> Fingerprints {
+pub fn fingerprints(outline: &Outline, guide: Guide) -> Fingerprints {
     let mut prints = Table::filled(outline.definitions.len(), Fingerprint::default());
     // Whether these come before or after a use depends on the order, so a use takes nothing from them.
     let mut is_cut = Table::filled(prints.len(), false);
-    for inst in outline.insts.iter() {
+    for inst in outline.listing.insts.iter().filter(|inst| inst.op != Op::Name || guide == Guide::Names) {
         annotate(outline, inst, &mut prints);
+    }
+    for inst in outline.insts.iter() {
         match (inst.op, inst.result, outline.operands(inst).first()) {
             (Op::TypeForwardPointer, _, Some(&Operand::Id(id))) | (Op::Function, Some(id), _) => is_cut[id] = true,
             (_, Some(id), _) if outline.is_local(id) => is_cut[id] = true,

@@ -36,6 +36,13 @@ pub struct LineCounts {
     pub added: usize,
 }
 
+impl std::iter::Sum for LineCounts {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        let add = |sum: Self, next: Self| Self { removed: sum.removed + next.removed, added: sum.added + next.added };
+        counts.fold(Self { removed: 0, added: 0 }, add)
+    }
+}
+
 impl From<Vec<u8>> for Text {
     fn from(bytes: Vec<u8>) -> Self {
         Self { bytes, sections: Vec::new() }
@@ -113,15 +120,21 @@ impl Diff {
             });
             let heading = function.map(|name| format!(" %{name}")).unwrap_or_default();
             page.line(CYAN, &format!("{}{heading}", header(hunk)));
-            for op in hunk {
-                let (removed, added) = (&old[op.old_range()], &new[op.new_range()]);
-                if op.tag() == DiffTag::Equal {
-                    page.lines("", ' ', removed, &[]);
-                } else {
-                    page.lines(RED, '-', removed, added);
-                    page.lines(GREEN, '+', added, removed);
-                }
-            }
+            page.hunk(hunk, &old, &new);
+        }
+        page.out
+    }
+
+    /// The hunks alone, each under the `heading` for the indices of the lines that it changes on each side.
+    pub fn render_hunks(&self, color: Color, heading: impl Fn([Vec<usize>; 2]) -> String) -> String {
+        let (mut page, old, new) = (Page { out: String::new(), color }, self.old.lines(), self.new.lines());
+        for hunk in &self.hunks {
+            let changes = || hunk.iter().filter(|op| op.tag() != DiffTag::Equal);
+            page.line(
+                CYAN,
+                &heading([DiffOp::old_range, DiffOp::new_range].map(|range| changes().flat_map(range).collect())),
+            );
+            page.hunk(hunk, &old, &new);
         }
         page.out
     }
@@ -136,6 +149,18 @@ impl Page {
     fn line(&mut self, style: &str, text: &str) {
         let (style, reset) = if self.color == Color::Ansi && !style.is_empty() { (style, RESET) } else { ("", "") };
         let _ = writeln!(self.out, "{style}{text}{reset}");
+    }
+
+    fn hunk(&mut self, hunk: &[DiffOp], old: &[&[u8]], new: &[&[u8]]) {
+        for op in hunk {
+            let (removed, added) = (&old[op.old_range()], &new[op.new_range()]);
+            if op.tag() == DiffTag::Equal {
+                self.lines("", ' ', removed, &[]);
+            } else {
+                self.lines(RED, '-', removed, added);
+                self.lines(GREEN, '+', added, removed);
+            }
+        }
     }
 
     /// `others` are the lines that take the place of these.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::fingerprint::{Fingerprint, Fingerprints, fingerprints};
+use super::fingerprint::{Fingerprint, Fingerprints, Guide, fingerprints};
 use super::outline::Outline;
 use super::pairing::{Pairing, Side};
 use crate::base::{Handle, Id};
@@ -20,12 +20,13 @@ pub struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(outlines: &'a [Outline<'a>; 2]) -> Self {
+    pub fn new(outlines: &'a [Outline<'a>; 2], guide: Guide) -> Self {
         let free = outlines.each_ref().map(|outline| {
             let undefined = outline.listing.mentioned_ids().into_iter().filter(|&id| outline.definitions[id].is_none());
             undefined.chain(outline.items.iter().filter_map(|item| outline.subject(item).result)).collect()
         });
-        let (prints, pairing) = (outlines.each_ref().map(fingerprints), Pairing::new(outlines));
+        let (prints, pairing) =
+            (outlines.each_ref().map(|outline| fingerprints(outline, guide)), Pairing::new(outlines));
         Self { outlines, prints, pairing, free, declarations: VecDeque::new(), functions: VecDeque::new() }
     }
 

@@ -18,10 +18,13 @@ mod pairing;
 use std::borrow::Cow;
 
 pub use hunks::{Diff, LineCounts};
+pub use pairing::ordered_pairs;
 
+use crate::base::Id;
 use crate::listing::{Listing, Operand};
 use crate::spec::Op;
 use crate::text::Names;
+use fingerprint::Guide;
 use outline::Outline;
 use pairing::{Pairing, Side};
 
@@ -45,17 +48,29 @@ pub fn compare(old: &Listing, new: &Listing, options: &Options) -> Diff {
     let listings =
         [old, new].map(|listing| if by_number { Cow::Owned(numbered(listing)) } else { Cow::Borrowed(listing) });
     let outlines = listings.each_ref().map(|listing| Outline::of(listing, options.ignore_debug));
-    let pairing = if by_number {
-        Pairing::by_number(&outlines)
-    } else if Pairing::by_position(&outlines).is_some() {
+    if !by_number && Pairing::by_position(&outlines).is_some() {
         return Diff::default();
-    } else {
-        declarations::pair(&outlines)
-    };
+    }
     let old_names = Names::of(&listings[Side::A]);
-    let new_names = old_names.shared_with(&listings[Side::B], |id| pairing.partner(Side::B, id));
-    let [old_text, new_text] = arrange::texts(&outlines, [&old_names, &new_names], &pairing);
-    Diff::new(old_text, new_text, options.context)
+    let under = |pairing: Pairing| {
+        let new_names = old_names.shared_with(&listings[Side::B], |id| pairing.partner(Side::B, id));
+        let [old_text, new_text] = arrange::texts(&outlines, [&old_names, &new_names], &pairing);
+        Diff::new(old_text, new_text, options.context)
+    };
+    if by_number {
+        return under(Pairing::by_number(&outlines));
+    }
+    let diff = under(declarations::pair(&outlines, Guide::Names));
+    // Names that are no difference must not make one, as they would if two functions had swapped theirs.
+    let is_misled =
+        options.ignore_debug && !diff.is_same() && under(declarations::pair(&outlines, Guide::None)).is_same();
+    if is_misled { Diff::default() } else { diff }
+}
+
+/// For each id of `new`, the id of `old` that it most likely is a version of.
+pub fn partners(old: &Listing, new: &Listing) -> impl Fn(Id) -> Option<Id> + use<> {
+    let pairing = declarations::pair(&[old, new].map(|listing| Outline::of(listing, true)), Guide::Names);
+    move |id| pairing.partner(Side::B, id)
 }
 
 /// The listing as its binary would be read.

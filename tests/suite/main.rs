@@ -20,3 +20,4 @@ mod passes;
 mod properties;
 mod reduce;
 mod symlinks;
+mod view;

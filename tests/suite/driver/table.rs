@@ -167,10 +167,10 @@ pub fn float_rows(width: u32) -> Vec<Row> {
             rows("Pow", "T T T", INHERITED, |x| moderate(x) && x.float(0) > 0.0 && x.float(1).abs() <= 3.0),
             rows("OpQuantizeToF16", "T T", Bound { single: (8192.0, 0.0), half: (0.0, 0.0) }, any),
             rows("PackSnorm4x8 PackUnorm4x8", "i32 Tx4", EXACT, |x| {
-                moderate(x) && x.floats().all(|x| x.abs() != 0.5 && x != 0.1f32.into())
+                moderate(x) && x.floats().all(|x| x.abs() != 0.5 && x != f64::from(0.1f32))
             }),
             rows("PackSnorm2x16 PackUnorm2x16", "i32 Tx2", EXACT, |x| {
-                moderate(x) && x.floats().all(|x| x.abs() != 0.5 && x != 0.1f32.into())
+                moderate(x) && x.floats().all(|x| x.abs() != 0.5 && x != f64::from(0.1f32))
             }),
             rows("PackHalf2x16", "i32 Tx2", EXACT, moderate),
         ]);

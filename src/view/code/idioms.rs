@@ -1,0 +1,217 @@
+//! Takes back what compilers spell out and source code leaves unsaid.
+//!
+//! The result is for reading only. It need not be valid, but each change has one reading, which is what the module did.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::Cfg;
+use crate::base::{Id, Table};
+use crate::ir::views::{BranchConditional, Call, Load, SpecConstantOp, Store};
+use crate::ir::{Block, Function, Module, Type};
+use crate::listing::{Operand, Operands};
+use crate::spec::{Decoration, Op, OpClass, Section};
+use crate::view::words::Naming;
+
+pub fn undo_idioms(module: &mut Module, naming: &mut Naming) {
+    module.retain(Section::Globals, |module, id| !is_silent(module, id));
+    for id in module.globals().to_vec() {
+        if let Some(SpecConstantOp { op }) = module.view(id) {
+            let operands = module.rest::<SpecConstantOp>(id).to_vec();
+            module.rewrite(id, op, &operands);
+        }
+    }
+    let mut functions = std::mem::take(&mut module.functions);
+    let mut uses = Table::filled(module.id_count(), 0);
+    for function in &mut functions {
+        function.trailing.retain(|&id| !is_silent(module, id));
+        function.blocks.values_mut().for_each(|block| block.body.retain(|&id| !is_silent(module, id)));
+        function.insts().flat_map(|id| module.operands(id).ids()).for_each(|id| uses[id] += 1);
+        let mut idioms = Idioms { module, naming, uses: &uses, gone: FxHashSet::default() };
+        idioms.undo(function);
+        function.blocks.values_mut().for_each(|block| block.body.retain(|id| !idioms.gone.contains(id)));
+        idioms.sink_steps(function);
+    }
+    module.functions = functions;
+}
+
+fn is_silent(module: &Module, id: Id) -> bool {
+    module.is_debug(id) || matches!(module.op(id), Op::Nop | Op::Line | Op::NoLine)
+}
+
+/// A part of a vector, with the vector and the lane that it is picked from.
+type Part = (Id, Option<(Id, u32)>);
+
+struct Idioms<'a> {
+    module: &'a mut Module,
+    naming: &'a mut Naming,
+    uses: &'a Table<Id, u32>,
+    gone: FxHashSet<Id>,
+}
+
+impl Idioms<'_> {
+    fn undo(&mut self, function: &Function) {
+        let variables: FxHashSet<Id> = function.variables(self.module).collect();
+        let blocks: FxHashMap<Id, &Block> = function.blocks.values().map(|block| (block.label, block)).collect();
+        for block in function.blocks.values() {
+            for &phi in &block.phis {
+                self.module.operands(phi).to_vec().ids().for_each(|value| self.drop_echoed_name(value, phi));
+            }
+            let mut stores = FxHashMap::default();
+            for &id in &block.body {
+                match self.module.op(id) {
+                    Op::CompositeConstruct => self.gather_components(id),
+                    Op::Store => {
+                        if let Some(Store { pointer, value }) = self.module.view(id) {
+                            self.drop_echoed_name(value, pointer);
+                            self.share_address(id, pointer, value);
+                        }
+                        stores.extend(self.sole_store(id, &variables));
+                    }
+                    Op::FunctionCall => self.pass_by_value(id, &stores),
+                    _ => {}
+                }
+            }
+            if let Some(merge) = block.merge_targets(self.module).filter(|merge| merge.continue_target.is_none()) {
+                self.test_the_result(block, blocks[&merge.block]);
+            }
+        }
+    }
+
+    /// Whether nothing is said of `id` but that one instruction uses it.
+    fn is_mere_step(&self, id: Id) -> bool {
+        self.uses[id] == 1 && !self.module.is_decorated(id) && !self.naming.is_given(id)
+    }
+
+    /// Slang calls a value after the variable that it is assigned to, which then need not be said twice.
+    fn drop_echoed_name(&mut self, value: Id, variable: Id) {
+        let is_computed = !matches!(self.module.op(value), Op::Phi | Op::FunctionParameter | Op::Variable);
+        if self.uses[value] == 1 && is_computed && self.naming.given(value) == self.naming.given(variable) {
+            self.naming.forget(value);
+        }
+    }
+
+    /// For `a[i] += x`, glslang computes `i` once and the address twice.
+    fn share_address(&mut self, store: Id, target: Id, value: Id) {
+        let module = &*self.module;
+        let Some(Load { pointer }) = module.args(value).and_then(|[first]| module.view(first)) else { return };
+        let form = |id| (module.op(id), module.result_type(id), module.operands(id));
+        let is_twin = module.op(target).is_access_chain() && pointer != target && form(pointer) == form(target);
+        if is_twin && module.op(value) != Op::Phi && self.is_mere_step(pointer) && self.is_mere_step(target) {
+            self.module.update(store, |store: &mut Store| store.pointer = pointer);
+            self.gone.insert(target);
+        }
+    }
+
+    /// What the end of a loop's body computes for the next trip goes to the continue target that alone follows it, so
+    /// that it can be written inside the assignments there.
+    fn sink_steps(&self, function: &mut Function) {
+        let (module, cfg) = (&*self.module, Cfg::new(self.module, function));
+        let targets = function.blocks.values().filter_map(|block| block.merge_targets(module)?.continue_target);
+        for target in targets.map(|label| cfg.block(label)).collect::<Vec<_>>() {
+            let &[last] = &cfg.predecessors[target] else { continue };
+            let (before, after) = (&function.blocks[last], &function.blocks[target]);
+            if before.merge.is_some() || module.op(before.terminator) != Op::Branch || !after.phis.is_empty() {
+                continue;
+            }
+            let is_step = |&&id: &&Id| {
+                self.is_mere_step(id)
+                    && matches!(module.op(id).class(), OpClass::Arithmetic | OpClass::Bit | OpClass::Composite)
+            };
+            let kept = before.body.len() - before.body.iter().rev().take_while(is_step).count();
+            let steps = function.blocks[last].body.split_off(kept);
+            function.blocks[target].body.splice(..0, steps);
+        }
+    }
+
+    /// `vec4(v.x, v.y, v.z, 1.0)` is `vec4(v.xyz, 1.0)` or `vec4(v, 1.0)`, and `vec2(x, x)` is `vec2(x)`.
+    fn gather_components(&mut self, construct: Id) {
+        let Type::Vector { element, .. } = self.module.value_type(construct) else { return };
+        let parts: Vec<_> = self.module.operands(construct).ids().map(|part| (part, self.component(part))).collect();
+        let is_splat =
+            parts.iter().all(|part| part.0 == parts[0].0 && self.module.result_type(part.0) == Some(element));
+        let is_run = |left: &Part, right: &Part| left.1.zip(right.1).is_some_and(|(left, right)| left.0 == right.0);
+        let runs = parts.chunk_by(is_run).take(if is_splat { 1 } else { parts.len() });
+        let gathered: Vec<Operand> = runs.map(|run| self.swizzle(run, element).into()).collect();
+        self.module.set_operands(construct, &gathered);
+    }
+
+    /// The vector and the lane, if `part` is only there to pick that.
+    fn component(&self, part: Id) -> Option<(Id, u32)> {
+        let &[Operand::Id(vector), Operand::Word(lane)] = self.module.operands(part) else { return None };
+        let kinds = |id| self.module.decorations(id).map(|found| found.kind);
+        let has_its_precision = kinds(part).eq(kinds(vector).filter(|&kind| kind == Decoration::RelaxedPrecision));
+        let is_picked = self.module.op(part) == Op::CompositeExtract && self.uses[part] == 1 && has_its_precision;
+        let is_vector = matches!(self.module.value_type(vector), Type::Vector { .. });
+        (is_picked && is_vector && !self.naming.is_given(part)).then_some((vector, lane))
+    }
+
+    /// One value for components of one vector.
+    fn swizzle(&mut self, run: &[Part], element: Id) -> Id {
+        let [(first, Some((vector, _))), _, ..] = *run else { return run[0].0 };
+        let lanes: Vec<u32> = run.iter().filter_map(|part| Some(part.1?.1)).collect();
+        self.gone.extend(run[1..].iter().map(|part| part.0));
+        if self.module.value_lanes(vector).is_some_and(|all| lanes.iter().copied().eq(0..all.count)) {
+            self.gone.insert(first);
+            return vector;
+        }
+        let ty = self.module.intern(Op::TypeVector, None, &[element.into(), Operand::Word(lanes.len() as u32)]);
+        let operands: Vec<Operand> =
+            [vector.into(); 2].into_iter().chain(lanes.into_iter().map(Operand::Word)).collect();
+        self.module.rewrite(first, Op::VectorShuffle, &operands);
+        self.module.set_type(first, ty);
+        first
+    }
+
+    /// The variable and the store, if that is one of the variable's two uses and nothing else is said of either.
+    fn sole_store(&self, store: Id, variables: &FxHashSet<Id>) -> Option<(Id, Id)> {
+        let (module, Store { pointer, value }) = (&*self.module, self.module.view(store)?);
+        let is_plain = variables.contains(&pointer)
+            && self.uses[pointer] == 2
+            && !module.is_decorated(pointer)
+            && module.initializer(pointer).is_none()
+            && module.rest::<Store>(store).is_empty()
+            && module.stores_exact_type(store)
+            && module.storage_class(value).is_none();
+        is_plain.then_some((pointer, store))
+    }
+
+    /// `param = x; f(&param)` is `f(x)`.
+    fn pass_by_value(&mut self, call: Id, stores: &FxHashMap<Id, Id>) {
+        let mut arguments = self.module.rest::<Call>(call).to_vec();
+        for argument in &mut arguments {
+            if let Some(&store) = argument.id().and_then(|variable| stores.get(&variable))
+                && let Some(Store { pointer, value }) = self.module.view(store)
+            {
+                self.gone.extend([pointer, store]);
+                *argument = value.into();
+            }
+        }
+        self.module.set_rest::<Call>(call, &arguments);
+    }
+
+    /// `a && b` compiles to a branch on `a`, which is also the result if `b` is skipped. That result is assigned before
+    /// the branch, so the branch may as well test it. Then `a` is mentioned once.
+    fn test_the_result(&mut self, header: &Block, merge: &Block) {
+        let (Some(branch @ BranchConditional { condition, yes, no }), &[result]) =
+            (self.module.view(header.terminator), &merge.phis[..])
+        else {
+            return;
+        };
+        if yes == no || !self.module.rest::<BranchConditional>(header.terminator).is_empty() {
+            return;
+        }
+        let skipped = self.module.incoming_from(result, header.label);
+        let is_negation = self.module.op(condition) == Op::LogicalNot
+            && self.is_mere_step(condition)
+            && self.module.args(condition).map(|[negated]| negated) == skipped;
+        let branch = if skipped == Some(condition) {
+            BranchConditional { condition: result, ..branch }
+        } else if is_negation {
+            self.gone.insert(condition);
+            BranchConditional { condition: result, yes: no, no: yes }
+        } else {
+            return;
+        };
+        self.module.update(header.terminator, |old| *old = branch);
+    }
+}

@@ -1,0 +1,70 @@
+//! A module as people read it: as pseudo-code, and as its interface.
+//!
+//! Nothing here depends on the numbers of ids. A module must pass the safety net, so its code may be taken for well
+//! typed and well structured.
+
+// Each module uses only those above it.
+mod words;
+
+mod code;
+mod costs;
+pub mod interface;
+
+pub use code::{Code, Line, Section};
+pub use costs::{Costs, InstructionKind};
+pub use words::{Naming, comma_separated, one_line};
+
+use crate::base::{Diagnostic, Id};
+use crate::equiv;
+use crate::ir::views::{self, ExtInst};
+use crate::listing::{Listing, Operands};
+use crate::spec::Op;
+use interface::Interface;
+use words::Vocabulary;
+
+pub struct View {
+    words: Vocabulary,
+    costs: Costs,
+}
+
+impl View {
+    pub fn new(mut listing: Listing) -> Result<Self, Vec<Diagnostic>> {
+        let naming = Naming::of(&mut listing);
+        Self::with_naming(listing, naming)
+    }
+
+    pub fn with_naming(listing: Listing, mut naming: Naming) -> Result<Self, Vec<Diagnostic>> {
+        let mut module = equiv::runnable(listing)?;
+        let costs = Costs::of(&module);
+        code::undo_idioms(&mut module, &mut naming);
+        Ok(Self { words: Vocabulary::new(module, naming), costs })
+    }
+
+    pub fn code(&self) -> Code {
+        Code::of(&self.words)
+    }
+
+    pub fn interface(&self) -> Interface {
+        interface::read(&self.words)
+    }
+
+    pub fn costs(&self) -> &Costs {
+        &self.costs
+    }
+
+    /// `file:line`, if debug information says where `line` came from.
+    pub fn source_of(&self, line: &Line) -> Option<String> {
+        let module = &self.words.module;
+        let marker = module.line_at(module.origin(line.origin?).location?)?;
+        let (file, number): (Id, u32) = match module.view(marker) {
+            Some(views::Line { file, line }) => (file, line),
+            None => {
+                let views::DebugLine { source, line, .. } = module.view(marker)?;
+                module.view::<ExtInst>(source)?;
+                (module.rest::<ExtInst>(source).ids().next()?, module.index_value(line)?)
+            }
+        };
+        let (path, _) = (module.op(file) == Op::String).then(|| module.operands(file).split_string())?;
+        Some(format!("{}:{number}", one_line(&String::from_utf8_lossy(&path))))
+    }
+}
