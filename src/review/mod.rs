@@ -14,7 +14,7 @@ use crate::equiv::{self, Request, Verdict};
 use crate::ir::Module;
 use crate::listing::Listing;
 use crate::pipeline;
-use crate::view::{Costs, Naming, Section, View, comma_separated, one_line};
+use crate::view::{Costs, NameSource, Section, View, comma_separated, one_line};
 use interface::Change;
 
 /// How much a review tells.
@@ -66,7 +66,8 @@ impl Review {
             cost: None,
         };
         if depth == Depth::Whole && !review.is_same() {
-            review.meaning = versions[Side::A].zip(versions[Side::B]).and_then(|(old, new)| meaning([old, new]));
+            review.meaning =
+                versions[Side::A].zip(versions[Side::B]).and_then(|(old, new)| meaning([old, new], &views));
             review.cost = Some(cost(versions, &views));
         }
         Ok(review)
@@ -86,7 +87,7 @@ fn views(versions: [Option<&Listing>; 2], ignore_debug: bool) -> Result<[Option<
     let [old, new] = match versions.map(Option::<&Listing>::cloned) {
         [Some(mut old), Some(mut new)] => {
             let partners = diff::partners(&old, &new);
-            let old_naming = Naming::of(&mut old);
+            let old_naming = NameSource::of(&mut old);
             let new_naming = old_naming.carried_over(&old, &mut new, partners, ignore_debug);
             [Some(View::with_naming(old, old_naming)), Some(View::with_naming(new, new_naming))]
         }
@@ -115,12 +116,18 @@ fn code(views: &[Option<View>; 2], context: usize) -> Vec<SectionDiff> {
 }
 
 /// The answer of `equiv`, with its first word.
-fn meaning(versions: [&Listing; 2]) -> Option<String> {
+fn meaning(versions: [&Listing; 2], views: &[Option<View>; 2]) -> Option<String> {
     let [old, new] = versions.map(|listing| equiv::runnable(listing.clone()).ok());
     Some(one_line(&match equiv::compare(&old?, &new?, &Request::default()) {
         Verdict::Proved => "proved: the new module does nothing that the old may not do".to_owned(),
         Verdict::Tested { trials, .. } => format!("tested: no difference in {trials} trials, which is no proof"),
-        Verdict::Different(difference) => format!("different: {}", difference.summary),
+        Verdict::Different(difference) => {
+            let stored = |side: Side| views[side].as_ref()?.stored_at(difference.sides[side].place?);
+            match stored(Side::B).or_else(|| stored(Side::A)) {
+                Some(variable) => format!("different: {variable} ({})", difference.summary),
+                None => format!("different: {}", difference.summary),
+            }
+        }
         Verdict::Undecided(doubt) => format!("undecided: {}", doubt.summary(["the old module", "the new module"])),
     }))
 }

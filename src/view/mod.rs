@@ -12,13 +12,14 @@ pub mod interface;
 
 pub use code::{Code, Line, Section};
 pub use costs::{Costs, InstructionKind};
-pub use words::{Naming, comma_separated, one_line};
+pub use words::{NameSource, comma_separated, one_line};
 
-use crate::base::{Diagnostic, Id};
+use crate::base::{Diagnostic, Id, Place};
 use crate::equiv;
-use crate::ir::views::{self, ExtInst};
+use crate::ir::Function;
+use crate::ir::views::{self, ExtInst, Store};
 use crate::listing::{Listing, Operands};
-use crate::spec::Op;
+use crate::spec::{Op, StorageClass};
 use interface::Interface;
 use words::Vocabulary;
 
@@ -29,11 +30,11 @@ pub struct View {
 
 impl View {
     pub fn new(mut listing: Listing) -> Result<Self, Vec<Diagnostic>> {
-        let naming = Naming::of(&mut listing);
+        let naming = NameSource::of(&mut listing);
         Self::with_naming(listing, naming)
     }
 
-    pub fn with_naming(listing: Listing, mut naming: Naming) -> Result<Self, Vec<Diagnostic>> {
+    pub fn with_naming(listing: Listing, mut naming: NameSource) -> Result<Self, Vec<Diagnostic>> {
         let mut module = equiv::runnable(listing)?;
         let costs = Costs::of(&module);
         code::undo_idioms(&mut module, &mut naming);
@@ -50,6 +51,19 @@ impl View {
 
     pub fn costs(&self) -> &Costs {
         &self.costs
+    }
+
+    /// Such as `output color`, if the instruction at `place` stores to a global variable.
+    pub fn stored_at(&self, place: Place) -> Option<String> {
+        let module = &self.words.module;
+        let store = module.functions.iter().flat_map(Function::body).find(|&id| module.place(id) == Some(place))?;
+        let variable = module.base_of(module.view::<Store>(store)?.pointer);
+        let kind = match module.storage_class(variable)? {
+            StorageClass::Output => "output".to_owned(),
+            StorageClass::Uniform => "buffer".to_owned(),
+            class => Vocabulary::storage(class),
+        };
+        Some(format!("{kind} {}", self.words.name(variable)?))
     }
 
     /// `file:line`, if debug information says where `line` came from.

@@ -10,9 +10,9 @@ use crate::ir::views::{BranchConditional, Call, Load, SpecConstantOp, Store};
 use crate::ir::{Block, Function, Module, Type};
 use crate::listing::{Operand, Operands};
 use crate::spec::{Decoration, Op, OpClass, Section};
-use crate::view::words::Naming;
+use crate::view::words::NameSource;
 
-pub fn undo_idioms(module: &mut Module, naming: &mut Naming) {
+pub fn undo_idioms(module: &mut Module, naming: &mut NameSource) {
     module.retain(Section::Globals, |module, id| !is_silent(module, id));
     for id in module.globals().to_vec() {
         if let Some(SpecConstantOp { op }) = module.view(id) {
@@ -43,7 +43,7 @@ type Part = (Id, Option<(Id, u32)>);
 
 struct Idioms<'a> {
     module: &'a mut Module,
-    naming: &'a mut Naming,
+    naming: &'a mut NameSource,
     uses: &'a Table<Id, u32>,
     gone: FxHashSet<Id>,
 }

@@ -10,7 +10,9 @@ use crate::ir::views::{self, ImageType, Mode, Variable};
 use crate::ir::{Decorated, Function, Module, Type};
 use crate::listing::{Operand, Operands};
 use crate::meaning::layout::{self, Layouts, Major, Rules};
-use crate::spec::{BuiltIn, Capability, Decoration, Dim, EnumKind, ExecutionMode, Op, Section, StorageClass};
+use crate::spec::{
+    BuiltIn, Capability, Decoration, Dim, EnumKind, ExecutionMode, ExecutionModel, Op, Section, StorageClass,
+};
 use crate::view::words::{Vocabulary, comma_separated};
 
 pub fn read(words: &Vocabulary) -> Interface {
@@ -239,8 +241,8 @@ impl Reader<'_> {
     }
 }
 
-fn has_workgroups(stage: crate::spec::ExecutionModel) -> bool {
-    use crate::spec::ExecutionModel::*;
+fn has_workgroups(stage: ExecutionModel) -> bool {
+    use ExecutionModel::*;
     matches!(stage, GLCompute | Kernel | TaskEXT | MeshEXT | TaskNV | MeshNV)
 }
 

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use arguments::lower_camel;
 pub use expr::{Expr, Operator, comma_separated};
 pub use identifiers::{Scope, one_line, quoted};
-pub use naming::Naming;
+pub use naming::NameSource;
 pub use spellings::{Sign, Spelling};
 
 use crate::base::{Id, Table};
@@ -31,7 +31,7 @@ const MOST_PARTS: usize = 24;
 
 pub struct Vocabulary {
     pub module: Module,
-    pub naming: Naming,
+    pub naming: NameSource,
     /// The names that a local may not take.
     pub scope: Scope,
     /// Of the functions, and of the globals that are declared.
@@ -45,7 +45,7 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(module: Module, naming: Naming) -> Self {
+    pub fn new(module: Module, naming: NameSource) -> Self {
         let mut words = Self {
             blocks: blocks(&module),
             module,

@@ -8,7 +8,7 @@ use crate::listing::{Label, Listing, Operand, Operands};
 use crate::spec::Op;
 use crate::text::Names;
 
-pub struct Naming {
+pub struct NameSource {
     given: FxHashMap<Id, String>,
     members: FxHashMap<Id, FxHashMap<u32, String>>,
     in_text: Names,
@@ -16,7 +16,7 @@ pub struct Naming {
     seniority: FxHashMap<Id, usize>,
 }
 
-impl Naming {
+impl NameSource {
     /// Drops the numbers of the listing's ids, which must not show.
     pub fn of(listing: &mut Listing) -> Self {
         forget_numbers(listing);

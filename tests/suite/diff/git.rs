@@ -49,19 +49,59 @@ fn the_guide_is_true() {
     assert!(commands > 3);
 }
 
-/// A repository with one committed binary, and the guide's block of settings that mentions `setting`.
-fn repository(setting: &str) -> Folder {
+#[test]
+fn the_review_in_the_readme_is_the_guides() {
+    let readme = fs::read_to_string(project_path("README.md")).unwrap();
+    let review = readme.split("```").find(|block| block.starts_with("console\n$ spvasm-opt diff --code")).unwrap();
+    assert!(guide().iter().any(|(info, lines)| format!("{info}\n{lines}") == review));
+}
+
+/// A repository with one committed binary, after `git-setup` with these flags.
+fn repository(flags: &str) -> Folder {
     let folder = Folder::new();
-    let (_, settings) = guide().into_iter().find(|(info, lines)| info == "sh" && lines.contains(setting)).unwrap();
-    folder.write("a.spv", assembled(MODULE)).write(".gitattributes", "*.spv diff=spirv\n");
-    shell(&folder, &format!("git init -q\n{settings}\ngit add .\ngit commit -qm first")).success();
+    folder.write("a.spv", assembled(MODULE));
+    shell(&folder, &format!("git init -q\nspvasm-opt git-setup {flags}\ngit add .\ngit commit -qm first")).success();
     folder
 }
 
 #[test]
 #[ignore = "needs git"]
+fn setting_up_keeps_what_is_there_and_can_be_repeated() {
+    let folder = Folder::new();
+    folder.write(".gitattributes", b"# caf\xe9\r\n*.spv binary").write("deep/down/file", "");
+    assert_eq!(shell(&folder, "GIT_CEILING_DIRECTORIES=$(dirname \"$PWD\") spvasm-opt git-setup").status, 1);
+    shell(&folder, "git init -q\ngit config diff.spirv.wordRegex mine\ncd deep/down\nspvasm-opt git-setup").success();
+    let settings = || [".gitattributes", ".git/config"].map(|name| folder.read(name));
+    let first = settings();
+    assert_eq!(first[0], b"# caf\xe9\r\n*.spv binary\r\n*.spv diff=spirv\r\n");
+    assert_eq!(shell(&folder, "spvasm-opt git-setup").success(), "");
+    assert_eq!(settings(), first);
+    assert!(shell(&folder, "spvasm-opt git-setup --code").success().contains("in place of"));
+    assert_eq!(shell(&folder, "git config diff.spirv.wordRegex").success(), "mine\n");
+
+    folder.write(".git/info/attributes", "*.spv -diff\n");
+    assert_eq!(shell(&folder, "spvasm-opt git-setup").status, 1);
+    assert_eq!(settings()[0], first[0]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn code_is_shown_past_files_that_are_broken() {
+    let folder = repository("--code");
+    shell(&folder, "cp a.spv ./-b.spv\ncp a.spv z.spv\ngit add .\ngit commit -qm more").success();
+    folder.write("-b.spv", &assembled(MODULE)[..50]).write("a.spv", assembled(edited(MODULE, "OpIMul", "OpFMul")));
+    folder.write("z.spv", assembled(edited(MODULE, "SpecId 4", "SpecId 5")));
+    for script in ["git diff", "git commit -qam second\ngit log -p -1"] {
+        let shown = shell(&folder, script).success();
+        let adds = |text: &str| shown.lines().any(|line| line.starts_with('+') && line.contains(text));
+        assert!(adds("OpFMul") && adds("constant_id = 5"), "{shown}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
 fn textconv_shows_binaries_in_the_log() {
-    let folder = repository("diff.spirv.textconv");
+    let folder = repository("");
     folder.write("a.spv", assembled(edited(MODULE, "SpecId 4", "SpecId 5")));
     let log = shell(&folder, "git commit -qam second\ngit log -p").success();
     assert!(log.lines().any(|line| line.starts_with('+') && line.ends_with("SpecId 5")), "{log}");
@@ -70,7 +110,7 @@ fn textconv_shows_binaries_in_the_log() {
 #[test]
 #[ignore = "needs git"]
 fn the_external_driver_shows_changed_added_deleted_and_renamed_files() {
-    let folder = repository("diff.spirv.command");
+    let folder = repository("");
     let staged = |script: &str| {
         shell(&folder, &format!("{script}\ngit add -A\ngit diff --cached\ngit commit -qm next")).success()
     };
