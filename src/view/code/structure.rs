@@ -40,7 +40,7 @@ pub struct Structure {
 impl Structure {
     pub fn new(module: &Module, function: &Function) -> Self {
         let cfg = Cfg::new(module, function);
-        let dominators = Dominators::new(&cfg.to_structural(module, function));
+        let dominators = Dominators::new(&Cfg::structural(module, function));
         let unreached = function.blocks.keys().filter(|&at| !dominators.is_reachable(at));
         let mut structure = Self {
             order: dominators.preorder().iter().copied().chain(unreached).collect(),
