@@ -1,20 +1,36 @@
 //! Large compute shaders, each of which repeats one piece of code. A piece updates the local `%state`, and `#` in it
-//! stands for its number.
+//! stands for its number, `@` for that of the next, and `$` for how many there are.
 
 pub struct Shape {
     pub name: &'static str,
     /// How many pieces the smaller module has.
     pub pieces: usize,
-    /// Declarations of the whole module; `#` is the number of pieces.
+    /// Declarations of the whole module.
     globals: &'static str,
     /// Variables of the entry point, for each piece.
     locals: &'static str,
+    /// Before the first piece.
+    opening: &'static str,
     code: &'static str,
+    /// After all `code`, for each piece from the last to the first.
+    closing: &'static str,
+    /// After that, for each piece.
+    results: &'static str,
     /// Functions, for each piece.
     functions: &'static str,
 }
 
-const PLAIN: Shape = Shape { name: "", pieces: 0, globals: "", locals: "", code: "", functions: "" };
+const PLAIN: Shape = Shape {
+    name: "",
+    pieces: 0,
+    globals: "",
+    locals: "",
+    opening: "",
+    code: "",
+    closing: "",
+    results: "",
+    functions: "",
+};
 
 pub const SHAPES: &[Shape] = &[
     Shape {
@@ -95,7 +111,7 @@ pub const SHAPES: &[Shape] = &[
     Shape {
         name: "private array",
         pieces: 2000,
-        globals: "%length = OpConstant %uint #
+        globals: "%length = OpConstant %uint $
             %Array = OpTypeArray %uint %length
             %private_Array = OpTypePointer Private %Array
             %private = OpTypePointer Private %uint
@@ -109,15 +125,63 @@ pub const SHAPES: &[Shape] = &[
             OpStore %state %new#",
         ..PLAIN
     },
+    Shape {
+        name: "inserts",
+        pieces: 3000,
+        globals: "%length = OpConstant %uint $
+            %Array = OpTypeArray %uint %length
+            %whole0 = OpUndef %Array",
+        code: "%part# = OpAtomicIAdd %uint %word %one %zero %number#
+            %whole@ = OpCompositeInsert %Array %part# %whole# #",
+        results: "%read# = OpCompositeExtract %uint %whole$ #
+            %used# = OpAtomicXor %uint %word %one %zero %read#",
+        ..PLAIN
+    },
+    Shape {
+        name: "breaks and variables",
+        pieces: 800,
+        locals: "%own# = OpVariable %local Function",
+        opening: "OpSelectionMerge %test$ None
+            OpSwitch %zero %test0
+            %test0 = OpLabel",
+        code: "%ticket# = OpAtomicIAdd %uint %word %one %zero %number#
+            OpStore %own# %ticket#
+            %is_done# = OpIEqual %bool %ticket# %five
+            OpBranchConditional %is_done# %test$ %test@
+            %test@ = OpLabel",
+        results: "%read# = OpLoad %uint %own#
+            %used# = OpAtomicXor %uint %word %one %zero %read#",
+        ..PLAIN
+    },
+    Shape {
+        name: "nest and variables",
+        pieces: 100,
+        locals: "%own# = OpVariable %local Function",
+        code: "%ticket# = OpAtomicIAdd %uint %word %one %zero %number#
+            OpStore %own# %ticket#
+            %goes_on# = OpINotEqual %bool %ticket# %five
+            OpSelectionMerge %join# None
+            OpBranchConditional %goes_on# %then# %join#
+            %then# = OpLabel",
+        closing: "OpBranch %join#
+            %join# = OpLabel",
+        results: "%read# = OpLoad %uint %own#
+            %used# = OpAtomicXor %uint %word %one %zero %read#",
+        ..PLAIN
+    },
 ];
 
 impl Shape {
     pub fn assembly(&self, pieces: usize) -> String {
-        let fill = |template: &str, number: usize| template.replace('#', &number.to_string()) + "\n";
+        let fill = |template: &str, piece: usize| {
+            let numbers = [('#', piece), ('@', piece + 1), ('$', pieces)];
+            numbers.into_iter().fold(format!("{template}\n"), |text, (mark, n)| text.replace(mark, &n.to_string()))
+        };
         let repeat = |template: &str| (0..pieces).map(|piece| fill(template, piece)).collect::<String>();
-        let [numbers, locals, code, functions] =
-            ["%number# = OpConstant %uint #", self.locals, self.code, self.functions].map(repeat);
-        let globals = fill(self.globals, pieces);
+        let [numbers, locals, code, results, functions] =
+            ["%number# = OpConstant %uint #", self.locals, self.code, self.results, self.functions].map(repeat);
+        let closing: String = (0..pieces).rev().map(|piece| fill(self.closing, piece)).collect();
+        let [globals, opening] = [self.globals, self.opening].map(|template| fill(template, 0));
         format!(
             r#"; Version: 1.3
             OpCapability Shader
@@ -149,7 +213,7 @@ impl Shape {
             %word = OpAccessChain %buffer %data %zero
             %first = OpLoad %uint %word
             OpStore %state %first
-            {code}
+            {opening}{code}{closing}{results}
             %last = OpLoad %uint %state
             OpStore %word %last
             OpReturn

@@ -51,6 +51,11 @@ impl<K: Handle, V: Copy> Adjacency<K, V> {
         self.starts.push(self.values.len() as u32);
     }
 
+    /// How many values all lists have together.
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }

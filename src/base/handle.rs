@@ -76,6 +76,12 @@ impl<K: Handle, V> Table<K, V> {
         self.0.resize(len, value);
     }
 
+    /// The values that stay move up, and so get other keys.
+    pub fn retain_keys(&mut self, mut keep: impl FnMut(K) -> bool) {
+        let mut keys = self.keys();
+        self.0.retain(|_| keys.next().is_some_and(&mut keep));
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

@@ -39,6 +39,11 @@ impl<V: Copy> Scratch<V> {
         self.get(id).is_some()
     }
 
+    /// Takes as long as the map has ever been.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        (0..self.entries.len()).map(Id::new).filter(|&id| self.contains(id))
+    }
+
     /// Returns the value that `id` had.
     #[inline]
     pub fn insert(&mut self, id: Id, value: V) -> Option<V> {

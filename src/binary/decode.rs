@@ -101,12 +101,8 @@ impl Decoder {
     }
 
     fn known(&mut self, op: Op, mut rest: &[u32]) -> Result<Inst, Refusal> {
-        let mut leading_id = |is_present: bool, what: &str| match is_present.then(|| rest.split_off_first()) {
-            None => Ok(None),
-            Some(Some(&number)) => self.id(number).map(Some),
-            Some(None) => Err(lacks(op, what)),
-        };
-        let (ty, result) = (leading_id(op.has_type(), "a result type")?, leading_id(op.has_result(), "a result id")?);
+        let ty = if op.has_type() { Some(self.leading_id(op, &mut rest, "a result type")?) } else { None };
+        let result = if op.has_result() { Some(self.leading_id(op, &mut rest, "a result id")?) } else { None };
         let start = self.listing.pool.len();
         if op.takes_only_ids(rest.len()) {
             for &number in rest {
@@ -123,6 +119,11 @@ impl Decoder {
         let inst = Inst { op, ty, result, operands: (start..self.listing.pool.len()).into(), place: None };
         self.shape.learn(&inst, operands);
         Ok(inst)
+    }
+
+    #[inline(always)]
+    fn leading_id(&mut self, op: Op, rest: &mut &[u32], what: &str) -> Result<Id, Refusal> {
+        self.id(*rest.split_off_first().ok_or_else(|| lacks(op, what))?)
     }
 
     fn operands(&mut self, op: Op, ty: Option<Id>, mut rest: &[u32]) -> Result<(), Refusal> {

@@ -43,7 +43,7 @@ pub fn encode_numbered(
 }
 
 fn bound(listing: &Listing, numbers: &Table<Id, Option<u32>>) -> u64 {
-    let mut highest = numbers.values().copied().max().flatten();
+    let mut highest = numbers.values().map(|number| number.unwrap_or(0)).max();
     // The words of an unknown instruction may be ids that nothing else mentions.
     if listing.first_unknown().is_some() {
         highest = highest.max(listing.labels.ids().filter_map(|id| listing.labels.number(id)).max());

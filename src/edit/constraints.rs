@@ -10,7 +10,7 @@ use crate::spec::Op;
 pub fn shield_constants(module: &mut Module, limits: &OperandLimits) {
     module.edit_functions(|module, function| {
         for block in function.blocks.values_mut() {
-            if block.body.iter().all(|&id| limits.violations(module, id).is_empty()) {
+            if !block.body.iter().any(|&id| limits.is_violated_by(module, id)) {
                 continue;
             }
             for id in std::mem::take(&mut block.body) {

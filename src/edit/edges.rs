@@ -180,13 +180,15 @@ impl Function {
     }
 
     /// Keeps the blocks that `keep` picks. The caller sees to the edges and phis.
-    pub fn retain_blocks(&mut self, mut keep: impl FnMut(BlockRef) -> bool) {
-        let blocks = self.blocks.keys().zip(std::mem::take(&mut self.blocks).into_vec());
-        self.blocks = blocks.filter(|(at, _)| keep(*at)).map(|(_, block)| block).collect();
+    pub fn retain_blocks(&mut self, keep: impl FnMut(BlockRef) -> bool) {
+        self.blocks.retain_keys(keep);
     }
 
     /// Puts the blocks of `order` first, in that order.
     pub fn reorder_blocks(&mut self, order: &[BlockRef]) {
+        if order.is_sorted() && order.len() == self.blocks.len() {
+            return;
+        }
         let mut blocks: Table<BlockRef, _> =
             std::mem::take(&mut self.blocks).into_vec().into_iter().map(Some).collect();
         self.blocks = order.iter().copied().chain(blocks.keys()).filter_map(|at| blocks[at].take()).collect();

@@ -13,6 +13,15 @@ pub(super) struct Forwarding {
     has_globals: bool,
 }
 
+impl Forwarding {
+    /// Between passes nothing is forwarded, so only the pins carry over.
+    pub(super) fn renamed(&self, new_ids: &Table<Id, Option<Id>>) -> Self {
+        let mut renamed = Self::default();
+        self.pinned.ids().filter_map(|id| new_ids[id]).for_each(|id| _ = renamed.pinned.mark(id));
+        renamed
+    }
+}
+
 impl Module {
     /// What stands for `id` now.
     #[inline]

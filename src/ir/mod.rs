@@ -9,6 +9,7 @@
 //! - `OpLine`, `DebugLine`, `DebugScope` and their opposites are in no list, but part of each [`Origin`].
 
 pub mod builder;
+mod compact;
 mod constants;
 mod decorations;
 mod forwarding;
@@ -282,6 +283,11 @@ impl Module {
         let result = edit(self, &mut ids);
         ids.append(&mut self.sections[section as usize]);
         self.sections[section as usize] = ids;
+        self.reindex(section);
+        result
+    }
+
+    fn reindex(&mut self, section: Section) {
         match section {
             Section::Annotations => self.reindex_annotations(),
             Section::Globals => self.interned = None,
@@ -291,7 +297,6 @@ impl Module {
             }
             _ => {}
         }
-        result
     }
 
     /// Removes from a section what `keep` refuses, and says whether there was any.

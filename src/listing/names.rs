@@ -47,6 +47,11 @@ impl Labels {
         self.labels.reserve(additional);
     }
 
+    /// The ids that stay move up.
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+        self.labels.retain_keys(keep);
+    }
+
     pub fn get(&self, id: Id) -> Label<&str> {
         self.labels[id].map(|(start, end)| &self.text[start as usize..end as usize])
     }

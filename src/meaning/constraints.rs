@@ -34,9 +34,21 @@ impl OperandLimits {
     }
 
     /// The positions of the operands of `id` that are constants which it refuses.
-    #[inline]
     pub fn violations(&self, module: &Module, id: Id) -> Vec<usize> {
         let mut violations = Vec::new();
+        self.for_each_violation(module, id, |position| violations.push(position));
+        violations
+    }
+
+    #[inline]
+    pub fn is_violated_by(&self, module: &Module, id: Id) -> bool {
+        let mut is_violated = false;
+        self.for_each_violation(module, id, |_| is_violated = true);
+        is_violated
+    }
+
+    #[inline]
+    fn for_each_violation(&self, module: &Module, id: Id, mut visit: impl FnMut(usize)) {
         for (positions, constraint) in module.op(id).constraints() {
             let operands = module.operands(id);
             for position in positions.start..positions.end.min(operands.len()) {
@@ -44,11 +56,10 @@ impl OperandLimits {
                     && let Some(bits) = module.scalar_bits(operand)
                     && self.refuses(module, id, *constraint, operand, bits)
                 {
-                    violations.push(position);
+                    visit(position);
                 }
             }
         }
-        violations
     }
 
     #[inline]

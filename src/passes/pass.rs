@@ -61,6 +61,8 @@ pub enum Pass {
     /// Mends what an HLSL compiler leaves for the optimizer to mend.
     Legalize(Legalize),
     Transform(Transform),
+    /// Warns that a recipe has run out of rounds.
+    Unsettled,
 }
 
 impl Pass {
@@ -84,6 +86,7 @@ impl Pass {
             Self::Prune(_) => "prune",
             Self::Legalize(_) => "legalize",
             Self::Transform(transform) => transform.name(),
+            Self::Unsettled => "unsettled",
         }
     }
 
@@ -121,10 +124,24 @@ impl Pass {
                 context.facts.take_if(|_| changed);
                 changed
             }
+            Self::Unsettled => {
+                let warning = Diagnostic::warning("the passes were still finding work after their last round")
+                    .with_help("optimizing the result again makes it smaller");
+                if !context.warnings.contains(&warning) {
+                    context.warnings.push(warning);
+                }
+                false
+            }
         };
         context.warnings.extend(context.budget.take_warning());
         if changed {
             module.tidy();
+            if matches!(self, Self::Promote(_)) && module.compact() {
+                context.facts = None;
+            }
+        }
+        // What only removes instructions puts no constant anywhere.
+        if changed && !matches!(self, Self::Prune(_) | Self::Describe) {
             let facts = context.facts.get_or_insert_with(|| Facts::new(module, settings));
             shield_constants(module, &facts.limits);
         }

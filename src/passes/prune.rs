@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Facts, Settings};
+use crate::analysis::CallGraph;
 use crate::base::{Id, Table};
 use crate::edit::descriptions::blank_debug_references;
 use crate::ir::Module;
@@ -36,6 +37,9 @@ struct Liveness {
 }
 
 pub fn run(module: &mut Module, prune: Prune, facts: &Facts) -> bool {
+    if prune == Prune::Functions && is_every_function_called(module) {
+        return false;
+    }
     let is_live = find_live(module, prune, facts);
     let count = module.functions.len();
     let mut orphans = Vec::new();
@@ -57,6 +61,12 @@ pub fn run(module: &mut Module, prune: Prune, facts: &Facts) -> bool {
         blank_debug_references(module, |id| is_live.get(id) == Some(&false));
     }
     changed
+}
+
+fn is_every_function_called(module: &Module) -> bool {
+    let graph = CallGraph::new(module);
+    let (reached, _) = graph.callees_first(module.entry_functions().filter_map(|id| graph.function(id)));
+    reached.len() == module.functions.len()
 }
 
 fn find_live(module: &Module, prune: Prune, facts: &Facts) -> Table<Id, bool> {

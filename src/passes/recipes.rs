@@ -24,7 +24,7 @@ pub enum Recipe {
     Legalize,
 }
 
-/// Real shaders settle in two to four rounds.
+/// Real shaders settle in two to four rounds. A chain of which each round frees one link would take quadratic time.
 const ROUNDS: usize = 24;
 
 /// Runs a pass, and answers whether the module changed.
@@ -154,9 +154,9 @@ impl Recipe {
         for pass in passes.iter().cycle().take(ROUNDS * passes.len()) {
             idle = if step(pass, module)? { 0 } else { idle + 1 };
             if idle == passes.len() {
-                break;
+                return Ok(());
             }
         }
-        Ok(())
+        step(&Pass::Unsettled, module).map(drop)
     }
 }

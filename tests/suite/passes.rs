@@ -165,29 +165,75 @@ fn a_name_that_no_specialization_constant_has_is_an_error() {
     }
 }
 
+/// The start of a function of a number `%k` and a pointer `%out`.
+const FUNCTION_OF_K: &str = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n\
+    %void = OpTypeVoid\n%bool = OpTypeBool\n%uint = OpTypeInt 32 0\n%local = OpTypePointer Function %uint\n\
+    %fn = OpTypeFunction %void %uint %local\n%f = OpFunction %void None %fn\n\
+    %k = OpFunctionParameter %uint\n%out = OpFunctionParameter %local\n%entry = OpLabel\n";
+
+fn promoted(text: &str) -> String {
+    Folder::new().write("in.spvasm", text).run(["--ssa-rewrite", "in.spvasm"]).success()
+}
+
 #[test]
 fn variables_stay_in_memory_only_where_their_phis_would_be_quadratic() {
     let variables_left = |count: u32, is_read: bool| {
         let each = |line: &dyn Fn(u32) -> String| (0..count).map(line).collect::<String>();
         let read = |n| format!("%x{n} = OpLoad %uint %v{n}\nOpStore %out %x{n}\n");
         let text = format!(
-            "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n\
-             %void = OpTypeVoid\n%uint = OpTypeInt 32 0\n%local = OpTypePointer Function %uint\n\
-             %fn = OpTypeFunction %void %uint %local\n%f = OpFunction %void None %fn\n\
-             %k = OpFunctionParameter %uint\n%out = OpFunctionParameter %local\n%entry = OpLabel\n{}{}\
-             OpSelectionMerge %end None\nOpSwitch %k %end {}\n{}%end = OpLabel\n{}OpReturn\nOpFunctionEnd\n",
+            "{FUNCTION_OF_K}{}{}OpSelectionMerge %end None\nOpSwitch %k %end {}\n{}%end = OpLabel\n{}OpReturn\nOpFunctionEnd\n",
             each(&|n| format!("%v{n} = OpVariable %local Function\n")),
             each(&|n| format!("%first{n} = OpLoad %uint %v{n}\n")),
             each(&|n| format!("{n} %case{n} ")),
             each(&|n| format!("%case{n} = OpLabel\nOpStore %v{n} %k\nOpBranch %end\n")),
             if is_read { each(&read) } else { String::new() },
         );
-        Folder::new()
-            .write("in.spvasm", text)
-            .run(["--ssa-rewrite", "in.spvasm"])
-            .success()
-            .matches("OpVariable")
-            .count()
+        promoted(&text).matches("OpVariable").count()
     };
     assert_eq!([variables_left(20, true), variables_left(100, false), variables_left(100, true)], [0, 0, 100]);
+}
+
+#[test]
+fn variables_stay_in_memory_where_each_would_need_a_phi_at_each_level_of_a_nest() {
+    let variables_left = |depth: u32| {
+        let each = |line: &dyn Fn(u32) -> String| (0..depth).map(line).collect::<String>();
+        let text = format!(
+            "{FUNCTION_OF_K}{}%c = OpIEqual %bool %k %k\n{}{}{}OpReturn\nOpFunctionEnd\n",
+            each(&|n| format!("%v{n} = OpVariable %local Function\n")),
+            each(&|n| format!(
+                "OpStore %v{n} %k\nOpSelectionMerge %join{n} None\n\
+                 OpBranchConditional %c %then{n} %join{n}\n%then{n} = OpLabel\n"
+            )),
+            each(&|n| format!("OpBranch %join{0}\n%join{0} = OpLabel\n", depth - 1 - n)),
+            each(&|n| format!("%x{n} = OpLoad %uint %v{n}\nOpStore %out %x{n}\n")),
+        );
+        promoted(&text).matches("OpVariable").count()
+    };
+    assert_eq!(variables_left(40), 0);
+    assert!(variables_left(300) > 200);
+}
+
+#[test]
+fn a_recipe_that_runs_out_of_rounds_says_so() {
+    // Each variable is dead only once the copy to the next has gone.
+    let warnings = |length: u32| {
+        let each = |line: &dyn Fn(u32) -> String| (0..length).map(line).collect::<String>();
+        let text = format!(
+            "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\"\n\
+             OpExecutionMode %main LocalSize 2 1 1\n%void = OpTypeVoid\n%uint = OpTypeInt 32 0\n\
+             %shared = OpTypePointer Workgroup %uint\n%fn = OpTypeFunction %void\n\
+             %zero = OpConstant %uint 0\n%two = OpConstant %uint 2\n{}%v{length} = OpVariable %shared Workgroup\n\
+             %main = OpFunction %void None %fn\n%entry = OpLabel\n{}OpReturn\nOpFunctionEnd\n",
+            each(&|n| format!("%v{n} = OpVariable %shared Workgroup\n")),
+            each(&|n| format!(
+                "OpControlBarrier %two %two %zero\n%x{n} = OpLoad %uint %v{n}\nOpStore %v{} %x{n}\n",
+                n + 1
+            )),
+        );
+        let outcome = Folder::new().write("in.spvasm", text).run(["--target-env=vulkan1.1", "in.spvasm"]);
+        assert_eq!(outcome.status, 0, "{outcome:?}");
+        outcome.stderr
+    };
+    assert_eq!(warnings(3), "");
+    assert!(warnings(200).contains("still finding work after their last round"));
 }

@@ -13,7 +13,8 @@ use crate::spec::Op;
 
 pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, facts: &Facts) -> bool {
     let mut is_absorbed = Table::filled(function.blocks.len(), false);
-    let (mut renamed, mut has_new_roles) = (FxHashMap::default(), false);
+    let mut renamed = FxHashMap::default();
+    let (mut has_new_roles, mut has_dropped_phis) = (false, false);
     for &at in flow.constructs().dominators.preorder() {
         if is_absorbed[at] {
             continue;
@@ -40,6 +41,7 @@ pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, f
             }
             let placeholder = Block::new(next_label, function.blocks[next].terminator);
             let absorbed = std::mem::replace(&mut function.blocks[next], placeholder);
+            has_dropped_phis |= !absorbed.phis.is_empty();
             absorb(module, &mut function.blocks[at], absorbed);
             is_absorbed[next] = true;
             renamed.insert(next_label, label);
@@ -50,7 +52,9 @@ pub(super) fn merge(module: &mut Module, function: &mut Function, flow: &Flow, f
     }
     function.retain_blocks(|at| !is_absorbed[at]);
     function.rename_parents(module, &renamed);
-    module.resolve_function(function);
+    if has_dropped_phis {
+        module.resolve_function(function);
+    }
     // A block that has become a merge block or a continue target may stand before the rest of its construct.
     if has_new_roles {
         arrange(module, function);

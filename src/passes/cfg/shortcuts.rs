@@ -14,6 +14,9 @@ pub(super) fn skip_empty_blocks(module: &mut Module, function: &mut Function, fl
     let mut is_skipped = Table::filled(function.blocks.len(), false);
     let mut renamed = FxHashMap::default();
     for at in function.blocks.keys().filter(|&at| flow.cfg.successors[at].len() > 1) {
+        if flow.cfg.successors[at].iter().all(|&next| passes_on_to(module, function, flow, next).is_none()) {
+            continue;
+        }
         let block = &function.blocks[at];
         let is_switch = module.op(block.terminator) == Op::Switch;
         let merge = block.merge_targets(module).map(|merge| merge.block);
@@ -46,7 +49,7 @@ fn passes_on_to(module: &Module, function: &Function, flow: &Flow, at: BlockRef)
     let has_role = |at| flow.constructs().around(at).merge_of.or(flow.constructs().around(at).continue_of).is_some();
     let block = &function.blocks[at];
     let Branch { target } = module.view(block.terminator)?;
-    if flow.cfg.predecessors[at].len() != 1 || has_role(at) || !is_empty(module, block) {
+    if flow.cfg.predecessors[at].len() != 1 || !is_empty(module, block) || has_role(at) {
         return None;
     }
     let is_back_edge = flow.constructs().dominators.dominates(flow.cfg.block(target), at);

@@ -19,7 +19,7 @@ use super::budget::Budget;
 use super::facts::Facts;
 use super::promote::{Phis, Promoter};
 use crate::analysis::CallGraph;
-use crate::base::{Handle, Table};
+use crate::base::Table;
 use crate::edit::descriptions::blank_debug_references;
 use crate::ir::Module;
 
@@ -45,9 +45,8 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
             }
         }
     }
-    let is_moved = |at| plan.callees[Handle::new(at)].is_moved;
-    module.functions =
-        functions.into_vec().into_iter().enumerate().filter(|(at, _)| !is_moved(*at)).map(|entry| entry.1).collect();
-    blank_debug_references(module, |id| graph.function(id).is_some_and(|at| plan.callees[at].is_moved));
+    functions.retain_keys(|at| !plan.callees[at].is_spent());
+    module.functions = functions.into_vec();
+    blank_debug_references(module, |id| graph.function(id).is_some_and(|at| plan.callees[at].is_spent()));
     true
 }

@@ -37,6 +37,7 @@ pub(super) struct Callee {
     is_wanted: bool,
     is_pinned: bool,
     sites: usize,
+    inlined_sites: usize,
     /// How many functions have those, and how many blocks.
     callers: usize,
     calling_blocks: usize,
@@ -48,6 +49,13 @@ pub(super) struct Callee {
     is_unique: bool,
     /// Whether it has code, or is passed something, that is legal only once it is inlined.
     is_illegal: bool,
+}
+
+impl Callee {
+    /// Whether nothing mentions it once the plan is carried out.
+    pub fn is_spent(&self) -> bool {
+        self.is_inlined && self.inlined_sites == self.sites && !self.is_pinned
+    }
 }
 
 /// Where a call stands.
@@ -107,6 +115,7 @@ impl Plan {
                     && depth < limits::CONSTRUCT_DEPTH
                 {
                     plan.calls.mark(call);
+                    callee.inlined_sites += 1;
                     (callee.is_inlined, callee.is_moved) = (true, callee.sites == 1 && !callee.is_pinned);
                     this.size = this.size.plus(callee.size);
                     this.depth = this.depth.max(if callee.depth == 0 { site.depth } else { depth });

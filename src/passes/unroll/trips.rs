@@ -41,6 +41,9 @@ impl Counter<'_> {
         limit: usize,
         budget: &mut Budget,
     ) -> Option<usize> {
+        if limit == 0 {
+            return None;
+        }
         let (header, latch) = (&function.blocks[found.header], function.blocks[found.latch].label);
         let tests = exit_tests(module, function, self.cfg, self.dominators, found);
         let needed = needed_by(module, function, found, &tests);
