@@ -1,12 +1,12 @@
 //! Holding a module to check lines.
 
 use super::origin::Origin;
-use super::{Error, ErrorKind, Module, Naming};
+use super::{Error, ErrorKind, Module, Naming, SpirvDisStyle};
 use crate::base::Diagnostic;
 use crate::filecheck::{self, Checks, DEFAULT_PREFIX};
 use crate::listing::{Comments, Listing};
 use crate::source::Source;
-use crate::text::{self, spirv_dis};
+use crate::text;
 
 /// How [`Module::file_check_with`] reads check lines, and what they see.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,12 +42,9 @@ impl Module {
 
     /// Like [`file_check`](Self::file_check), with other prefixes or other names. Each prefix must have a line.
     pub fn file_check_with(&self, checks: &str, options: &FileCheckOptions) -> Result<(), Error> {
-        let text = match (options.names, &*self.origin) {
-            (Naming::Stable, _) => text::print(&Listing { comments: Comments::default(), ..self.listing.clone() }),
-            (Naming::SpirvDis, Origin::File(source)) if self.is_as_read => {
-                spirv_dis::print(&self.listing, source.header_words(&self.listing))
-            }
-            (Naming::SpirvDis, _) => spirv_dis::print(&self.listing, spirv_dis::HeaderWords::of(&self.listing)),
+        let text = match options.names {
+            Naming::Stable => text::print(&Listing { comments: Comments::default(), ..self.listing.clone() }),
+            Naming::SpirvDis => self.to_spirv_dis_text(SpirvDisStyle::default()),
         };
         let source = Source::new("<checks>", checks);
         let outcome = parse(source.bytes(), &options.prefixes).and_then(|checks| filecheck::run(&checks, &text));

@@ -1,6 +1,7 @@
 //! The library's public face. Everything here is kept from one release to the next, so it is small.
 
 mod compare;
+mod convert;
 mod equiv;
 mod error;
 mod filecheck;
@@ -15,6 +16,7 @@ mod run;
 mod view;
 
 pub use compare::{Diff, DiffOptions, assert_same, stable_text};
+pub use convert::assemble;
 pub use equiv::{EquivOptions, Equivalence, Verdict};
 pub use error::{Error, ErrorKind, Location, Message, Position};
 pub use filecheck::FileCheckOptions;
@@ -28,6 +30,8 @@ pub use crate::ir::builder::{Builder, IntoOperands};
 pub use crate::link::LinkOptions;
 pub use crate::listing::Operand;
 pub use crate::pipeline::Assurance;
+pub use crate::source::Numbering;
 pub use crate::spec::{TargetEnv, Version};
 pub use crate::text::Naming;
+pub use crate::text::spirv_dis::SpirvDisStyle;
 pub use crate::view::{Costs, InstructionKind, interface};

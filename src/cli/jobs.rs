@@ -21,6 +21,8 @@ struct Queue<R, F> {
 }
 
 impl Jobs {
+    pub const ONE: Self = Self { jobs: Some(NonZeroUsize::MIN) };
+
     /// Calls `work` on the items in parallel, and `finish` on the results one at a time, in the items' order.
     pub fn run<T: Sync, R: Send>(self, items: &[T], work: impl Fn(&T) -> R + Sync, mut finish: impl FnMut(R) + Send) {
         let Some(pool) = self.pool(items.len()) else {

@@ -24,6 +24,13 @@ struct Args {
     #[command(flatten)]
     output: Output,
 
+    #[command(flatten)]
+    allowances: Allowances,
+}
+
+#[derive(clap::Args, Clone, Copy)]
+#[command(about = None, long_about = None)]
+pub struct Allowances {
     /// Keep the exports, so that the result can be linked again
     #[arg(long)]
     create_library: bool,
@@ -31,6 +38,10 @@ struct Args {
     /// Keep the imports that no module exports, instead of refusing them
     #[arg(long)]
     allow_partial_linkage: bool,
+
+    /// Let an imported function's parameters point to other types than its definition's, and cast at each call
+    #[arg(long)]
+    allow_pointer_mismatch: bool,
 
     /// Give the result the newest of the modules' versions, instead of demanding that all have the same
     #[arg(long)]
@@ -49,31 +60,35 @@ pub fn run(mut args: Vec<OsString>) -> Status {
     // Here, no pass flag means no pass.
     args.insert(0, "-O0".into());
     match pass_flags::parse("spvasm-opt link", describe, args) {
-        Ok((options, args)) => link_files(&args, &options).unwrap_or_else(|failure| failure.report(Status::Failed)),
+        Ok((options, Args { inputs, output, allowances })) => {
+            link_files(&inputs, allowances, &output, &options).unwrap_or_else(|failure| failure.report(Status::Failed))
+        }
         Err(status) => status,
     }
 }
 
-fn link_files(args: &Args, options: &Options) -> Result<Status, Failure> {
-    let (sources, modules) = read_all(&args.inputs, options.target())?;
+pub fn link_files(
+    inputs: &[PathBuf],
+    allowances: Allowances,
+    output: &Output,
+    options: &Options,
+) -> Result<Status, Failure> {
+    let (sources, modules) = read_all(inputs, options.target())?;
     let mut files = Files::default();
     for (source, module) in sources.iter().zip(&modules) {
         files.add(source.name(), module).map_err(|error| Failure::new(error.message))?;
     }
     let explain = |diagnostics| render(diagnostics, &files, &sources);
-    let allowed = LinkOptions {
-        create_library: args.create_library,
-        allow_partial_linkage: args.allow_partial_linkage,
-        use_highest_version: args.use_highest_version,
-    };
+    let Allowances { create_library, allow_partial_linkage, allow_pointer_mismatch, use_highest_version } = allowances;
+    let allowed = LinkOptions { create_library, allow_partial_linkage, allow_pointer_mismatch, use_highest_version };
     let linked = link(&modules, &files, allowed, options.check_options()).map_err(explain)?;
     let mut trace = Trace::new("<linked>", options, || color_of(&std::io::stderr()));
     let outcome = pipeline::optimize_traced(linked.clone(), &|| linked.clone(), options, trace.as_mut());
     Failure(trace.map(Trace::finish).unwrap_or_default()).report(Status::Success);
     let optimized = outcome.map_err(explain)?;
     explain(optimized.warnings).report(Status::Success);
-    let bytes = args.output.form(sources[0].form()).write(&optimized.listing, options.settings.max_id_bound);
-    output::write(args.output.path.as_deref(), &bytes.map_err(|error| explain(vec![error]))?)?;
+    let bytes = output.form(sources[0].form()).write(&optimized.listing, options.settings.max_id_bound);
+    output::write(output.path.as_deref(), &bytes.map_err(|error| explain(vec![error]))?)?;
     Ok(if optimized.assurance == Some(pipeline::Assurance::Undecided) { Status::Undecided } else { Status::Success })
 }
 

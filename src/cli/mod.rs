@@ -32,6 +32,10 @@ mod run;
 mod show;
 mod test;
 
+mod tools;
+
+mod install_links;
+
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -41,6 +45,7 @@ use crate::pipeline::contain_panic;
 use failure::Failure;
 pub use rule_flags::RuleFlags;
 use status::Status;
+use tools::Tool;
 use usage::{parse, show_usage};
 
 struct Subcommand {
@@ -82,6 +87,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     parsed!("equiv", equiv, Trouble),
     parsed!("reduce", reduce, Failed),
     parsed!("cfg", cfg, Failed),
+    parsed!("install-links", install_links, Failed),
     parsed!("completions", completions, Failed, |args| completions::run(args, optimize::definition(subcommands()))),
 ];
 
@@ -92,7 +98,11 @@ fn subcommands() -> Vec<clap::Command> {
 
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
-    let status = match response::expand(std::env::args_os().skip(1)) {
+    let mut args = std::env::args_os();
+    if let Some(tool) = args.next().and_then(|path| Tool::called(&path)) {
+        return ExitCode::from(tool.main(args.collect()) as u8);
+    }
+    let status = match response::expand(args) {
         Ok(args) => dispatch(args),
         Err(failure) => failure.report(Status::Trouble),
     };

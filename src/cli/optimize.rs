@@ -16,7 +16,7 @@ use super::output::Output;
 use super::pass_flags;
 use super::status::Status;
 use super::usage::PROGRAM;
-use job::Job;
+pub use job::Job;
 use plan::Destination;
 
 const EXAMPLES: &str = "\

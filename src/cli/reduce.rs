@@ -1,5 +1,6 @@
 //! `spvasm-opt reduce`.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,7 @@ use crate::base::{Diagnostic, limits};
 use crate::check::{self, CheckOptions};
 use crate::listing::Listing;
 use crate::pipeline::Options;
-use crate::reduce::{self, Judge, Rules};
+use crate::reduce::{self, Fence, Judge, Rules};
 use crate::source::{Form, ReadOptions, Source};
 
 /// Shrink a module while a command still holds on it
@@ -27,35 +28,47 @@ use crate::source::{Form, ReadOptions, Source};
   spvasm-opt reduce big.spv -o small.spv --fails-with 'Assertion' -- mycompiler {}")]
 pub struct Args {
     /// A module, or - for standard input
-    input: PathBuf,
+    pub input: PathBuf,
 
     #[command(flatten)]
-    output: Output,
+    pub output: Output,
 
     /// Keep a candidate if the command fails and prints TEXT, rather than if it exits with 0
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    fails_with: Option<String>,
+    pub fails_with: Option<String>,
 
     /// Drop a candidate when the command takes longer
     #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: u32,
+    pub timeout: u32,
 
     /// Accept an invalid input; candidates may then break the rules that it breaks
     #[arg(long)]
-    skip_validation: bool,
+    pub skip_validation: bool,
+
+    /// Stop after N tries, with the smallest module so far
+    #[arg(long, value_name = "N")]
+    pub max_tries: Option<usize>,
+
+    /// Change only this function, given by its id's name or number
+    #[arg(long, value_name = "ID")]
+    pub function: Option<String>,
+
+    /// Keep each candidate, as PREFIX0001.spv and so on
+    #[arg(long, value_name = "PREFIX")]
+    pub keep_candidates: Option<OsString>,
 
     /// The test, with {} for the file of a candidate, which has the input's form
     #[arg(last = true, required = true)]
-    command: Vec<String>,
+    pub command: Vec<String>,
 
     #[command(flatten)]
-    jobs: Jobs,
+    pub jobs: Jobs,
 
     #[command(flatten)]
-    target: Target,
+    pub target: Target,
 
     #[command(flatten)]
-    rules: RuleFlags,
+    pub rules: RuleFlags,
 }
 
 pub fn run(args: Args) -> Status {
@@ -70,18 +83,27 @@ fn shrink(args: &Args) -> Result<(), Failure> {
     let source = Source::new(input::name_of(&args.input), original.clone());
     let input = source.read(args.target).map_err(|errors| Failure::in_source(&source, &errors))?;
     let rules = args.rules_for(&source, &input)?;
+    let fence = args.function.as_deref().map(|name| {
+        Fence::around(&input, name)
+            .ok_or_else(|| Failure::new(format_args!("{} has no function {name}", source.name())))
+    });
+    let fence = fence.transpose()?;
     let test = Test { args, source: &source, supervisor: Supervisor::new(args.timeout)? };
-    let outcome = test.run(&original)?;
+    let outcome = test.run(&original, 1)?;
     if !test.holds(&outcome) {
         let wanted = args.fails_with.as_ref().map_or("exit with 0".into(), |text| format!("fail and print `{text}`"));
         let Failure(error) = Failure::new(format_args!("the command does not hold on the input: it must {wanted}"));
         return Err(Failure(error + &outcome.describe()));
     }
     test.save(&input)?;
-    let mut judge = CommandJudge { test: &test, progress: Progress::new(&input) };
-    let smallest = reduce::reduce(input, &rules, &mut judge);
+    let mut judge = CommandJudge { test: &test, fence, progress: Progress::new(&input), best: input.clone() };
+    let outcome = reduce::reduce(input, &rules, &mut judge);
     judge.progress.finish();
-    if args.writes_to_a_file() { smallest.map(drop) } else { test.write(&smallest?) }
+    match outcome {
+        Err(Stop::Failed(failure)) => Err(failure),
+        _ if args.writes_to_a_file() => Ok(()),
+        _ => test.write(&judge.best),
+    }
 }
 
 impl Args {
@@ -115,9 +137,17 @@ struct Test<'a> {
 }
 
 impl Test<'_> {
-    fn run(&self, module: &[u8]) -> Result<Outcome, Failure> {
+    /// `number` counts the tries from 1.
+    fn run(&self, module: &[u8], number: usize) -> Result<Outcome, Failure> {
         let folder = self.supervisor.folder()?;
-        let path = folder.path().join("candidate").with_extension(suffix(self.source.form()));
+        let suffix = if self.source.form() == Form::Text { "spvasm" } else { "spv" };
+        let path = match self.args.keep_candidates.clone() {
+            Some(mut prefix) => {
+                prefix.push(format!("{number:04}.{suffix}"));
+                prefix.into()
+            }
+            None => folder.path().join(format!("candidate.{suffix}")),
+        };
         let written = self.supervisor.uninterrupted(|| fs::write(&path, module));
         written.map_err(|error| Failure::io("write", &path, error))?;
         let words: Vec<_> =
@@ -158,25 +188,49 @@ impl Test<'_> {
 
 struct CommandJudge<'a> {
     test: &'a Test<'a>,
+    fence: Option<Fence>,
     progress: Progress,
+    best: Listing,
+}
+
+/// Why a search ends before it is done.
+enum Stop {
+    OutOfTries,
+    Failed(Failure),
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
 }
 
 impl Judge for CommandJudge<'_> {
-    type Error = Failure;
+    type Error = Stop;
 
     fn width(&self) -> usize {
         self.test.args.jobs.count()
     }
 
-    fn first_interesting(&mut self, activity: &str, candidates: &[Listing]) -> Result<Option<usize>, Failure> {
-        let test = self.test;
+    fn first_interesting(&mut self, activity: &str, candidates: &[Listing]) -> Result<Option<usize>, Stop> {
+        let (test, done) = (self.test, self.progress.tries);
+        let last = test.args.max_tries.unwrap_or(usize::MAX);
+        if done >= last {
+            return Err(Stop::OutOfTries);
+        }
+        let is_admitted = |&index: &usize| self.fence.as_ref().is_none_or(|fence| fence.admits(&candidates[index]));
+        let tries: Vec<_> = (0..candidates.len()).filter(is_admitted).zip(done + 1..=last).collect();
         let mut outcomes = Vec::new();
-        let try_one = |candidate: &Listing| test.run(&test.bytes(candidate, test.source.form())?);
-        test.args.jobs.run(candidates, try_one, |outcome| outcomes.push(outcome));
+        let try_one =
+            |&(index, number): &(usize, usize)| test.run(&test.bytes(&candidates[index], test.source.form())?, number);
+        test.args.jobs.run(&tries, try_one, |outcome| outcomes.push(outcome));
         let outcomes = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let found = outcomes.iter().position(|outcome| test.holds(outcome));
+        let found = outcomes.iter().position(|outcome| test.holds(outcome)).map(|at| tries[at].0);
         let best = found.map(|index| &candidates[index]);
-        best.into_iter().try_for_each(|best| test.save(best))?;
+        if let Some(best) = best {
+            test.save(best)?;
+            self.best.clone_from(best);
+        }
         self.progress.note(activity, &outcomes, best);
         Ok(found)
     }

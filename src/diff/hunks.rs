@@ -56,6 +56,10 @@ impl Text {
         }
     }
 
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     pub fn push(&mut self, lines: &[u8]) {
         self.bytes.extend_from_slice(lines);
     }
@@ -138,6 +142,14 @@ impl Diff {
         }
         page.out
     }
+}
+
+/// Every line of both texts, each after its sign.
+pub fn render_whole(old: &[u8], new: &[u8], color: Color) -> String {
+    let [old, new] = [old, new].map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+    let mut page = Page { out: String::new(), color };
+    page.hunk(&myers::edits(&old, &new), &old, &new);
+    page.out
 }
 
 struct Page {

@@ -17,7 +17,7 @@ mod pairing;
 
 use std::borrow::Cow;
 
-pub use hunks::{Diff, LineCounts};
+pub use hunks::{Diff, LineCounts, render_whole};
 pub use pairing::ordered_pairs;
 
 use crate::base::Id;
@@ -71,6 +71,14 @@ pub fn compare(old: &Listing, new: &Listing, options: &Options) -> Diff {
 pub fn partners(old: &Listing, new: &Listing) -> impl Fn(Id) -> Option<Id> + use<> {
     let pairing = declarations::pair(&[old, new].map(|listing| Outline::of(listing, true)), Guide::Names);
     move |id| pairing.partner(Side::B, id)
+}
+
+/// The texts of two modules in which equal numbers make equal ids, the new one in the order of the old.
+pub fn texts_by_number(old: &Listing, new: &Listing) -> [Vec<u8>; 2] {
+    let listings = [old, new].map(numbered);
+    let outlines = listings.each_ref().map(|listing| Outline::of(listing, false));
+    let names = listings.each_ref().map(Names::of);
+    arrange::texts(&outlines, names.each_ref(), &Pairing::by_number(&outlines)).map(hunks::Text::into_bytes)
 }
 
 /// The listing as its binary would be read.

@@ -29,28 +29,49 @@ pub fn check(module: &Module, files: &Files, options: LinkOptions) -> Result<(),
     Ok(())
 }
 
-/// A `WorkgroupSize` constant overrides the size of every entry point in its module. Where it would reach those of
-/// another file, it becomes a plain constant, provided that its own file's entry points state the same size.
+/// A `WorkgroupSize` constant overrides the size of every entry point in its module. If all files that have workgroups
+/// have the same, one stays. Otherwise each becomes a plain constant, provided that its own file's entry points state
+/// the same size.
 pub fn confine_workgroup_sizes(module: &mut Module, files: &Files) -> Result<(), Diagnostic> {
     let sizes = local_sizes(module, files);
     let is_size = |&id: &Id| module.decoration_word(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.word());
-    let mut confined = FxHashSet::default();
-    for constant in module.globals().iter().copied().filter(is_size).filter(|&id| module.op(id).is_constant()) {
-        let own = sizes.get(&files.file_of(module, constant));
-        if own.is_some() && sizes.len() == 1 {
-            continue;
-        }
+    let constants: Vec<Id> =
+        module.globals().iter().copied().filter(is_size).filter(|&id| module.op(id).is_constant()).collect();
+    let own_sizes = |constant| sizes.get(&files.file_of(module, constant));
+    let is_stated = |&constant: &Id| {
         let value: Option<Vec<u32>> = module.operands(constant).ids().map(|id| module.index_value(id)).collect();
-        if own.into_iter().flatten().any(|size| size.is_none() || *size != value) {
-            let file = files.name_of(module, constant);
-            let message = format!("the WorkgroupSize of {file} would apply to the entry points of the other modules");
-            let help = "state the size with LocalSize or LocalSizeId";
-            return Err(Diagnostic::error(message).at(module.place(constant)).with_help(help));
+        own_sizes(constant).into_iter().flatten().all(|size| size.is_some() && *size == value)
+    };
+    let in_force: Vec<Id> = constants.iter().copied().filter(|&constant| own_sizes(constant).is_some()).collect();
+    let kept = match in_force.iter().find(|constant| !is_stated(constant)) {
+        _ if sizes.len() == 1 => in_force,
+        None => Vec::new(),
+        Some(&needed) => {
+            let equals = in_force.iter().filter(|&&other| other == needed || is_same_size(module, needed, other));
+            if equals.map(|&constant| files.file_of(module, constant)).collect::<FxHashSet<_>>().len() < sizes.len() {
+                let file = files.name_of(module, needed);
+                let message =
+                    format!("the WorkgroupSize of {file} would apply to the entry points of the other modules");
+                let help = "state the size with LocalSize or LocalSizeId";
+                return Err(Diagnostic::error(message).at(module.place(needed)).with_help(help));
+            }
+            vec![needed]
         }
-        confined.insert(constant);
-    }
+    };
+    let confined: FxHashSet<Id> = constants.into_iter().filter(|constant| !kept.contains(constant)).collect();
     edit::remove_decorations(module, |_, id, kind| kind == Decoration::BuiltIn && confined.contains(&id));
     Ok(())
+}
+
+/// Whether two composites are the same under every specialization.
+fn is_same_size(module: &Module, one: Id, another: Id) -> bool {
+    let extent = |id: Id| match module.op(id) {
+        Op::Constant => Some((None, module.operands(id))),
+        Op::SpecConstant => Some((Some(module.decoration_word(id, Decoration::SpecId)?), module.operands(id))),
+        _ => None,
+    };
+    let [one, another] = [one, another].map(|size| module.operands(size).ids().map(extent).collect::<Option<Vec<_>>>());
+    one.as_ref().is_some_and(|extents| !extents.is_empty()) && one == another
 }
 
 /// By file, the `LocalSize` of each entry point that runs in workgroups.

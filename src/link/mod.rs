@@ -3,9 +3,11 @@
 //! The modules are laid end to end first, and all else works on that one module, so the time is linear in their total
 //! size. Their places are laid end to end too, and [`Files`] leads from each back to its file.
 
+mod casts;
 mod entry_points;
 mod files;
 mod join;
+mod resources;
 mod symbols;
 
 pub use files::Files;
@@ -28,6 +30,9 @@ pub struct LinkOptions {
     /// Keep the imports that no module exports, instead of refusing them.
     pub allow_partial_linkage: bool,
 
+    /// Let an imported function's parameters point to other types than its definition's, and cast at each call.
+    pub allow_pointer_mismatch: bool,
+
     /// Give the result the newest of the modules' versions, instead of demanding that all have the same.
     pub use_highest_version: bool,
 }
@@ -47,6 +52,7 @@ pub fn link(
     entry_points::confine_workgroup_sizes(&mut module, files).map_err(|error| vec![error])?;
     remove_duplicates(&mut module, Merged::All);
     module.tidy();
+    resources::merge(&mut module, files);
     symbols::resolve(&mut module, files, options)?;
     entry_points::check(&module, files, options).map_err(|error| vec![error])?;
     merge_sources(&mut module);

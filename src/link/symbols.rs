@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Files, LinkOptions};
+use super::{Files, LinkOptions, casts};
 use crate::base::{Diagnostic, Id, limits};
 use crate::edit;
 use crate::ir::{Function, Module};
@@ -57,6 +57,12 @@ pub fn resolve(module: &mut Module, files: &Files, options: LinkOptions) -> Resu
     if !errors.is_empty() {
         return Err(errors);
     }
+    let misfits = pairs().filter(|(symbol, chosen)| symbol.ty(module) != chosen.ty(module));
+    let signatures: FxHashMap<_, _> =
+        misfits.filter_map(|(symbol, chosen)| Some((symbol.id, chosen.ty(module)?))).collect();
+    if !signatures.is_empty() {
+        casts::cast_arguments(module, &signatures);
+    }
     for (symbol, chosen) in pairs().filter(|(symbol, chosen)| symbol.id != chosen.id) {
         module.replace_global(symbol.id, chosen.id);
     }
@@ -80,7 +86,10 @@ fn fault(module: &Module, files: &Files, options: LinkOptions, symbol: &Symbol, 
     } else if symbol.linkage == LinkageType::Export {
         Some(symbol.error(module, &format!("is exported twice, by {there} and by {here}")))
     } else {
-        (symbol.ty(module) != chosen.ty(module)).then(|| {
+        let may_cast =
+            |(one, another)| options.allow_pointer_mismatch && casts::differ_in_pointees(module, one, another);
+        let (ty, wanted) = (symbol.ty(module), chosen.ty(module));
+        (ty != wanted && !ty.zip(wanted).is_some_and(may_cast)).then(|| {
             let error = symbol.error(module, &format!("has another type in {here} than in {there}"));
             error.with_help(
                 "the types must be the same throughout, signedness, storage classes and decorations included",

@@ -7,6 +7,7 @@
 
 mod cuts;
 mod draft;
+mod fence;
 mod flow;
 mod outline;
 mod reductions;
@@ -14,5 +15,6 @@ mod rules;
 mod search;
 mod signatures;
 
+pub use fence::Fence;
 pub use rules::Rules;
 pub use search::{Judge, reduce};

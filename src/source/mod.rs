@@ -15,7 +15,7 @@ pub use render::{Color, printable, render_unplaced};
 use std::ffi::CStr;
 
 use crate::base::{Diagnostic, Place, limits};
-use crate::listing::Listing;
+use crate::listing::{Label, Listing};
 use crate::spec::{Op, TargetEnv, Version};
 use crate::text::spirv_dis::HeaderWords;
 use crate::{binary, text};
@@ -25,6 +25,22 @@ pub struct ReadOptions {
     pub env: Option<TargetEnv>,
     /// The largest id bound that a module may have.
     pub id_bound: u32,
+}
+
+impl ReadOptions {
+    /// For a conversion, whose memory does not depend on the id bound.
+    pub const ANY: Self = Self { env: None, id_bound: u32::MAX };
+}
+
+/// How the ids of a text get their numbers in a binary.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Numbering {
+    /// An id such as `%7` keeps its number, and the others fill the gaps.
+    #[default]
+    Kept,
+    /// From 1 in the order of their first mention, as `spirv-as` does by default.
+    ByFirstMention,
 }
 
 impl From<Option<TargetEnv>> for ReadOptions {
@@ -109,14 +125,21 @@ impl Source {
 
     /// The words that the file spells, whether or not they make sense. The environment overrides a text's version.
     pub fn assemble(&self, options: impl Into<ReadOptions>) -> Result<Vec<u32>, Vec<Diagnostic>> {
-        let ReadOptions { env, id_bound } = options.into();
-        let listing = match self.form {
+        self.assemble_with(options.into(), Numbering::Kept)
+    }
+
+    pub fn assemble_with(&self, options: ReadOptions, numbering: Numbering) -> Result<Vec<u32>, Vec<Diagnostic>> {
+        let ReadOptions { env, id_bound } = options;
+        let mut listing = match self.form {
             Form::Binary => self.decode(env, id_bound).map_err(|error| vec![error])?,
             Form::Text => {
                 let declared = || text::declared_version(&self.bytes).map(|(version, _)| version);
                 self.parse(text::assemble, env.map(|env| env.version).or_else(declared), id_bound)?
             }
         };
+        if numbering == Numbering::ByFirstMention {
+            listing.labels.ids().for_each(|id| listing.labels.set(id, Label::Fresh));
+        }
         binary::encode(&listing, id_bound).map_err(|error| vec![error])
     }
 

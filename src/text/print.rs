@@ -116,10 +116,23 @@ impl<'a> Printer<'a> {
             }
             None => out.extend_from_slice(INDENT),
         }
+        self.operation(inst, out, |_, _, _| ());
+    }
+
+    /// Appends what follows the `=`. `finish` sees each operand once it is appended, with the place where it starts.
+    #[inline]
+    pub(super) fn operation(
+        &mut self,
+        inst: &Inst,
+        out: &mut Vec<u8>,
+        mut finish: impl FnMut(Slot, usize, &mut Vec<u8>),
+    ) {
         out.extend_from_slice(inst.op.name().as_bytes());
         if let Some(ty) = inst.ty {
             out.push(b' ');
+            let start = out.len();
             self.id(ty, out);
+            finish(Slot::Id, start, out);
         }
         match (inst.op, self.listing.operands(inst)) {
             (Op::Unknown, [Operand::Word(first), rest @ ..]) => {
@@ -127,7 +140,7 @@ impl<'a> Printer<'a> {
                 self.raw(rest, b"", out);
             }
             (_, operands) => {
-                let printed = self.operands(inst, operands, out);
+                let printed = self.operands(inst, operands, out, finish);
                 self.raw(&operands[printed..], b"!", out);
             }
         }
@@ -153,7 +166,13 @@ impl<'a> Printer<'a> {
     }
 
     /// Prints operands up to the first that no literal spells exactly, and returns how many words those were.
-    fn operands(&mut self, inst: &Inst, operands: &[Operand], out: &mut Vec<u8>) -> usize {
+    fn operands(
+        &mut self,
+        inst: &Inst,
+        operands: &[Operand],
+        out: &mut Vec<u8>,
+        mut finish: impl FnMut(Slot, usize, &mut Vec<u8>),
+    ) -> usize {
         self.shape.begin(inst.op, inst.ty);
         let mut at = 0;
         while at < operands.len() {
@@ -161,7 +180,10 @@ impl<'a> Printer<'a> {
             let before = out.len();
             out.push(b' ');
             match self.operand(expected.slot, &operands[at..], out) {
-                Some(words) => at += words,
+                Some(words) => {
+                    finish(expected.slot, before + 1, out);
+                    at += words;
+                }
                 None => {
                     out.truncate(before);
                     break;

@@ -209,6 +209,69 @@ fn a_workgroup_size_does_not_reach_other_modules() {
 }
 
 #[test]
+fn one_workgroup_size_stays_if_all_kernels_have_it() {
+    let specialized = |name, spec_id: u32, default| {
+        sized(name, default)
+            .replace("%width = OpConstant", "%width = OpSpecConstant")
+            .replace("OpConstantComposite", "OpSpecConstantComposite")
+            .replace("OpDecorate", &format!("OpDecorate %width SpecId {spec_id}\nOpDecorate"))
+    };
+    for modules in [[sized("a", 8), sized("b", 8)], [specialized("a", 0, 1), specialized("b", 0, 1)]] {
+        assert_eq!(linked(&modules, &[]).1.matches("BuiltIn WorkgroupSize").count(), 1);
+    }
+    for other in [specialized("b", 1, 1), specialized("b", 0, 2), sized("b", 1)] {
+        assert_refused(&[specialized("a", 0, 1), other], "the WorkgroupSize of a.spvasm would apply");
+    }
+}
+
+#[test]
+fn a_resource_of_two_modules_is_one_variable_if_they_declare_it_alike() {
+    let variables = |edits: &[(&str, &str)]| {
+        let second =
+            edits.iter().fold(program().replace("\"main\"", "\"second\""), |text, (from, to)| text.replace(from, to));
+        linked(&[program(), second, adder("Export", 1)], &[]).1.matches("OpVariable").count()
+    };
+    assert_eq!(variables(&[]), 1);
+    assert_eq!(variables(&[("Binding 0", "Binding 1")]), 2);
+    assert_eq!(variables(&[("Offset 0", "Offset 4")]), 2);
+    assert_eq!(variables(&[("Binding 0", "Binding 0 OpDecorate %data Coherent")]), 2);
+    let twin = "OpDecorate %twin DescriptorSet 0 OpDecorate %twin Binding 0 OpDecorate %Data Block";
+    assert_eq!(
+        variables(&[
+            ("OpDecorate %Data Block", twin),
+            ("%data =", "%twin = OpVariable %to_data StorageBuffer %data =")
+        ]),
+        2
+    );
+}
+
+#[test]
+fn a_pointer_mismatch_is_cast_on_request() {
+    let kernel = |linkage: &str, width: u32, rest: &str| {
+        format!(
+            r#"OpCapability Kernel OpCapability Addresses OpCapability Linkage OpCapability Int8
+            OpMemoryModel Physical32 OpenCL
+            OpDecorate %f LinkageAttributes "f" {linkage}
+            %void = OpTypeVoid
+            %pointee = OpTypeInt {width} 0
+            %pointer = OpTypePointer CrossWorkgroup %pointee
+            %fn = OpTypeFunction %void %pointer
+            %f = OpFunction %void None %fn
+            %p = OpFunctionParameter %pointer
+            {rest} OpReturn OpFunctionEnd"#
+        )
+    };
+    let caller = "OpFunctionEnd %g = OpFunction %void None %fn %q = OpFunctionParameter %pointer
+        %start = OpLabel %call = OpFunctionCall %void %f %q";
+    let modules = [kernel("Import", 8, caller), kernel("Export", 32, "%entry = OpLabel")];
+    assert_refused(&modules, "has another type");
+    let flags = ["--create-library", "--allow-pointer-mismatch"];
+    assert_eq!(linked(&modules, &flags).1.matches("OpBitcast").count(), 1);
+    let elsewhere = [modules[0].clone(), modules[1].replace("CrossWorkgroup", "Workgroup")];
+    assert_eq!(link(&elsewhere, &flags).1.status, 1);
+}
+
+#[test]
 fn an_error_points_into_its_own_file() {
     let broken = adder("Export", 1).replace("OpIAdd", "OpFAdd");
     let line = broken.lines().position(|line| line.contains("OpFAdd")).unwrap() + 1;

@@ -20,4 +20,5 @@ mod passes;
 mod properties;
 mod reduce;
 mod symlinks;
+mod tools;
 mod view;

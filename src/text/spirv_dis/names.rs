@@ -33,6 +33,15 @@ pub fn friendly_names(listing: &Listing) -> Names {
     namer.names
 }
 
+/// Each id's number as its name.
+pub fn raw_names(listing: &Listing) -> Names {
+    let mut names = Names::empty(listing.labels.len());
+    for (id, number) in listing.id_numbers().iter().filter_map(|(id, &number)| Some((id, number?))) {
+        names.set(id, number.to_string().as_bytes());
+    }
+    names
+}
+
 struct FriendlyNamer<'a> {
     listing: &'a Listing,
     shape: Shape,
