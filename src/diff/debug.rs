@@ -4,24 +4,23 @@ use crate::base::{Id, Table};
 use crate::listing::{Inst, Listing, Operands, Shape};
 use crate::spec::{Import, Op};
 
+/// The extensions that only debug information can need in this module.
+pub fn debug_extensions(listing: &Listing, shape: &Shape) -> &'static [&'static [u8]] {
+    let mut sets = listing.insts.iter().filter_map(|inst| shape.import(inst.result));
+    let has_other_set = sets.any(|set| set.is_non_semantic && !set.is_debug_info());
+    if has_other_set { &[] } else { &[b"SPV_KHR_non_semantic_info", b"SPV_KHR_relaxed_extended_instruction"] }
+}
+
 /// The instructions that are no debug information. Marks the types and constants that only the others used: they stay
 /// for now, as the other module may have them for no reason.
 pub fn strip(listing: &Listing, shape: &Shape, is_leftover: &mut Table<Id, bool>) -> Vec<Inst> {
     let is_debug_set = |id: Option<Id>| shape.import(id).is_some_and(Import::is_debug_info);
-    let has_other_set = listing
-        .insts
-        .iter()
-        .filter_map(|inst| shape.import(inst.result))
-        .any(|set| set.is_non_semantic && !set.is_debug_info());
+    let extensions = debug_extensions(listing, shape);
     let is_debug = |inst: &Inst| match inst.op {
         Op::Name | Op::MemberName | Op::Line | Op::NoLine | Op::ModuleProcessed => true,
         Op::Source | Op::SourceContinued | Op::SourceExtension => true,
         Op::ExtInstImport => is_debug_set(inst.result),
-        Op::Extension => {
-            let (name, _) = listing.operands(inst).split_string();
-            !has_other_set
-                && matches!(&name[..], b"SPV_KHR_non_semantic_info" | b"SPV_KHR_relaxed_extended_instruction")
-        }
+        Op::Extension => extensions.contains(&&listing.operands(inst).split_string().0[..]),
         op => op.is_ext_inst() && is_debug_set(listing.operands(inst).ids().next()),
     };
     let (debug, mut kept): (Vec<Inst>, Vec<Inst>) = listing.insts.iter().partition(|inst| is_debug(inst));

@@ -17,6 +17,7 @@ mod pairing;
 
 use std::borrow::Cow;
 
+pub use debug::debug_extensions;
 pub use hunks::{Diff, LineCounts, render_whole};
 pub use pairing::ordered_pairs;
 

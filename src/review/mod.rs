@@ -8,11 +8,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::{Diagnostic, Side};
+use crate::base::{Diagnostic, Id, Place, Side};
 use crate::diff::{self, Diff, LineCounts};
 use crate::equiv::{self, Request, Verdict};
-use crate::ir::Module;
-use crate::listing::Listing;
+use crate::ir::views::Store;
+use crate::ir::{Function, Module};
+use crate::listing::{Listing, Shape};
 use crate::pipeline;
 use crate::view::{Costs, NameSource, Section, View, comma_separated, one_line};
 use interface::Change;
@@ -94,7 +95,13 @@ fn views(versions: [Option<&Listing>; 2], ignore_debug: bool) -> Result<[Option<
         listings => listings.map(|listing| listing.map(View::new)),
     };
     let old = old.transpose().map_err(|errors| Invalid(Side::A, errors))?;
-    Ok([old, new.transpose().map_err(|errors| Invalid(Side::B, errors))?])
+    let mut views = [old, new.transpose().map_err(|errors| Invalid(Side::B, errors))?];
+    if ignore_debug {
+        for (view, listing) in views.iter_mut().flatten().zip(versions.into_iter().flatten()) {
+            view.leave_out_extensions(diff::debug_extensions(listing, &Shape::of(listing)));
+        }
+    }
+    Ok(views)
 }
 
 /// The sections that differ: the new module's in its order, and then those that are gone.
@@ -118,11 +125,13 @@ fn code(views: &[Option<View>; 2], context: usize) -> Vec<SectionDiff> {
 /// The answer of `equiv`, with its first word.
 fn meaning(versions: [&Listing; 2], views: &[Option<View>; 2]) -> Option<String> {
     let [old, new] = versions.map(|listing| equiv::runnable(listing.clone()).ok());
-    Some(one_line(&match equiv::compare(&old?, &new?, &Request::default()) {
+    let modules = [old?, new?];
+    Some(one_line(&match equiv::compare(&modules[Side::A], &modules[Side::B], &Request::default()) {
         Verdict::Proved => "proved: the new module does nothing that the old may not do".to_owned(),
         Verdict::Tested { trials, .. } => format!("tested: no difference in {trials} trials, which is no proof"),
         Verdict::Different(difference) => {
-            let stored = |side: Side| views[side].as_ref()?.stored_at(difference.sides[side].place?);
+            let stored =
+                |side: Side| views[side].as_ref()?.describe(stored_at(&modules[side], difference.sides[side].place?)?);
             match stored(Side::B).or_else(|| stored(Side::A)) {
                 Some(variable) => format!("different: {variable} ({})", difference.summary),
                 None => format!("different: {}", difference.summary),
@@ -130,6 +139,12 @@ fn meaning(versions: [&Listing; 2], views: &[Option<View>; 2]) -> Option<String>
         }
         Verdict::Undecided(doubt) => format!("undecided: {}", doubt.summary(["the old module", "the new module"])),
     }))
+}
+
+/// The variable that the instruction at `place` stores to.
+fn stored_at(module: &Module, place: Place) -> Option<Id> {
+    let store = module.functions.iter().flat_map(Function::body).find(|&id| module.place(id) == Some(place))?;
+    Some(module.base_of(module.view::<Store>(store)?.pointer))
 }
 
 /// What compilers leave to the optimizer is no cost, so instructions are counted after it, if it takes both modules.

@@ -14,12 +14,12 @@ pub use code::{Code, Line, Section};
 pub use costs::{Costs, InstructionKind};
 pub use words::{NameSource, comma_separated, one_line};
 
-use crate::base::{Diagnostic, Id, Place};
+use crate::base::{Diagnostic, Id};
 use crate::equiv;
-use crate::ir::Function;
-use crate::ir::views::{self, ExtInst, Store};
+use crate::ir::Module;
+use crate::ir::views::{self, ExtInst};
 use crate::listing::{Listing, Operands};
-use crate::spec::{Op, StorageClass};
+use crate::spec::{self, Op, StorageClass};
 use interface::Interface;
 use words::Vocabulary;
 
@@ -53,11 +53,14 @@ impl View {
         &self.costs
     }
 
-    /// Such as `output color`, if the instruction at `place` stores to a global variable.
-    pub fn stored_at(&self, place: Place) -> Option<String> {
+    pub fn leave_out_extensions(&mut self, names: &[&[u8]]) {
+        let is_kept = |module: &Module, id| !names.contains(&&module.operands(id).split_string().0[..]);
+        self.words.module.retain(spec::Section::Extensions, is_kept);
+    }
+
+    /// Such as `output color`, if `variable` is a global one.
+    pub fn describe(&self, variable: Id) -> Option<String> {
         let module = &self.words.module;
-        let store = module.functions.iter().flat_map(Function::body).find(|&id| module.place(id) == Some(place))?;
-        let variable = module.base_of(module.view::<Store>(store)?.pointer);
         let kind = match module.storage_class(variable)? {
             StorageClass::Output => "output".to_owned(),
             StorageClass::Uniform => "buffer".to_owned(),

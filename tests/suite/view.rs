@@ -12,7 +12,7 @@ use spvasm_opt::Module;
 use crate::convert::assembled;
 use crate::support::{Folder, project_path};
 
-const SAMPLES: [&str; 5] = ["histogram", "kernel", "order", "phis", "surface"];
+const SAMPLES: [&str; 6] = ["choices", "histogram", "kernel", "order", "phis", "surface"];
 
 fn sample(name: &str) -> String {
     fs::read_to_string(project_path(&format!("tests/suite/view/modules/{name}.spvasm"))).unwrap()
@@ -126,7 +126,7 @@ fn info_lists_the_interface_and_the_costs() {
 
 #[test]
 fn text_from_a_module_stays_text() {
-    let hostile = "a\u{1b}[2J\n```\n<b>\u{202e}\\\"*/";
+    let hostile = "a\u{1b}[2J\n```\n<b>\u{202e}\u{9b}\\\"*/";
     let module = |offset: u32| {
         let text = sample("surface").replace("Offset 96", &format!("Offset {offset}"));
         ["\"count\"", "\"scene\"", "\"main\""]
@@ -153,6 +153,8 @@ fn text_from_a_module_stays_text() {
         markdown.starts_with("### `` `new` ``\n") && markdown.contains("    - ```` a\\u{1b}[2J\\n```"),
         "{markdown}"
     );
-    let json: Value = serde_json::from_str(&folder.run(["info", "--json", "old"]).success()).unwrap();
+    let json = folder.run(["info", "--json", "old"]).success();
+    assert!(!json.contains(['\u{1b}', '\u{9b}']), "{json}");
+    let json: Value = serde_json::from_str(&json).unwrap();
     assert_eq!(json[0]["entry_points"][0]["name"], hostile.replace("\\\"", "\""));
 }

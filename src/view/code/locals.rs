@@ -17,7 +17,7 @@ pub struct Locals {
     names: FxHashMap<Id, String>,
     /// The stores that also declare their variable.
     declaring_stores: FxHashSet<Id>,
-    /// The phis that are written as `a && b` at their one use.
+    /// The phis that are written as `a && b` or `c ? a : b` at their one use.
     pub folded: FxHashMap<Id, Expr>,
 }
 

@@ -79,7 +79,7 @@ impl Statement {
     }
 
     /// The variable that it assigns as a whole.
-    fn variable(&self) -> Option<Id> {
+    pub fn variable(&self) -> Option<Id> {
         if let Kind::Assignment(assignment) = &self.kind { assignment.variable } else { None }
     }
 

@@ -11,6 +11,8 @@ pub struct Run {
     pub vector: Option<Id>,
     /// Such as `.xzy`.
     pub swizzle: String,
+    /// Whether it is all of its vector, in order.
+    pub is_whole: bool,
 }
 
 /// The runs of `id`, if it is a shuffle of vectors whose components have names.
@@ -24,8 +26,11 @@ pub fn runs(module: &Module, id: Id) -> Option<Vec<Run>> {
     };
     let components: Vec<_> = module.rest::<Shuffle>(id).words().map(source).collect();
     let run = |run: &[(Option<Id>, u32, u32)]| match run[0] {
-        (None, ..) => Some(Run { vector: None, swizzle: String::new() }),
-        (vector, length, _) => Some(Run { vector, swizzle: swizzle(length, run.iter().map(|component| component.2))? }),
+        (None, ..) => Some(Run { vector: None, swizzle: String::new(), is_whole: false }),
+        (vector, length, _) => {
+            let lanes = run.iter().map(|component| component.2);
+            Some(Run { vector, is_whole: lanes.clone().eq(0..length), swizzle: swizzle(length, lanes)? })
+        }
     };
     components.chunk_by(|left, right| left.0.is_some() && left.0 == right.0).map(run).collect()
 }

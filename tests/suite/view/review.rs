@@ -109,6 +109,15 @@ fn names_are_a_difference_unless_debug_information_is_ignored() {
     }
 }
 
+#[test]
+fn the_extension_of_debug_information_is_ignored_with_it() {
+    let old = sample("phis");
+    let new = edited(&old, &[("OpMemoryModel", "OpExtension \"SPV_KHR_non_semantic_info\" OpMemoryModel")]);
+    let new = edited(&new, &[("%next_j = OpIAdd", "%next_j = OpISub")]);
+    assert!(different(&["--interface"], &old, &new).contains("added extension"));
+    assert_eq!(diff(&["--interface", "--ignore-debug"], &old, &new).success(), "");
+}
+
 /// Each function takes on the other's body.
 #[test]
 fn ignored_names_guide_the_pairing_and_make_no_difference() {

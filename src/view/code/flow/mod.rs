@@ -3,8 +3,8 @@
 //! Each block is written once, where [`Structure`] places it. A branch is nothing if its target comes next anyway, a
 //! `break` or a `continue` if it can be, and else a `goto`, so any graph can be written.
 
+mod conditionals;
 mod copies;
-mod short_circuits;
 
 use std::collections::BTreeMap;
 
@@ -273,7 +273,9 @@ impl<'a> Writer<'a> {
             out.extend(rest);
             return None;
         };
-        if !self.fold_short_circuit(branch.condition, &test, merge, out) {
+        if !self.fold_short_circuit(branch.condition, &test, merge, out)
+            && !self.fold_choice(at, branch, &test, merge, out)
+        {
             out.push(Statement { origin, kind: Kind::If(test) });
         }
         self.leave(at, merge, exits, out)

@@ -67,8 +67,10 @@ impl Speller<'_> {
             self.operation(id)
         } else if self.words.is_formula(id) {
             self.definition(id)
+        } else if let Some(expr) = self.locals.folded.get(&id).cloned() {
+            if self.precision == Precision::High { expr } else { expr.inside("highp") }
         } else {
-            self.locals.folded.get(&id).cloned().unwrap_or_else(|| self.name(id))
+            self.name(id)
         }
     }
 
@@ -108,6 +110,12 @@ impl Speller<'_> {
         Self { assigned: Some(value), ..self.within(phi) }.value(value)
     }
 
+    /// The value that `phi` gets after a branch on `condition`.
+    pub fn chosen(self, phi: Id, Select { condition, yes, no }: Select) -> Expr {
+        let own = self.within(phi);
+        Expr::choice(own.value(condition), own.value(yes), own.value(no))
+    }
+
     /// What stands before the name of a local or a parameter where it is declared, such as `mediump float `.
     pub fn declaration(self, id: Id) -> String {
         let (module, words) = (self.module, self.words);
@@ -136,9 +144,7 @@ impl Speller<'_> {
             Op::VectorExtractDynamic => {
                 module.args(id).map(|[vector, index]| own.value(vector).followed_by(&own.index(index)))
             }
-            Op::Select => module
-                .view(id)
-                .map(|Select { condition, yes, no }| Expr::choice(own.value(condition), own.value(yes), own.value(no))),
+            Op::Select => module.view(id).map(|select| own.select(select)),
             Op::CopyObject => own.copy(id),
             _ if self.is_spelt_chain(id) => Some(own.chain(id).expr),
             _ => self.words.constant(id).or_else(|| own.operator(id)),
@@ -187,6 +193,14 @@ impl Speller<'_> {
         self.module.operands(id).ids().map(move |operand| self.value(operand))
     }
 
+    /// `?:` skips one side, and takes no vector for its condition. Where that would matter, it is a call.
+    fn select(self, Select { condition, yes, no }: Select) -> Expr {
+        let is_plain = self.module.value_type(condition) == Type::Bool
+            && [yes, no].into_iter().all(|side| self.locals.nesting.is_harmless(side));
+        let [condition, yes, no] = [condition, yes, no].map(|operand| self.value(operand));
+        if is_plain { Expr::choice(condition, yes, no) } else { Expr::call("select", [condition, yes, no]) }
+    }
+
     /// Compilers copy a value only to decorate the copy, which then says it all.
     fn copy(self, id: Id) -> Option<Expr> {
         let CopyObject { value } = self.module.view(id)?;
@@ -215,8 +229,10 @@ impl Speller<'_> {
     }
 
     fn shuffle(self, id: Id, runs: Vec<Run>) -> Expr {
-        let part = |run: &Run| {
-            run.vector.map_or_else(|| Expr::atom("undefined"), |vector| self.value(vector).followed_by(&run.swizzle))
+        let part = |run: &Run| match run.vector {
+            None => Expr::atom("undefined"),
+            Some(vector) if run.is_whole && runs.len() > 1 => self.value(vector),
+            Some(vector) => self.value(vector).followed_by(&run.swizzle),
         };
         match &runs[..] {
             [run] if matches!(self.module.value_type(id), Type::Vector { .. }) => part(run),

@@ -107,7 +107,12 @@ impl Speller<'_> {
             }
             (place, path, ty) = (Some(next), rest, ty.and_then(|ty| module.part_type(ty, known.unwrap_or(0))));
         }
-        place.unwrap_or_else(|| self.place(base))
+        let Place { expr, precision } = place.unwrap_or_else(|| self.place(base));
+        // Only a store to several components leaves a rest.
+        match swizzle(4, path.words()).filter(|_| !path.is_empty()) {
+            Some(lanes) => Place { expr: expr.followed_by(&lanes), precision },
+            None => Place { expr, precision },
+        }
     }
 
     /// ` stride 4`, if the type of `pointer` has one.

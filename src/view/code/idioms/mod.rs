@@ -2,12 +2,14 @@
 //!
 //! The result is for reading only. It need not be valid, but each change has one reading, which is what the module did.
 
+mod vectors;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Cfg;
 use crate::base::{Id, Table};
 use crate::ir::views::{BranchConditional, Call, Load, SpecConstantOp, Store};
-use crate::ir::{Block, Function, Module, Type};
+use crate::ir::{Block, Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::spec::{Decoration, Op, OpClass, Section};
 use crate::view::words::NameSource;
@@ -27,7 +29,9 @@ pub fn undo_idioms(module: &mut Module, naming: &mut NameSource) {
         function.blocks.values_mut().for_each(|block| block.body.retain(|&id| !is_silent(module, id)));
         function.insts().flat_map(|id| module.operands(id).ids()).for_each(|id| uses[id] += 1);
         let mut idioms = Idioms { module, naming, uses: &uses, gone: FxHashSet::default() };
-        idioms.undo(function);
+        let variables: FxHashSet<Id> = function.variables(idioms.module).collect();
+        idioms.join_arms(function, &variables);
+        idioms.undo(function, &variables);
         function.blocks.values_mut().for_each(|block| block.body.retain(|id| !idioms.gone.contains(id)));
         idioms.sink_steps(function);
     }
@@ -38,9 +42,6 @@ fn is_silent(module: &Module, id: Id) -> bool {
     module.is_debug(id) || matches!(module.op(id), Op::Nop | Op::Line | Op::NoLine)
 }
 
-/// A part of a vector, with the vector and the lane that it is picked from.
-type Part = (Id, Option<(Id, u32)>);
-
 struct Idioms<'a> {
     module: &'a mut Module,
     naming: &'a mut NameSource,
@@ -49,8 +50,7 @@ struct Idioms<'a> {
 }
 
 impl Idioms<'_> {
-    fn undo(&mut self, function: &Function) {
-        let variables: FxHashSet<Id> = function.variables(self.module).collect();
+    fn undo(&mut self, function: &Function, variables: &FxHashSet<Id>) {
         let blocks: FxHashMap<Id, &Block> = function.blocks.values().map(|block| (block.label, block)).collect();
         for block in function.blocks.values() {
             for &phi in &block.phis {
@@ -65,12 +65,15 @@ impl Idioms<'_> {
                             self.drop_echoed_name(value, pointer);
                             self.share_address(id, pointer, value);
                         }
-                        stores.extend(self.sole_store(id, &variables));
+                        stores.extend(
+                            self.temporary(id, variables, 2).filter(|&it| !self.module.is_decorated(it)).zip(Some(id)),
+                        );
                     }
                     Op::FunctionCall => self.pass_by_value(id, &stores),
                     _ => {}
                 }
             }
+            self.gather_stores(block);
             if let Some(merge) = block.merge_targets(self.module).filter(|merge| merge.continue_target.is_none()) {
                 self.test_the_result(block, blocks[&merge.block]);
             }
@@ -123,56 +126,49 @@ impl Idioms<'_> {
         }
     }
 
-    /// `vec4(v.x, v.y, v.z, 1.0)` is `vec4(v.xyz, 1.0)` or `vec4(v, 1.0)`, and `vec2(x, x)` is `vec2(x)`.
-    fn gather_components(&mut self, construct: Id) {
-        let Type::Vector { element, .. } = self.module.value_type(construct) else { return };
-        let parts: Vec<_> = self.module.operands(construct).ids().map(|part| (part, self.component(part))).collect();
-        let is_splat =
-            parts.iter().all(|part| part.0 == parts[0].0 && self.module.result_type(part.0) == Some(element));
-        let is_run = |left: &Part, right: &Part| left.1.zip(right.1).is_some_and(|(left, right)| left.0 == right.0);
-        let runs = parts.chunk_by(is_run).take(if is_splat { 1 } else { parts.len() });
-        let gathered: Vec<Operand> = runs.map(|run| self.swizzle(run, element).into()).collect();
-        self.module.set_operands(construct, &gathered);
+    fn is_plain_store(&self, store: Id) -> bool {
+        self.module.rest::<Store>(store).is_empty() && self.module.stores_exact_type(store)
     }
 
-    /// The vector and the lane, if `part` is only there to pick that.
-    fn component(&self, part: Id) -> Option<(Id, u32)> {
-        let &[Operand::Id(vector), Operand::Word(lane)] = self.module.operands(part) else { return None };
-        let kinds = |id| self.module.decorations(id).map(|found| found.kind);
-        let has_its_precision = kinds(part).eq(kinds(vector).filter(|&kind| kind == Decoration::RelaxedPrecision));
-        let is_picked = self.module.op(part) == Op::CompositeExtract && self.uses[part] == 1 && has_its_precision;
-        let is_vector = matches!(self.module.value_type(vector), Type::Vector { .. });
-        (is_picked && is_vector && !self.naming.is_given(part)).then_some((vector, lane))
-    }
-
-    /// One value for components of one vector.
-    fn swizzle(&mut self, run: &[Part], element: Id) -> Id {
-        let [(first, Some((vector, _))), _, ..] = *run else { return run[0].0 };
-        let lanes: Vec<u32> = run.iter().filter_map(|part| Some(part.1?.1)).collect();
-        self.gone.extend(run[1..].iter().map(|part| part.0));
-        if self.module.value_lanes(vector).is_some_and(|all| lanes.iter().copied().eq(0..all.count)) {
-            self.gone.insert(first);
-            return vector;
-        }
-        let ty = self.module.intern(Op::TypeVector, None, &[element.into(), Operand::Word(lanes.len() as u32)]);
-        let operands: Vec<Operand> =
-            [vector.into(); 2].into_iter().chain(lanes.into_iter().map(Operand::Word)).collect();
-        self.module.rewrite(first, Op::VectorShuffle, &operands);
-        self.module.set_type(first, ty);
-        first
-    }
-
-    /// The variable and the store, if that is one of the variable's two uses and nothing else is said of either.
-    fn sole_store(&self, store: Id, variables: &FxHashSet<Id>) -> Option<(Id, Id)> {
+    /// The variable that `store` gives a value to, if that is one of its `uses` uses and it has none before.
+    fn temporary(&self, store: Id, variables: &FxHashSet<Id>, uses: u32) -> Option<Id> {
         let (module, Store { pointer, value }) = (&*self.module, self.module.view(store)?);
         let is_plain = variables.contains(&pointer)
-            && self.uses[pointer] == 2
-            && !module.is_decorated(pointer)
+            && self.uses[pointer] == uses
             && module.initializer(pointer).is_none()
-            && module.rest::<Store>(store).is_empty()
-            && module.stores_exact_type(store)
+            && self.is_plain_store(store)
             && module.storage_class(value).is_none();
-        is_plain.then_some((pointer, store))
+        is_plain.then_some(pointer)
+    }
+
+    /// For `c ? a : b`, glslang stores to a nameless variable in both arms and loads it where they meet. That is a phi.
+    fn join_arms(&mut self, function: &mut Function, variables: &FxHashSet<Id>) {
+        let cfg = Cfg::new(self.module, function);
+        let mut stores = FxHashMap::default();
+        for (at, block) in function.blocks.iter() {
+            stores.extend(block.body.iter().filter_map(|&id| Some(((self.temporary(id, variables, 3)?, at), id))));
+        }
+        for at in function.blocks.keys() {
+            let &[left, right] = &cfg.predecessors[at] else { continue };
+            let joined = |&load: &Id| {
+                let (module, Load { pointer }) = (&*self.module, self.module.view(load)?);
+                let arms = [(left, *stores.get(&(pointer, left))?), (right, *stores.get(&(pointer, right))?)];
+                let kinds = |id| module.decorations(id).map(|found| found.kind);
+                let is_plain = module.rest::<Load>(load).is_empty()
+                    && module.pointee(pointer) == module.result_type(load)
+                    && !self.naming.is_given(pointer)
+                    && kinds(pointer).eq(kinds(load))
+                    && kinds(load).all(|kind| kind == Decoration::RelaxedPrecision);
+                (is_plain && left != right).then_some((load, pointer, arms))
+            };
+            let Some((load, variable, arms)) = function.blocks[at].body.iter().find_map(joined) else { continue };
+            let incoming = arms.map(|(arm, store)| [self.module.arg(store, 1), function.blocks[arm].label]);
+            let operands: Vec<Operand> = incoming.into_iter().flatten().map(Operand::from).collect();
+            self.module.rewrite(load, Op::Phi, &operands);
+            self.gone.extend(arms.map(|(_, store)| store).into_iter().chain([variable]));
+            function.blocks[at].body.retain(|&id| id != load);
+            function.blocks[at].phis.push(load);
+        }
     }
 
     /// `param = x; f(&param)` is `f(x)`.
