@@ -44,7 +44,7 @@ impl Actual {
         let header = output.header_words(&listing);
         let mut actual = Self { header, shader: Some(shader.into()), ..Self::new(listing, output, settings) };
         actual.validate()?;
-        paths::forget_invocation(&mut actual.listing, file);
+        paths::forget_output(&mut actual.listing, file);
         paths::forget_folder(&mut actual.listing, shader);
         if settings.names == Naming::Stable {
             // A compiler's ids shift with every change, which would drown the diff of a blessed file.

@@ -11,6 +11,7 @@ use crate::spec::Op;
 /// Makes the paths in the debug information relative to the folder of `shader`. How that was spelt is taken from the
 /// module, since an expected file may have been written with another spelling.
 pub fn forget_folder(listing: &mut Listing, shader: &Path) {
+    forget_working_folder(listing);
     let name = shader.file_name().unwrap_or_default().to_string_lossy();
     let strings = debug_strings(listing);
     let folders = strings.iter().filter_map(|(_, text)| text.strip_suffix(&*name));
@@ -24,13 +25,16 @@ pub fn forget_folder(listing: &mut Listing, shader: &Path) {
     });
 }
 
-/// A recorded command line holds the temporary `output` and the working folder. They become its name and `.`.
-pub fn forget_invocation(listing: &mut Listing, output: &Path) {
+/// A recorded command line holds the temporary `output`, of which only the name stays.
+pub fn forget_output(listing: &mut Listing, output: &Path) {
     let (path, name) = (output.to_string_lossy(), output.file_name().unwrap_or_default().to_string_lossy());
-    let here = std::env::current_dir().ok();
-    rewrite(listing, debug_strings(listing), |text| {
-        if here.as_deref() == Some(Path::new(text)) { ".".into() } else { text.replace(&*path, &name) }
-    });
+    rewrite(listing, debug_strings(listing), |text| text.replace(&*path, &name));
+}
+
+/// The working folder becomes `.`.
+fn forget_working_folder(listing: &mut Listing) {
+    let Ok(here) = std::env::current_dir() else { return };
+    rewrite(listing, debug_strings(listing), |text| if here == Path::new(text) { "." } else { text }.into());
 }
 
 /// Each with the position of its instruction. The format of a `printf` is none of them.

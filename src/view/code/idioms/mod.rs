@@ -159,7 +159,7 @@ impl Idioms<'_> {
                     && !self.naming.is_given(pointer)
                     && kinds(pointer).eq(kinds(load))
                     && kinds(load).all(|kind| kind == Decoration::RelaxedPrecision);
-                (is_plain && left != right).then_some((load, pointer, arms))
+                (is_plain && left != right && ![left, right].contains(&at)).then_some((load, pointer, arms))
             };
             let Some((load, variable, arms)) = function.blocks[at].body.iter().find_map(joined) else { continue };
             let incoming = arms.map(|(arm, store)| [self.module.arg(store, 1), function.blocks[arm].label]);
