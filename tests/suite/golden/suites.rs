@@ -161,6 +161,16 @@ mod processes {
         test(folder.write("cases/a.frag", module.replace("common", "other")), 1, &["--compiler", compiler, "cases"]);
     }
 
+    #[test]
+    fn an_expected_file_may_have_the_working_folder() {
+        let folder = Folder::new();
+        let here = folder.path("").canonicalize().unwrap();
+        let debug = format!("%here = OpString \"{}\"\nOpSource GLSL 450 %here", here.display());
+        let module = PRODUCT.replace("OpName %f \"f\"", &debug);
+        folder.write("a.frag", &module).write("a.frag.expected.spvasm", &module);
+        test(&folder, 0, &["--compiler", "cat {in}", "."]);
+    }
+
     /// Its child holds a pipe open, so whoever reads that to its end knows that the child is gone.
     const PARENT: &str = "sh -c '(touch started; sleep 600) > pipe & wait' {in}";
 
