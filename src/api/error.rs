@@ -56,6 +56,7 @@ pub struct Message {
     pub(super) help: Option<String>,
     pub(super) citation: Option<Box<Citation>>,
     pub(super) location: Option<Location>,
+    pub(super) instruction: Option<String>,
     pub(super) rendered: String,
 }
 
@@ -124,6 +125,11 @@ impl Message {
     /// Where it points. What concerns a whole module, or one that a builder made, has no place.
     pub fn location(&self) -> Option<&Location> {
         self.location.as_ref()
+    }
+
+    /// The instruction of a binary that it points to, as text.
+    pub fn instruction(&self) -> Option<&str> {
+        self.instruction.as_deref()
     }
 }
 

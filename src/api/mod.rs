@@ -11,6 +11,7 @@ mod link;
 mod module;
 mod optimize;
 mod origin;
+pub mod parse;
 mod reduce;
 mod run;
 mod view;
@@ -20,7 +21,7 @@ pub use convert::assemble;
 pub use equiv::{EquivOptions, Equivalence, Verdict};
 pub use error::{Error, ErrorKind, Location, Message, Position};
 pub use filecheck::FileCheckOptions;
-pub use module::Module;
+pub use module::{Module, ReadOptions};
 pub use optimize::{Optimized, Options};
 pub use run::Dispatch;
 

@@ -8,7 +8,7 @@ use super::origin::Origin;
 use super::{Builder, CheckOptions, Error, ErrorKind, TargetEnv, Version};
 use crate::base::{Diagnostic, limits};
 use crate::listing::Listing;
-use crate::source::{Source, check_version};
+use crate::source::{self, Source, check_version};
 use crate::{binary, check, text};
 
 /// A SPIR-V module, with the id names and comments of its text.
@@ -37,6 +37,29 @@ pub struct Module {
     index: OnceLock<Arc<Index>>,
 }
 
+/// How to read a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Text without a header gets the version of this environment, and a newer module is an error.
+    pub target_env: Option<TargetEnv>,
+    /// The largest id bound that the module may have.
+    pub max_id_bound: u32,
+    /// Have messages about a binary call its ids by their numbers, not by their stable names.
+    pub raw_ids: bool,
+}
+
+impl ReadOptions {
+    /// The size of the largest input that is read.
+    pub const MAX_BYTES: usize = limits::FILE_BYTES;
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self { target_env: None, max_id_bound: limits::ID_BOUND, raw_ids: false }
+    }
+}
+
 impl Module {
     pub(super) fn new(listing: Listing, origin: Arc<Origin>) -> Self {
         Self { listing, origin, id_bound: limits::ID_BOUND, is_as_read: false, index: OnceLock::new() }
@@ -55,7 +78,7 @@ impl Module {
     ///
     /// Text without a `; Version: 1.N` header is SPIR-V 1.6.
     pub fn read(name: &str, contents: impl Into<Vec<u8>>) -> Result<Self, Error> {
-        Self::from_source(Source::new(name, contents), None)
+        Self::read_with(ReadOptions::default(), name, contents)
     }
 
     /// Like [`read`](Self::read), but text without a header gets the version of `env`, and a newer one is an error.
@@ -68,7 +91,28 @@ impl Module {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn read_for(env: TargetEnv, name: &str, contents: impl Into<Vec<u8>>) -> Result<Self, Error> {
-        Self::from_source(Source::new(name, contents), Some(env))
+        Self::read_with(ReadOptions { target_env: Some(env), ..ReadOptions::default() }, name, contents)
+    }
+
+    /// Like [`read`](Self::read), with options.
+    ///
+    /// ```
+    /// use spvasm_opt::{Module, ReadOptions};
+    ///
+    /// let (text, mut options) = ("%5000000 = OpTypeVoid", ReadOptions::default());
+    /// assert!(Module::read_with(options, "large.spvasm", text).is_err());
+    /// options.max_id_bound = 1 << 24;
+    /// assert_eq!(Module::read_with(options, "large.spvasm", text)?.to_words()?[3], 5_000_001);
+    /// # Ok::<(), spvasm_opt::Error>(())
+    /// ```
+    pub fn read_with(options: ReadOptions, name: &str, contents: impl Into<Vec<u8>>) -> Result<Self, Error> {
+        let ReadOptions { target_env: env, max_id_bound: id_bound, raw_ids } = options;
+        let source = Source::new(name, contents).with_raw_ids(raw_ids);
+        let (outcome, origin) = (source.read(source::ReadOptions { env, id_bound }), Origin::File(source));
+        match outcome {
+            Ok(listing) => Ok(Self { id_bound, is_as_read: true, ..Self::new(listing, Arc::new(origin)) }),
+            Err(errors) => Err(origin.error(ErrorKind::Read, errors)),
+        }
     }
 
     /// Reads assembly text, under the name `<text>`.
@@ -92,20 +136,13 @@ impl Module {
     /// # Ok::<(), spvasm_opt::Error>(())
     /// ```
     pub fn from_words(words: &[u32]) -> Result<Self, Error> {
-        // Otherwise the words would be tried as text.
-        if words.first().is_none_or(|&first| first != binary::MAGIC && first.swap_bytes() != binary::MAGIC) {
-            let error = Diagnostic::error("the words do not start with SPIR-V's magic number");
-            return Err(Origin::Nowhere.error(ErrorKind::Read, [error]));
-        }
-        Self::read("<words>", binary::bytes_of(words))
+        Self::from_words_with(ReadOptions::default(), words)
     }
 
-    fn from_source(source: Source, env: Option<TargetEnv>) -> Result<Self, Error> {
-        let (outcome, origin) = (source.read(env), Origin::File(source));
-        match outcome {
-            Ok(listing) => Ok(Self { is_as_read: true, ..Self::new(listing, Arc::new(origin)) }),
-            Err(errors) => Err(origin.error(ErrorKind::Read, errors)),
-        }
+    /// Like [`from_words`](Self::from_words), with options.
+    pub fn from_words_with(options: ReadOptions, words: &[u32]) -> Result<Self, Error> {
+        require_magic(words)?;
+        Self::read_with(options, "<words>", binary::bytes_of(words))
     }
 
     /// Its version of SPIR-V.
@@ -169,6 +206,15 @@ impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.to_text())
     }
+}
+
+/// Without the magic number, words would be tried as text.
+pub(super) fn require_magic(words: &[u32]) -> Result<(), Error> {
+    if words.first().is_none_or(|&first| first != binary::MAGIC && first.swap_bytes() != binary::MAGIC) {
+        let error = Diagnostic::error("the words do not start with SPIR-V's magic number");
+        return Err(Origin::Nowhere.error(ErrorKind::Read, [error]));
+    }
+    Ok(())
 }
 
 impl Builder {

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::origin::Origin;
-use super::{Error, ErrorKind, Message, Module, TargetEnv};
+use super::{CheckOptions, Error, ErrorKind, Message, Module, ReadOptions, TargetEnv};
 use crate::pipeline::{self, Assurance};
 use crate::source::check_version;
 
@@ -25,9 +25,13 @@ impl Options {
     ///
     /// Flags about files, such as `-o` and `-Oconfig`, are errors. Those that print reports give a warning instead.
     pub fn from_flags(flags: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        pipeline::Options::parse(flags)
-            .map(Self)
-            .map_err(|error| Origin::Nowhere.error(ErrorKind::Flags, [error.into()]))
+        Self::default().with_flags(flags)
+    }
+
+    /// Reads more flags. Their passes run after those that are already there.
+    pub fn with_flags(mut self, flags: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        self.0.add_flags(flags).map_err(|error| Origin::Nowhere.error(ErrorKind::Flags, [error.into()]))?;
+        Ok(self)
     }
 
     /// Sets the environment, as `--target-env` does.
@@ -35,6 +39,24 @@ impl Options {
     pub fn with_target_env(mut self, env: TargetEnv) -> Self {
         self.0.target_env = Some(env);
         self
+    }
+
+    /// Sets all that the result is validated under, the environment too.
+    #[must_use]
+    pub fn with_check_options(mut self, options: CheckOptions) -> Self {
+        (self.0.validator, self.0.target_env) = (options, options.target_env);
+        self
+    }
+
+    /// What the result is validated under.
+    pub fn check_options(&self) -> CheckOptions {
+        self.0.check_options()
+    }
+
+    /// How the command line reads its input under these flags, for [`Module::read_with`].
+    pub fn read_options(&self) -> ReadOptions {
+        let target = self.0.target();
+        ReadOptions { target_env: target.env, max_id_bound: target.id_bound, ..ReadOptions::default() }
     }
 }
 

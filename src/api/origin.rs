@@ -38,17 +38,17 @@ impl Origin {
             (part, diagnostic) = files.localize(diagnostic);
             origin = part.map_or(&Self::Nowhere, |part| &parts[part]);
         }
-        let (location, rendered) = match origin {
+        let (location, instruction, rendered) = match origin {
             Self::File(source) => {
                 let explained = source.explain(&[diagnostic]).remove(0);
                 let rendered = source.render_one(&explained, Color::Plain);
                 diagnostic = explained.diagnostic;
-                (locate(source, &diagnostic), rendered)
+                (locate(source, &diagnostic), explained.instruction, rendered)
             }
-            _ => (None, render_unplaced(&diagnostic, Color::Plain)),
+            _ => (None, None, render_unplaced(&diagnostic, Color::Plain)),
         };
         let Diagnostic { message: text, help, citation, .. } = diagnostic;
-        Message { text, help, citation, location, rendered: rendered.trim_end().to_owned() }
+        Message { text, help, citation, location, instruction, rendered: rendered.trim_end().to_owned() }
     }
 }
 

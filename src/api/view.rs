@@ -47,6 +47,11 @@ impl Module {
         Ok(self.view()?.costs().clone())
     }
 
+    /// Its interface and its costs, as the object that `spvasm-opt info --json` prints for it.
+    pub fn info_json(&self) -> Result<String, Error> {
+        Ok(self.view()?.json(self.origin.name()))
+    }
+
     fn view(&self) -> Result<View, Error> {
         View::new(self.listing.clone()).map_err(|errors| self.origin.error(ErrorKind::Check, errors))
     }

@@ -25,6 +25,14 @@ pub fn decode_prefix(words: &[u32]) -> Option<Listing> {
     Some(decoder.listing)
 }
 
+/// The instructions before the first that is broken, and what is wrong with that one. Ids may exceed the bound.
+pub fn decode_leniently(words: &[u32]) -> Result<(Listing, Option<Diagnostic>), Diagnostic> {
+    let (header, _) = header(words, u32::MAX)?;
+    let mut decoder = Decoder::new(Listing::new(header), words.len(), u32::MAX);
+    let damage = decoder.read_body(words).err();
+    Ok((decoder.listing, damage))
+}
+
 fn header(words: &[u32], id_bound: u32) -> Result<(Header, u32), Diagnostic> {
     let Some(&[_magic, version, generator, bound, _schema]) = words.first_chunk::<HEADER_WORDS>() else {
         return Err(Diagnostic::error("this binary is cut off inside its header"));
@@ -151,8 +159,7 @@ impl Decoder {
                 self.listing.pool.push(id.into());
                 return Ok(&words[1..]);
             }
-            Slot::Number(ty) => ty.words(),
-            Slot::String => 1 + words.iter().take_while(|word| !word.to_le_bytes().contains(&0)).count(),
+            Slot::Number(_) | Slot::String => slot.words(words),
             Slot::Choice(choice) if self.shape.choose(choice, words[0]) => 1,
             Slot::Unclear(id) if !self.has_unknown => {
                 return Err(Refusal::Broken(Slot::why_unclear(op, &self.listing.labels.describe(id))));

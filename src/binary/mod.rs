@@ -3,7 +3,7 @@
 mod decode;
 mod encode;
 
-pub use decode::{Decoder, decode, decode_prefix};
+pub use decode::{Decoder, decode, decode_leniently, decode_prefix};
 pub use encode::{encode, encode_numbered};
 
 pub const MAGIC: u32 = 0x0723_0203;

@@ -1,7 +1,5 @@
 //! `spvasm-opt info`.
 
-mod json;
-
 use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
@@ -54,7 +52,7 @@ pub fn run(args: Args) -> Status {
 fn report(path: &Path, args: &Args) -> Result<String, Failure> {
     let (name, view) = (name_of(path), read_view(path, args.target)?);
     Ok(if args.json {
-        json::module(&name, &view.interface(), view.costs())
+        view.json(&name)
     } else {
         format!("{}: {}{}", one_line(&name), view.interface(), costs(view.costs()))
     })

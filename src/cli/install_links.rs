@@ -2,6 +2,7 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{fs, io};
 
 use file_id::get_file_id;
@@ -11,6 +12,9 @@ use super::output;
 use super::status::Status;
 use super::tools::TOOLS;
 use super::usage::PROGRAM;
+
+/// The script that stands for the program, if the process is an interpreter's.
+pub static SCRIPT: OnceLock<PathBuf> = OnceLock::new();
 
 /// Make links to this program under the names of SPIRV-Tools' programs
 ///
@@ -28,7 +32,7 @@ pub fn run(args: Args) -> Status {
 }
 
 fn install(folder: &Path) -> Result<(), Failure> {
-    let program = std::env::current_exe().map_err(|error| Failure::io("find", PROGRAM.as_ref(), error))?;
+    let program = program().map_err(|error| Failure::io("find", PROGRAM.as_ref(), error))?;
     let links: Vec<_> = TOOLS.iter().map(|tool| folder.join(format!("{}{EXE_SUFFIX}", tool.name))).collect();
     if let Some(taken) = links.iter().find(|link| link.symlink_metadata().is_ok() && !is_ours(link, &program)) {
         return Err(Failure::io("make", taken, format_args!("it exists, and is no link to {PROGRAM}")));
@@ -38,6 +42,14 @@ fn install(folder: &Path) -> Result<(), Failure> {
         replace(link, &program).map_err(|error| Failure::io("make", link, error))?;
     }
     output::print(format!("{} links to {} are in {}\n", links.len(), program.display(), folder.display()))
+}
+
+fn program() -> io::Result<PathBuf> {
+    match SCRIPT.get() {
+        None => std::env::current_exe(),
+        Some(script) if script.file_stem().is_some_and(|name| name == PROGRAM) => std::path::absolute(script),
+        Some(_) => Err(io::Error::other("call the command by that name")),
+    }
 }
 
 /// A link to a copy of the program that has moved since is ours too.

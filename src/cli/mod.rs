@@ -98,15 +98,25 @@ fn subcommands() -> Vec<clap::Command> {
 
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
-    let mut args = std::env::args_os();
+    ExitCode::from(run_command_line(std::env::args_os()))
+}
+
+/// Runs a command inside an interpreter, and gives its exit status. The first of `args` is the script that stands for
+/// the program.
+pub fn main_of_script(args: Vec<OsString>) -> u8 {
+    install_links::SCRIPT.get_or_init(|| args.first().cloned().unwrap_or_default().into());
+    run_command_line(args.into_iter())
+}
+
+fn run_command_line(mut args: impl DoubleEndedIterator<Item = OsString>) -> u8 {
     if let Some(tool) = args.next().and_then(|path| Tool::called(&path)) {
-        return ExitCode::from(tool.main(args.collect()) as u8);
+        return tool.main(args.collect()) as u8;
     }
     let status = match response::expand(args) {
         Ok(args) => dispatch(args),
         Err(failure) => failure.report(Status::Trouble),
     };
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 fn dispatch(mut args: Vec<OsString>) -> Status {

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 pub use names::{Label, Labels};
 pub use numbers::IdsByNumber;
 pub use operand::{Operand, OperandRange, Operands, string_operands};
-pub use shape::{Choice, Shape, Slot, bits_of};
+pub use shape::{Choice, Expected, Shape, Slot, bits_of};
 
 use crate::base::{Diagnostic, Id, Place, limits};
 use crate::spec::{Op, Version};

@@ -30,6 +30,7 @@ pub enum Choice {
 #[derive(Clone, Copy, Debug)]
 pub struct Expected {
     pub slot: Slot,
+    pub kind: OperandKind,
     /// If an operand that is not required is missing, the instruction is complete.
     pub is_required: bool,
 }
@@ -88,7 +89,7 @@ impl Shape {
             OperandKind::IdMemorySemantics | OperandKind::IdScope | OperandKind::PairIdRefIdRef => Slot::Id,
             _ => self.literal_slot(kind, so_far.first().and_then(|first| first.id())),
         };
-        Some(Expected { slot, is_required: quantity == Quantity::One })
+        Some(Expected { slot, kind, is_required: quantity == Quantity::One })
     }
 
     /// `first` is the first operand, which is the selector of a switch and the set of an extended instruction.
@@ -195,6 +196,16 @@ impl Shape {
 }
 
 impl Slot {
+    /// How many words the operand takes, if it starts `words`.
+    #[inline]
+    pub fn words(self, words: &[u32]) -> usize {
+        match self {
+            Self::Number(ty) => ty.words(),
+            Self::String => 1 + words.iter().take_while(|word| !word.to_le_bytes().contains(&0)).count(),
+            Self::Id | Self::Choice(_) | Self::Unclear(_) => 1,
+        }
+    }
+
     /// How a message names the operand.
     pub fn describe(self) -> String {
         match self {

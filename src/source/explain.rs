@@ -35,7 +35,7 @@ impl Source {
             return diagnostics.iter().map(|diagnostic| bare(diagnostic, |place| self.statement_at(place))).collect();
         }
         let words = binary::words_of(&self.bytes);
-        let decoded = binary::decode_prefix(&words).map(Decoded::new);
+        let decoded = binary::decode_prefix(&words).map(|listing| Decoded::new(listing, self.raw_ids));
         let explain = |diagnostic| {
             let mut explained =
                 decoded.as_ref().map_or_else(|| bare(diagnostic, |_| None), |decoded| decoded.explain(diagnostic));
@@ -87,8 +87,12 @@ struct Decoded {
 }
 
 impl Decoded {
-    fn new(mut listing: Listing) -> Self {
-        show_undefined_as_numbers(&mut listing);
+    fn new(mut listing: Listing, raw_ids: bool) -> Self {
+        if raw_ids {
+            listing.show_numbers();
+        } else {
+            show_undefined_as_numbers(&mut listing);
+        }
         let numbered = |(position, inst): (usize, &Inst)| Some((listing.labels.number(inst.result?)?, position));
         let definitions: FxHashMap<_, _> = listing.insts.iter().enumerate().filter_map(numbered).collect();
         Self { names: Names::of(&listing), definitions, listing }

@@ -56,6 +56,8 @@ pub struct Source {
     bytes: Vec<u8>,
     /// Why the file is no text. Then `bytes` are what precedes the damage.
     damage: Option<Diagnostic>,
+    /// Whether messages about a binary call its ids by their numbers.
+    raw_ids: bool,
 }
 
 impl Source {
@@ -63,13 +65,24 @@ impl Source {
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let name = name.into();
         match spelling::normalize(bytes.into()) {
-            Ok((form, bytes)) => Self { name, form, bytes, damage: None },
+            Ok((form, bytes)) => Self { name, form, bytes, damage: None, raw_ids: false },
             Err(undecodable) => {
                 let end = undecodable.start.len();
                 let damage = Diagnostic::error(undecodable.to_string()).spanning(end..end);
-                Self { name, form: Form::Text, bytes: undecodable.start.into_bytes(), damage: Some(damage) }
+                Self {
+                    name,
+                    form: Form::Text,
+                    bytes: undecodable.start.into_bytes(),
+                    damage: Some(damage),
+                    raw_ids: false,
+                }
             }
         }
+    }
+
+    #[must_use]
+    pub fn with_raw_ids(self, raw_ids: bool) -> Self {
+        Self { raw_ids, ..self }
     }
 
     pub fn name(&self) -> &str {

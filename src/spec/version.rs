@@ -37,7 +37,7 @@ impl Version {
     }
 
     /// The second word of a binary.
-    pub(crate) fn word(self) -> u32 {
+    pub fn word(self) -> u32 {
         0x1_0000 | (self as u32) << 8
     }
 }
@@ -98,6 +98,11 @@ impl TargetEnv {
 
     const fn new(name: &'static str, api: Api, version: Version) -> Self {
         Self { name, api, version }
+    }
+
+    /// The newest version that it runs.
+    pub fn version(self) -> Version {
+        self.version
     }
 }
 

@@ -10,6 +10,8 @@ mod code;
 mod costs;
 pub mod interface;
 
+mod json;
+
 pub use code::{Code, Line, Section};
 pub use costs::{Costs, InstructionKind};
 pub use words::{NameSource, comma_separated, one_line};
@@ -51,6 +53,11 @@ impl View {
 
     pub fn costs(&self) -> &Costs {
         &self.costs
+    }
+
+    /// The interface and the costs, as those of the module in `file`.
+    pub fn json(&self, file: &str) -> String {
+        json::module(file, &self.interface(), &self.costs)
     }
 
     pub fn leave_out_extensions(&mut self, names: &[&[u8]]) {

@@ -95,13 +95,18 @@ pub struct DescriptorLayout {
     pub(in crate::check) alignment: NonZeroU32,
 }
 
+impl DescriptorLayout {
+    /// There is none if either number is 0.
+    pub fn new(size: u32, alignment: u32) -> Option<Self> {
+        Some(Self { size: NonZeroU32::new(size)?, alignment: NonZeroU32::new(alignment)? })
+    }
+}
+
 impl FromStr for DescriptorLayout {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parse = |(size, alignment): (&str, &str)| {
-            Some(Self { size: size.parse().ok()?, alignment: alignment.parse().ok()? })
-        };
+        let parse = |(size, alignment): (&str, &str)| Self::new(size.parse().ok()?, alignment.parse().ok()?);
         text.split_once(':').and_then(parse).ok_or_else(|| "expected two positive numbers, as in 32:8".into())
     }
 }

@@ -2,11 +2,11 @@
 
 use std::fmt::{Debug, Display};
 
-use crate::base::json_string;
-use crate::view::interface::{
+use super::interface::{
     Binding, Declaration, Dimension, EntryPoint, Interface, Member, SpecConstant, StageVariable, Struct,
 };
-use crate::view::{Costs, comma_separated};
+use super::{Costs, comma_separated};
+use crate::base::json_string;
 
 type Field = (&'static str, String);
 
