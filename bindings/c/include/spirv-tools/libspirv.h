@@ -1,0 +1,2 @@
+/* For sources that include the header of SPIRV-Tools. */
+#include "../spvasm.h"
