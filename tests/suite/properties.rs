@@ -76,6 +76,9 @@ impl Judge {
         module.check(&CheckOptions::default()).map_err(|error| fail(format!("the input is invalid: {error}")))?;
         let options = Options::from_flags(flags.iter().chain(&["--verify"])).unwrap();
         let optimized = module.optimize(&options).map_err(|error| fail(error.to_string()))?;
+        if optimized.warnings.iter().any(|warning| warning.text().contains("after their last round")) {
+            return Err(fail("two rewrites undo each other".into()));
+        }
         if optimized.module.to_words().ok() != module.to_words().ok() {
             optimized.module.check(&CheckOptions::default()).map_err(|error| fail(format!("invalid: {error}")))?;
             resources::keeps_non_uniform(&optimized.module.to_text()).map_err(fail)?;

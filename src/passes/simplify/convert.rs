@@ -10,7 +10,7 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     join_conversions(cx, id).or_else(|| lanewise::convert_together(cx, id))
 }
 
-fn join_conversions(cx: &Simplifier, id: Id) -> Option<Rewrite> {
+fn join_conversions(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let (op, x) = (cx.module.op(id), cx.module.operands(id).first()?.id()?);
     let shape = |value| cx.module.shape(cx.module.result_type(value)?);
     match op {
@@ -18,8 +18,10 @@ fn join_conversions(cx: &Simplifier, id: Id) -> Option<Rewrite> {
         Op::Bitcast if cx.is_integer(id) && shape(x) == shape(id) && gives_any_signedness(cx.module.op(x)) => {
             let is_spent =
                 cx.has_one_use(x) && !cx.module.is_decorated(x) && cx.tables.defined_in.get(x) == Some(cx.block);
-            (is_spent && !cx.module.is_decorated(id))
-                .then(|| Rewrite::Inst(cx.module.op(x), cx.module.operands(x).into()))
+            (is_spent && !cx.module.is_decorated(id)).then(|| {
+                cx.tables.uses.insert(x, 0);
+                Rewrite::Inst(cx.module.op(x), cx.module.operands(x).into())
+            })
         }
         Op::Bitcast => {
             let [inner] = cx.made_by(x, Op::Bitcast)?;

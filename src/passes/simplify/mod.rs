@@ -281,6 +281,7 @@ impl Simplifier<'_> {
             Rewrite::Value(value) => {
                 let is_cast =
                     self.is_integer(id) && self.module.shape(ty) == self.module.shape(self.module.type_of(value));
+                self.tables.add_uses(value, is_cast.into());
                 is_cast && self.apply(id, Rewrite::of(Op::Bitcast, [value]))
             }
             Rewrite::Splat(bits) => self.splat_constant(ty, bits).is_some_and(|constant| self.replace(id, constant)),

@@ -202,7 +202,13 @@ fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tre
     let like = tree.leaves.iter().find_map(like_below).or_else(|| cx.sum_like(samples, mask))?;
     let offset = samples.0[0].wrapping_sub(of(like).0[0]) & mask;
     let is_freed = |operand| operand != like && is_sum(operand) && cx.has_one_use(operand);
-    let pays = offset == 0 || cx.args::<2>(id).into_iter().any(is_freed) && !tree.inner.contains(&like);
+    // In another type it takes a cast, and a cast of a value that has no other use would become this sum again.
+    let is_cast_in_vain =
+        is_sum(like) && cx.module.type_of(like) != cx.module.type_of(id) && cx.tables.uses.get(like).unwrap_or(0) == 0;
+    let pays = match offset {
+        0 => !is_cast_in_vain,
+        _ => cx.args::<2>(id).into_iter().any(is_freed) && !tree.inner.contains(&like),
+    };
     let is_repeated =
         is_sum(like) && (cx.module.op(like), cx.module.operands(like)) == (cx.module.op(id), cx.module.operands(id));
     if !pays || !(is_repeated || cx.is_sum_of(id, &[Term::new(1, &[like]), Term::new(offset, &[])])) {
