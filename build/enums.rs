@@ -7,11 +7,14 @@ use crate::grammar::{Grammars, enumerants, is_mask, variant};
 use crate::json::{list, number, text};
 
 /// The extended instruction sets that code refers to by name, with the name of their enum.
-const NAMED_SETS: [(&str, &str); 4] = [
+const NAMED_SETS: [(&str, &str); 7] = [
     ("GlslStd450", "Glsl"),
     ("OpenclStd100", "OpenClOp"),
     ("NonsemanticClspvreflection", "ClspvOp"),
     ("NonsemanticShaderDebuginfo", "DebugOp"),
+    ("SpvAmdGcnShader", "AmdGcnOp"),
+    ("SpvAmdShaderBallot", "AmdBallotOp"),
+    ("SpvAmdShaderTrinaryMinmax", "AmdMinMaxOp"),
 ];
 
 pub fn generate(grammars: &Grammars) -> String {

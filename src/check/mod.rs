@@ -10,6 +10,7 @@ mod kept;
 mod universal;
 mod walk;
 
+pub use environment::{stages_of, takes_derivatives};
 pub use frame::{CheckOptions, DescriptorLayout, Level, Limits, Rule};
 pub use kept::{KeptRules, legal};
 

@@ -1,8 +1,8 @@
 //! Making local variables, and the instructions that reach into memory and composites.
 
-use crate::base::Id;
+use crate::base::{Id, limits};
 use crate::ir::{BlockRef, Function, Module, Origin, Type};
-use crate::listing::Operand;
+use crate::listing::{Operand, string_operands};
 use crate::spec::{Decoration, Op, StorageClass};
 
 impl Module {
@@ -22,6 +22,14 @@ impl Module {
             self.decorate(variable, Decoration::AliasedPointer, &[]);
         }
         variable
+    }
+
+    /// Gives `id` an `OpName`, unless `text` is too long for one.
+    pub fn declare_name(&mut self, id: Id, text: &[u8]) {
+        let operands: Vec<_> = [id.into()].into_iter().chain(string_operands(text)).collect();
+        if operands.len() < limits::INSTRUCTION_WORDS {
+            self.declare(Op::Name, None, &operands);
+        }
     }
 
     pub fn new_load(&mut self, ty: Id, pointer: Id, origin: Origin) -> Id {

@@ -70,3 +70,11 @@ pub fn change_literal(module: &mut Module, kind: Decoration, from: u32, to: u32)
     }
     changed
 }
+
+/// Makes `value` the literal of the decoration `kind` of `id` itself. Groups must have been flattened.
+pub fn set_literal(module: &mut Module, id: Id, kind: Decoration, value: u32) {
+    let own = module.decorations(id).filter(|found| found.member.is_none() && found.kind == kind);
+    for inst in own.map(|found| found.inst).collect::<Vec<_>>() {
+        module.set_rest::<Decorate>(inst, &[Word(value)]);
+    }
+}

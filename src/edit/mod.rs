@@ -4,6 +4,7 @@
 
 mod constraints;
 mod create;
+mod cursor;
 mod decorations;
 pub mod descriptions;
 mod edges;
@@ -12,11 +13,14 @@ mod interfaces;
 mod order;
 mod replace;
 mod sweep;
+mod switch;
 
 pub use constraints::shield_constants;
 pub use create::{index_constants, load_through_chain};
-pub use decorations::{change_literal, flatten_decorations, remove_decorations};
-pub use features::{add_capability, add_extension, remove_extension};
+pub use cursor::Cursor;
+pub use decorations::{change_literal, flatten_decorations, remove_decorations, set_literal};
+pub use features::{add_capability, add_extension, has_extension, remove_extension, require_version};
 pub use interfaces::{complete_interfaces, set_interface};
 pub use order::order_globals;
-pub use sweep::{Bypassed, rewrite_bodies};
+pub use sweep::{Bypassed, remove_unused_globals, rewrite_bodies, try_edit_functions, try_replace_bodies};
+pub use switch::{MOST_CASES, WORDS_PER_CASE, switch_over};

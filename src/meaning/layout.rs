@@ -188,6 +188,12 @@ impl Extent {
         }
     }
 
+    /// The lowest offset from `start` on at which a member of this extent may lie.
+    pub fn first_offset(self, start: u64, rules: Rules) -> u64 {
+        let offset = round_up(start, self.member_alignment(rules));
+        if self.straddles(offset, rules) { round_up(offset, SLOT_BYTES) } else { offset }
+    }
+
     /// The first byte that the next member may use, when this one lies at `offset`.
     pub fn free_after(self, offset: u64, rules: Rules) -> Option<u64> {
         let end = offset.saturating_add(self.size?);

@@ -42,7 +42,7 @@ pub use cfg::Rewrites;
 pub use dce::Dead;
 pub use facts::Settings;
 pub use inline::Inline;
-pub use interface::Aggregates;
+pub use interface::{Aggregates, Packing, Slot};
 pub use localize::Localize;
 pub use memory::{DEFAULT_THRESHOLD, NestedStructs};
 pub use pass::{Context, Pass};

@@ -120,7 +120,8 @@ impl Pass {
                 changed
             }
             Self::Transform(ref transform) => {
-                let changed = transform.run(module, facts, &mut context.warnings)?;
+                let changed = (transform.folds_constants() && simplify::run(module, Simplify::Folding, facts))
+                    | transform.run(module, facts, &mut context.warnings)?;
                 context.facts.take_if(|_| changed);
                 changed
             }

@@ -2,7 +2,7 @@
 //! that the job does not concern as it is.
 
 use super::facts::Facts;
-use super::interface::{self, Aggregates};
+use super::interface::{self, Aggregates, Packing, Slot};
 use super::memory::{self, NestedStructs};
 use super::specialize::{self, SpecValues};
 use super::strip::{self, Merged};
@@ -25,6 +25,7 @@ pub enum Transform {
     StripDebug,
     StripNonSemantic,
     StripSourceExtensions,
+    RemoveDontInline,
 
     FoldSpecConstants,
     DropSpecIdentities,
@@ -37,6 +38,15 @@ pub enum Transform {
         to: u32,
     },
     SplitDescriptors(Aggregates),
+    SwitchOnDescriptorIndexes,
+    FlattenDescriptorArrays,
+    SplitSamplers,
+    CombineSamplers(Vec<Slot>),
+    ResolveBindingConflicts,
+    PackStruct {
+        name: String,
+        packing: Packing,
+    },
     EliminateDeadInputComponents,
     RemoveUnusedInterfaceVariables,
 
@@ -50,6 +60,14 @@ pub enum Transform {
     ReduceStrength,
     WrapKills,
     CopyChainArguments,
+
+    ClampIndexes,
+    UpgradeMemoryModel,
+    ReplaceAmdExtensions,
+    ReplaceInvalidOpcodes,
+    FixStorageClasses,
+    FixInterpolants,
+    FixForwardReferences,
 
     RelaxFloatOps,
     ConvertRelaxedToHalf,
@@ -86,6 +104,20 @@ impl Transform {
             Self::ReduceStrength => "strength-reduction",
             Self::WrapKills => "wrap-opkill",
             Self::CopyChainArguments => "fix-func-call-param",
+            Self::RemoveDontInline => "remove-dont-inline",
+            Self::SwitchOnDescriptorIndexes => "replace-desc-array-access-using-var-index",
+            Self::FlattenDescriptorArrays => "legalize-multidim-array",
+            Self::SplitSamplers => "split-combined-image-sampler",
+            Self::CombineSamplers(_) => "convert-to-sampled-image",
+            Self::ResolveBindingConflicts => "resolve-binding-conflicts",
+            Self::PackStruct { .. } => "struct-packing",
+            Self::ClampIndexes => "graphics-robust-access",
+            Self::UpgradeMemoryModel => "upgrade-memory-model",
+            Self::ReplaceAmdExtensions => "amd-ext-to-khr",
+            Self::ReplaceInvalidOpcodes => "replace-invalid-opcode",
+            Self::FixStorageClasses => "fix-storage-class",
+            Self::FixInterpolants => "interpolate-fixup",
+            Self::FixForwardReferences => "fix-opextinst-opcodes",
             Self::RelaxFloatOps => "relax-float-ops",
             Self::ConvertRelaxedToHalf => "convert-relaxed-to-half",
             Self::AddMaximalReconvergence | Self::RemoveMaximalReconvergence => "modify-maximal-reconvergence",
@@ -96,6 +128,11 @@ impl Transform {
     /// Whether it turns specialization constants into plain ones, which may fix the length of an array.
     pub fn makes_constants_plain(&self) -> bool {
         matches!(self, Self::FoldSpecConstants | Self::FreezeSpecConstants | Self::Specialize(_))
+    }
+
+    /// Whether the module's constant expressions are folded first, as they are by the flag of its name in `spirv-opt`.
+    pub fn folds_constants(&self) -> bool {
+        matches!(self, Self::ReplaceAmdExtensions | Self::FixInterpolants)
     }
 
     pub fn run(&self, module: &mut Module, facts: &Facts, warnings: &mut Vec<Diagnostic>) -> Result<bool, Diagnostic> {
@@ -128,6 +165,20 @@ impl Transform {
             Self::ReduceStrength => strength::reduce_strength(module),
             Self::WrapKills => legalize::wrap_kills(module),
             Self::CopyChainArguments => legalize::copy_chain_arguments(module),
+            Self::RemoveDontInline => strip::remove_dont_inline(module),
+            Self::SwitchOnDescriptorIndexes => interface::switch_on_descriptor_indexes(module, facts)?,
+            Self::FlattenDescriptorArrays => legalize::flatten_descriptor_arrays(module, meaning)?,
+            Self::SplitSamplers => interface::split_samplers(module)?,
+            Self::CombineSamplers(ref slots) => interface::combine_samplers(module, meaning, slots, warnings)?,
+            Self::ResolveBindingConflicts => interface::resolve_binding_conflicts(module)?,
+            Self::PackStruct { ref name, packing } => interface::pack_struct(module, name, packing)?,
+            Self::ClampIndexes => memory::clamp_indexes(module)?,
+            Self::UpgradeMemoryModel => memory::upgrade_memory_model(module, meaning)?,
+            Self::ReplaceAmdExtensions => legalize::replace_amd_extensions(module)?,
+            Self::ReplaceInvalidOpcodes => legalize::replace_invalid_opcodes(module)?,
+            Self::FixStorageClasses => legalize::fix_storage_classes(module)?,
+            Self::FixInterpolants => legalize::fix_interpolants(module)?,
+            Self::FixForwardReferences => legalize::fix_forward_references(module),
             Self::RelaxFloatOps => precision::relax_float_ops(module),
             Self::ConvertRelaxedToHalf => precision::convert_relaxed_to_half(module),
             Self::AddMaximalReconvergence => interface::add_maximal_reconvergence(module)?,

@@ -108,7 +108,13 @@ impl Run<'_> {
             } else {
                 self.monitor.settle_meaning(&module)?;
             }
+            let version = module.version();
             self.step(step, &mut module)?;
+            if let Some(env) = self.options.target_env.filter(|env| module.version() > version.max(env.version)) {
+                let message =
+                    format!("{} needs SPIR-V {}, and {env} runs at most {}", step.flag, module.version(), env.version);
+                return Err(Diagnostic::error(message).into());
+            }
         }
         if steps.iter().any(|step| matches!(step.work, Work::Recipe(Recipe::Legalize))) {
             self.require_legal(&module)?;
@@ -168,7 +174,21 @@ impl Run<'_> {
             Pass::Transform(transform) if transform.makes_constants_plain() => {
                 self.specialize(pass, !matches!(transform, Transform::FoldSpecConstants), module)
             }
+            Pass::Transform(Transform::PackStruct { .. }) => self.pack(pass, module),
             _ => self.plain_pass(pass, module),
+        }
+    }
+
+    /// Validates on both sides of packing, so that a layout which the environment lacks is told from a fault of ours.
+    fn pack(&mut self, pass: &Pass, module: &mut Module) -> Result<bool, Stop> {
+        self.monitor.validate(module)?;
+        match self.plain_pass(pass, module).and_then(|changed| Ok(self.monitor.validate(module).map(|()| changed)?)) {
+            Err(Stop::Fault(Fault { evidence, .. })) if evidence.rule() == Some("block.placement") => {
+                let message = format!("the packed struct does not suit the environment: {}", evidence.message);
+                let help = "allow its layout with --scalar-block-layout or the like, or choose another rule";
+                Err(Diagnostic { message, ..evidence }.with_help(help).into())
+            }
+            outcome => outcome,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The families that opcodes fall into.
 
-use super::{CORE, Op, OpClass};
+use super::{CORE, Op, OpClass, OperandKind};
 
 /// The parts of a module before its functions, in the order that the specification demands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +63,12 @@ impl Op {
     #[inline]
     pub(crate) fn takes_image_operands(self) -> bool {
         self.traits().takes_image_operands
+    }
+
+    /// The kinds of the operands after the type and the result.
+    pub(crate) fn operand_kinds(self) -> impl Iterator<Item = OperandKind> {
+        let leading = usize::from(self.has_type()) + usize::from(self.has_result());
+        self.info().operands()[leading..].iter().map(|operand| operand.kind)
     }
 
     /// Whether the instruction is complete with so many words after its type and result, and they are all ids.

@@ -17,6 +17,7 @@ mod library;
 mod link;
 mod optimize;
 mod passes;
+mod porting;
 mod properties;
 mod reduce;
 mod symlinks;

@@ -24,8 +24,9 @@ const TO_VALUES: [&str; 3] = ["--inline-entry-points-exhaustive", "--scalar-repl
 /// The passes and recipes that need no value and keep the meaning, from the table that the flags generate.
 fn meaning_keeping_flags() -> Vec<String> {
     let manual = std::fs::read_to_string(project_path("docs/flags.md")).unwrap();
-    let is_of_passes =
-        |section: &&str| ["Recipes", "Optimizing passes", "Other passes"].iter().any(|it| section.starts_with(it));
+    let is_of_passes = |section: &&str| {
+        ["Recipes", "Optimizing passes", "Other passes", "Passes that port"].iter().any(|it| section.starts_with(it))
+    };
     let rows = manual.split("\n## ").filter(is_of_passes).flat_map(str::lines);
     let kept = rows.filter(|row| !row.to_lowercase().contains("changes the meaning") && !row.contains("| The same as"));
     let names = kept.filter_map(|row| row.strip_prefix("| `")?.split(['`', '[']).next());

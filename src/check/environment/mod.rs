@@ -14,6 +14,8 @@ mod tiles;
 mod vulkan;
 mod workgroups;
 
+pub use stages::{stages_of, takes_derivatives};
+
 use super::frame::Rule;
 
 /// Of two rules of one level, the earlier one runs first.

@@ -36,13 +36,14 @@ pub const RULES: &[Rule] = &[
     .pedantic(),
 ];
 
-fn takes_derivatives(op: Op) -> bool {
+pub fn takes_derivatives(op: Op) -> bool {
     op.class() == OpClass::Derivative
         || op == Op::ImageQueryLod
         || TexelAccess::of(op).is_some_and(|access| access.has_implicit_lod)
 }
 
-fn stages_of(op: Op) -> Stages {
+/// The stages that have `op`.
+pub fn stages_of(op: Op) -> Stages {
     use Op::*;
     match op {
         Kill | TerminateInvocation | DemoteToHelperInvocation | IsHelperInvocationEXT => Stages::FRAGMENT,

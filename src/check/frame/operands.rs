@@ -24,12 +24,6 @@ pub struct MemoryOperands {
 }
 
 impl Op {
-    /// The kinds of the operands after the type and the result.
-    fn operand_kinds(self) -> impl Iterator<Item = OperandKind> {
-        let leading = usize::from(self.has_type()) + usize::from(self.has_result());
-        self.info().operands()[leading..].iter().map(|operand| operand.kind)
-    }
-
     pub(in crate::check) fn takes(self, kind: OperandKind) -> bool {
         self.operand_kinds().any(|found| found == kind)
     }

@@ -8,7 +8,7 @@ use crate::base::{Diagnostic, Id, Scratch, limits};
 use crate::edit::{descriptions, flatten_decorations};
 use crate::ir::views::{AccessChain, Load, MemberName, Name};
 use crate::ir::{Module, Type};
-use crate::listing::{Operand, Operands, string_operands};
+use crate::listing::{Operand, Operands};
 use crate::meaning::Meaning;
 use crate::passes::memory::narrow_loads;
 use crate::spec::{Decoration, OnSplit, Op, Section, StorageClass};
@@ -46,8 +46,9 @@ impl Aggregates {
             return false;
         };
         match module.op(ty) {
-            Op::TypeArray => self != Self::Structs,
-            Op::TypeStruct => self != Self::Arrays && !is_buffer(module, ty),
+            // The structs in an array get variables only if the array is split too.
+            Op::TypeArray => self != Self::Structs || holds_descriptors(module, module.innermost_element(ty)),
+            Op::TypeStruct => self != Self::Arrays && holds_descriptors(module, ty),
             _ => false,
         }
     }
@@ -56,6 +57,10 @@ impl Aggregates {
 /// Whether a struct holds the data of one descriptor, and is not a set of descriptors. Only data has offsets.
 fn is_buffer(module: &Module, ty: Id) -> bool {
     module.decorations(ty).any(|found| found.kind == Decoration::Offset)
+}
+
+fn holds_descriptors(module: &Module, ty: Id) -> bool {
+    module.op(ty) == Op::TypeStruct && !is_buffer(module, ty)
 }
 
 struct Round {
@@ -167,10 +172,7 @@ impl Round {
                     None => format!("[{index}]").into(),
                 };
                 let text = [module.rest::<Name>(name).split_string().0, suffix].concat();
-                let operands: Vec<_> = [part.into()].into_iter().chain(string_operands(&text)).collect();
-                if operands.len() < limits::INSTRUCTION_WORDS {
-                    module.declare(Op::Name, None, &operands);
-                }
+                module.declare_name(part, &text);
             }
         }
     }

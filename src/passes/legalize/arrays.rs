@@ -21,7 +21,7 @@ struct Row {
     number: Option<Id>,
 }
 
-pub(super) fn flatten(module: &mut Module, meaning: &Meaning) -> Result<bool, Diagnostic> {
+pub fn flatten_descriptor_arrays(module: &mut Module, meaning: &Meaning) -> Result<bool, Diagnostic> {
     let as_nested = |&variable: &Id| {
         let ty = module.pointee(variable).filter(|_| module.has_decoration(variable, Decoration::Binding))?;
         element_of(module, element_of(module, ty)?)?;

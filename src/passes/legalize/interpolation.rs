@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::Id;
+use crate::base::{Diagnostic, Id};
 use crate::edit::{index_constants, rewrite_bodies};
 use crate::ir::views::{AccessChain, CopyObject, Extract, Interpolate, Load, Select, Store};
 use crate::ir::{BlockRef, Function, Module};
@@ -11,6 +11,23 @@ use crate::spec::{Op, StorageClass};
 
 /// How many instructions one interpolant is followed through.
 const MOST_STEPS: u32 = 256;
+
+/// Traces each interpolant without the help of the engines, so through values but not through variables.
+pub fn fix_interpolants(module: &mut Module) -> Result<bool, Diagnostic> {
+    let changed = module.edit_functions(trace_interpolants);
+    match module.functions.iter().flat_map(Function::body).find(|&id| has_untraced_interpolant(module, id)) {
+        Some(id) => Err(Diagnostic::error("what is interpolated here cannot be traced to an input")
+            .at(module.place(id))
+            .with_help("--legalize-hlsl also follows it through variables and calls")),
+        None => Ok(changed),
+    }
+}
+
+pub(super) fn has_untraced_interpolant(module: &Module, id: Id) -> bool {
+    module
+        .view(id)
+        .is_some_and(|Interpolate { interpolant, .. }| module.storage_class(interpolant) != Some(StorageClass::Input))
+}
 
 pub(super) fn trace_interpolants(module: &mut Module, function: &mut Function) -> bool {
     if function.body().all(|id| module.view::<Interpolate>(id).is_none()) {

@@ -4,6 +4,7 @@
 //! trace each use back to where it came from. The engines do most of the tracing. The steps here mend what they uncover,
 //! and deal with what is left once they have settled.
 
+mod amd;
 mod arguments;
 mod arrays;
 mod interlocks;
@@ -14,12 +15,18 @@ mod offsets;
 mod pointers;
 mod references;
 mod resources;
+mod stages;
 
+pub use amd::replace_amd_extensions;
 pub use arguments::copy_chain_arguments;
+pub use arrays::flatten_descriptor_arrays;
 pub use interlocks::has_interlocks;
+pub use interpolation::fix_interpolants;
 pub use kills::wrap_kills;
 pub use obligation::{check, needs_caller};
-pub use pointers::follow_bases;
+pub use pointers::{fix_storage_classes, follow_bases};
+pub use references::fix_forward_references;
+pub use stages::replace_invalid_opcodes;
 
 use super::budget::Budget;
 use super::facts::Facts;
@@ -54,6 +61,6 @@ pub fn run(module: &mut Module, step: Legalize, facts: &Facts, budget: &mut Budg
             module.edit_functions(|module, function| resources::replace_choices(module, meaning, function, budget))
         }
         Legalize::Interlocks => interlocks::join_critical_sections(module),
-        Legalize::Declarations => arrays::flatten(module, meaning)? | references::mark_forward_references(module),
+        Legalize::Declarations => flatten_descriptor_arrays(module, meaning)? | fix_forward_references(module),
     })
 }

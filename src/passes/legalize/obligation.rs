@@ -1,10 +1,11 @@
 //! What legalizing cannot leave where it is, and the error if it stays.
 
 use super::interlocks::is_interlock;
+use super::interpolation::has_untraced_interpolant;
 use super::offsets::VariableOffset;
 use super::resources::{Obstacle, find_obstacle};
 use crate::base::{Diagnostic, Id};
-use crate::ir::views::{Interpolate, Name};
+use crate::ir::views::Name;
 use crate::ir::{Function, Module};
 use crate::listing::Operands;
 use crate::meaning::Meaning;
@@ -13,10 +14,8 @@ use crate::spec::{Section, StorageClass};
 /// Whether `function` has code that may be legal only once it is part of its caller.
 pub fn needs_caller(module: &Module, meaning: &Meaning, function: &Function) -> bool {
     function.body().any(|id| {
-        let is_traced =
-            |Interpolate { interpolant, .. }| module.storage_class(interpolant) == Some(StorageClass::Input);
         is_interlock(module.op(id))
-            || module.view(id).is_some_and(|interpolate| !is_traced(interpolate))
+            || has_untraced_interpolant(module, id)
             || VariableOffset::of(module, id).is_some()
             || module.operands(id).ids().any(|arg| is_opaque_private(module, meaning, arg))
     })

@@ -3,7 +3,9 @@
 //! A parameter is declared as a pointer to a local, whatever it is passed: shared memory, or a part of a buffer, whose
 //! type has a layout that the local's lacks. Inlining brings the two together.
 
-use crate::base::Id;
+use rustc_hash::FxHashSet;
+
+use crate::base::{Diagnostic, Id};
 use crate::edit::rewrite_bodies;
 use crate::ir::views::{AccessChain, CopyObject, Load, Store};
 use crate::ir::{Function, Module, Origin};
@@ -19,6 +21,39 @@ pub fn follow_bases(module: &mut Module, function: &mut Function) -> bool {
         changed |= retype(module, id).or_else(|| convert_access(module, id, before)).is_some();
     });
     changed
+}
+
+/// Like [`follow_bases`], and a choice between pointers gets their type too.
+pub fn fix_storage_classes(module: &mut Module) -> Result<bool, Diagnostic> {
+    let changed = module.edit_functions(|module, function| {
+        // A phi goes by a pointer from outside its loop, which has its final type already.
+        let (mut pending, mut changed): (FxHashSet<Id>, _) = (function.code().collect(), false);
+        for id in function.code() {
+            let settled = alternatives(module, id).find(|pointer| !pending.contains(pointer));
+            if let Some(ty) = settled.map(|pointer| module.type_of(pointer)).filter(|&ty| ty != module.type_of(id)) {
+                module.set_type(id, ty);
+                changed = true;
+            }
+            changed |= retype(module, id).is_some();
+            pending.remove(&id);
+        }
+        changed | follow_bases(module, function)
+    });
+    let is_mixed =
+        |&id: &Id| alternatives(module, id).any(|pointer| module.result_type(pointer) != module.result_type(id));
+    match module.functions.iter().flat_map(Function::code).find(is_mixed) {
+        Some(id) => {
+            Err(Diagnostic::error(format!("{} chooses between pointers of different types", module.describe(id)))
+                .at(module.place(id)))
+        }
+        None => Ok(changed),
+    }
+}
+
+/// The pointers that a phi or a select chooses from.
+fn alternatives(module: &Module, id: Id) -> impl Iterator<Item = Id> {
+    let operands = if matches!(module.op(id), Op::Phi | Op::Select) { module.operands(id) } else { &[] };
+    operands.ids().filter(|&arg| module.storage_class(arg).is_some())
 }
 
 /// A chain or a copy gets the storage class of its base, and the type that it leads to.

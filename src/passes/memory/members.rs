@@ -10,7 +10,7 @@ use crate::edit::{descriptions, flatten_decorations};
 use crate::ir::views::{
     AccessChain, Call, Extract, FunctionHeader, Insert, MemberDecorate, MemberName, PtrAccessChain, View,
 };
-use crate::ir::{Module, Type};
+use crate::ir::{Function, Module, Type};
 use crate::listing::{Operand, Operands};
 use crate::passes::facts::Facts;
 use crate::spec::{Capability, Decoration, Op, Section, Sharing};
@@ -51,13 +51,13 @@ fn path_start(module: &Module, id: Id) -> Option<(usize, Id)> {
 }
 
 /// One index of an instruction that selects a member.
-struct Selection {
+pub(super) struct Selection {
     operand: usize,
-    ty: Id,
-    member: u32,
+    pub ty: Id,
+    pub member: u32,
 }
 
-fn selections(module: &Module, id: Id) -> impl Iterator<Item = Selection> {
+pub(super) fn selections(module: &Module, id: Id) -> impl Iterator<Item = Selection> {
     let (start, mut next) = path_start(module, id).map_or((0, None), |(start, ty)| (start, Some(ty)));
     let steps = module.operands(id).iter().enumerate().skip(start).map_while(move |(operand, index)| {
         let ty = next?;
@@ -154,20 +154,16 @@ impl<'m> Usage<'m> {
     }
 
     fn keep_whole(&mut self, ty: Id) {
-        if self.whole.contains(ty) {
-            return;
-        }
-        let mut pending = vec![ty];
-        while let Some(ty) = pending.pop() {
-            if self.whole.mark(ty) && self.module.op(ty).is_type() {
-                pending.extend(self.module.operands(ty).ids());
-            }
-        }
+        mark_with_parts(self.module, ty, &mut self.whole);
     }
 
     fn into_renumbering(mut self) -> Renumbering {
-        // Not every driver takes an empty struct.
-        for members in self.selected.values_mut().filter(|members| !members.contains(&true)) {
+        // Not every driver takes a value of an empty struct, and GLSL cannot even declare one.
+        let in_code = (self.nested == NestedStructs::Shrink).then(|| types_in_code(self.module));
+        let needs_member = |ty| in_code.as_ref().is_none_or(|in_code| in_code.contains(ty));
+        for (_, members) in
+            self.selected.iter_mut().filter(|(ty, members)| needs_member(**ty) && !members.contains(&true))
+        {
             members.iter_mut().take(1).for_each(|first| *first = true);
         }
         let shrunk = self.selected.iter().filter(|&(&ty, used)| !self.whole.contains(ty) && used.contains(&false));
@@ -177,6 +173,27 @@ impl<'m> Usage<'m> {
         };
         Renumbering(shrunk.map(|(&ty, used)| (ty, number(used))).collect())
     }
+}
+
+/// Marks `ty`, and all that it contains or points to.
+fn mark_with_parts(module: &Module, ty: Id, marked: &mut Scratch<()>) {
+    if marked.contains(ty) {
+        return;
+    }
+    let mut pending = vec![ty];
+    while let Some(ty) = pending.pop() {
+        if marked.mark(ty) && module.op(ty).is_type() {
+            pending.extend(module.operands(ty).ids());
+        }
+    }
+}
+
+fn types_in_code(module: &Module) -> Scratch<()> {
+    let mut types = Scratch::default();
+    for id in module.functions.iter().flat_map(Function::insts).flat_map(|id| module.mentions(id)) {
+        mark_with_parts(module, module.result_type(id).unwrap_or(id), &mut types);
+    }
+    types
 }
 
 fn is_nested_in_block(module: &Module, ty: Id) -> bool {

@@ -3,6 +3,7 @@
 mod engines;
 #[cfg(test)]
 mod manual;
+mod porting;
 mod rows;
 mod table;
 mod transforms;

@@ -1,6 +1,7 @@
 //! One row for each flag.
 
 use super::engines::ENGINES;
+use super::porting::PORTING;
 use super::rows::{number, refused, row, setting, switch};
 use super::transforms::TRANSFORMS;
 use super::{CONFIG_FLAG, Flag, Group, Kind};
@@ -16,6 +17,7 @@ pub static FLAGS: &[Group] = &[
     Group { title: "Reports", flags: REPORTS },
     Group { title: "Optimizing passes", flags: ENGINES },
     Group { title: "Other passes", flags: TRANSFORMS },
+    Group { title: "Passes that port a module", flags: PORTING },
     Group { title: "Ids", flags: IDS },
     Group { title: "Options of spirv-val", flags: VALIDATOR },
     Group { title: "Refused", flags: REFUSED },
@@ -126,13 +128,8 @@ const VALIDATOR: &[Flag] = &[
 ];
 
 const LOOPS: &str = "loops are only ever unrolled whole; reshaping them is left to the driver";
-const RESOURCES: &str = "no pass changes the kind of a resource";
 
 const REFUSED: &[Flag] = &[
-    refused("--amd-ext-to-khr", "no pass translates one extension into another"),
-    refused("--convert-to-sampled-image", RESOURCES),
-    refused("--graphics-robust-access", "no pass adds bounds checks"),
-    refused("--legalize-multidim-array", RESOURCES),
     refused("--loop-fission", LOOPS),
     refused("--loop-fusion", LOOPS),
     refused("--loop-invariant-code-motion", LOOPS),
@@ -140,12 +137,6 @@ const REFUSED: &[Flag] = &[
     refused("--loop-peeling-threshold", LOOPS),
     refused("--loop-unroll-partial", LOOPS),
     refused("--loop-unswitch", LOOPS),
-    refused("--replace-desc-array-access-using-var-index", "no pass turns an index into a switch"),
-    refused("--replace-invalid-opcode", "no pass removes what a stage does not allow"),
-    refused("--resolve-binding-conflicts", "no pass chooses bindings"),
-    refused("--split-combined-image-sampler", RESOURCES),
-    refused("--struct-packing", "no pass lays a block out anew"),
-    refused("--upgrade-memory-model", "no pass changes the memory model"),
     refused("--workaround-1209", "no pass works around a driver's fault"),
 ];
 

@@ -16,6 +16,8 @@ pub const TRANSFORMS: &[Flag] = &[
     .changes_meaning(),
     pass("--strip-reflect", "The same as --strip-nonsemantic", || Pass::Transform(Transform::StripNonSemantic))
         .changes_meaning(),
+    pass("--remove-dont-inline", "Take DontInline off every function", || Pass::Transform(Transform::RemoveDontInline))
+        .obligation(),
     pass("--remove-duplicates", "Merge equal types, and drop repeated capabilities, imports and decorations", || {
         Pass::Transform(Transform::RemoveDuplicates)
     })
@@ -32,7 +34,7 @@ pub const TRANSFORMS: &[Flag] = &[
     pass("--eliminate-dead-members", "Remove the struct members that nothing uses", || {
         Pass::Transform(Transform::EliminateDeadMembers(NestedStructs::Shrink))
     })
-    .differs("also shrinks storage buffers, keeping their offsets; never shrinks a ray payload, or empties a struct"),
+    .differs("also shrinks storage buffers, keeping their offsets; never shrinks a ray payload, or empties a struct that code uses"),
     pass("--fold-spec-const-op-composite", "Fold the specialization constants that depend on plain ones alone", || {
         Pass::Transform(Transform::FoldSpecConstants)
     }),
@@ -78,7 +80,7 @@ pub const TRANSFORMS: &[Flag] = &[
     pass("--combine-access-chains", "Join each access chain with the one that it starts from", || {
         Pass::Transform(Transform::CombineAccessChains)
     })
-    .differs("does not add an OpPtrAccessChain's element to the index before it"),
+    .differs("adds an OpPtrAccessChain's element only to an index of the same stride, where the sum cannot wrap or leave the array"),
     pass("--convert-local-access-chains", "Turn constant access chains into locals into extracts and inserts", || {
         Pass::Transform(Transform::ConvertLocalAccessChains)
     }),

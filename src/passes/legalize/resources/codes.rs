@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::sources::{Index, Place, Recipe, Resource, Source, Step};
 use super::webs::Web;
 use crate::base::Id;
-use crate::ir::{Module, Origin, Type};
+use crate::edit::Cursor;
+use crate::ir::{Module, Type};
 use crate::listing::{Operand, Operands};
 use crate::meaning::Legality;
 use crate::spec::{Decoration, Op};
@@ -16,24 +17,6 @@ pub(super) struct Codes {
     len: u32,
     /// For each opaque type, the same with codes for its resources.
     types: FxHashMap<Id, Id>,
-}
-
-/// Where new instructions go.
-pub(super) struct Cursor<'a> {
-    pub module: &'a mut Module,
-    pub code: &'a mut Vec<Id>,
-    pub origin: Origin,
-}
-
-impl Cursor<'_> {
-    pub fn add(&mut self, op: Op, ty: Id, args: &[Id]) -> Id {
-        let operands: Vec<Operand> = args.iter().map(|&arg| arg.into()).collect();
-        *self.code.push_mut(self.module.add(op, Some(ty), &operands, self.origin))
-    }
-
-    fn extract(&mut self, ty: Id, composite: Id, index: u32) -> Id {
-        *self.code.push_mut(self.module.new_part_access(ty, None, composite, &[index], self.origin))
-    }
 }
 
 impl Codes {

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::codes::{Codes, Cursor};
+use super::codes::Codes;
 use super::uses::{Derived, Exit};
 use super::webs::{Member, WebRef, Webs};
 use crate::base::{Id, Table};
+use crate::edit::{Cursor, switch_over};
 use crate::ir::views::{Select, TexelPointer};
 use crate::ir::{Block, BlockRef, Function, Module, Origin};
-use crate::listing::Operand::{self, Word};
 use crate::listing::Operands;
-use crate::meaning::{Meaning, holds_of_contents};
+use crate::meaning::Meaning;
 use crate::passes::repair;
 use crate::spec::{Decoration, Op, StorageClass};
 
@@ -182,27 +182,12 @@ impl Rewriter<'_> {
     fn switch(&mut self, module: &mut Module, user: Id, choices: &[Choice], open: &mut Block) {
         let origin = module.origin(user).helper();
         let selector = self.selector(&mut Cursor { module, code: &mut open.body, origin }, &choices[0]);
-        let after = Block { merge: open.merge.take(), ..Block::new(module.new_label(), open.terminator) };
-        let mut header = std::mem::replace(open, after);
-        let (mut cases, mut results, mut operands) = (Vec::new(), Vec::new(), vec![selector.into()]);
-        for choice in choices {
-            let (mut case, copy) = (module.new_block(Op::Branch, &[open.label.into()]), module.duplicate(user));
-            self.specialize(&mut Cursor { module, code: &mut case.body, origin }, copy, choice);
-            let literal = self.digits(choice).fold(0, |literal, (_, number, radix)| literal * radix + number);
-            // The first choice is the default.
-            operands.extend((!cases.is_empty()).then_some(Word(literal)).into_iter().chain([Operand::Id(case.label)]));
-            results.push((copy, case.label));
-            cases.push(case);
+        let literal = |choice| self.digits(choice).fold(0, |literal, (_, number, radix)| literal * radix + number);
+        let literals: Vec<u32> = choices.iter().map(literal).collect();
+        let fill = |at: &mut Cursor, case: usize, copy| self.specialize(at, copy, &choices[case]);
+        for block in switch_over(module, open, user, selector, &literals, fill) {
+            self.written.push(block);
         }
-        header.terminator = module.add(Op::Switch, None, &operands, origin);
-        header.open_selection(module, open.label);
-        if module.result_type(user).is_some_and(|ty| module.op(ty) != Op::TypeVoid) {
-            module.rewrite(user, Op::Phi, &[]);
-            module.set_incoming(user, &results);
-            module.retain_decorations(user, holds_of_contents);
-            open.phis.push(user);
-        }
-        [header].into_iter().chain(cases).for_each(|block| _ = self.written.push(block));
     }
 
     /// The resources of `choice` as the digits of one number: each with its own number, and how many its web has.

@@ -6,18 +6,14 @@ use smallvec::SmallVec;
 use super::Obstacle;
 use super::sources::Recipe;
 use super::webs::{Member, WebRef, Webs};
-use crate::base::{Id, limits};
+use crate::base::Id;
+use crate::edit::{MOST_CASES, WORDS_PER_CASE};
 use crate::ir::views::{Extract, TexelPointer};
 use crate::ir::{Function, Module};
 use crate::listing::Operands;
 use crate::meaning::{Meaning, Motion};
 use crate::passes::repair::is_recomputed;
 use crate::spec::{Op, OpClass};
-
-/// The words of one case of a switch: its literal, its block, its resources and its use.
-const CASE_WORDS: usize = 32;
-/// What one switch and one phi can hold.
-const MOST_CASES: usize = limits::INSTRUCTION_WORDS / 4;
 
 /// A resource that leaves its web.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +109,7 @@ pub(super) fn study(module: &Module, meaning: &Meaning, function: &Function, web
                 };
                 let web = &mut webs.all[exit.web];
                 web.obstacle = web.obstacle.or(obstacle);
-                web.growth = web.growth.saturating_add(cases.saturating_mul(CASE_WORDS));
+                web.growth = web.growth.saturating_add(cases.saturating_mul(WORDS_PER_CASE));
             }
         }
     }
