@@ -8,7 +8,7 @@ use crate::base::Id;
 use crate::ir::Module;
 use crate::ir::views::{AccessChain, Load, Variable};
 use crate::listing::Operands;
-use crate::spec::{Decoration, Effects, Op, Sharing, StorageClass};
+use crate::spec::{Decoration, Effects, MemoryAccess, Op, Sharing, StorageClass};
 
 /// A way in which code moves. The pass sees to it that the operands are there, and that the code passes no write to
 /// what it reads.
@@ -58,7 +58,7 @@ impl Meaning {
             },
             Motion::Reindex => {
                 self.accesses.plain_pointer(module, id).is_some()
-                    && module.rest::<Load>(id).is_empty()
+                    && module.rest::<Load>(id).words().all(|mask| mask == MemoryAccess::NONE.0)
                     && module.view(id).is_some_and(|Load { pointer }| !needs_uniformity(module, pointer))
             }
         }

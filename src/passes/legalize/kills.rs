@@ -15,9 +15,10 @@ pub fn wrap_kills(module: &mut Module) -> bool {
         return false;
     }
     let called = called_from_continue_constructs(module);
+    let continued = callees_with_code_after(module);
     let (mut wrappers, mut added) = (FxHashMap::default(), Vec::new());
     module.edit_functions(|module, function| {
-        if !called.contains(&function.id) || is_wrapper(module, function) {
+        if !called.contains(&function.id) || only_kills(module, function) && !continued.contains(&function.id) {
             return false;
         }
         let result = module.type_of(function.id);
@@ -38,7 +39,14 @@ fn is_kill(op: Op) -> bool {
     matches!(op, Op::Kill | Op::TerminateInvocation)
 }
 
-fn is_wrapper(module: &Module, function: &Function) -> bool {
+/// The functions of which some call is not the last thing before a return, as each call of a wrapper is.
+fn callees_with_code_after(module: &Module) -> FxHashSet<Id> {
+    let blocks = module.functions.iter().flat_map(|function| function.blocks.values());
+    let early = blocks.flat_map(|block| block.body.iter().rev().skip(module.op(block.terminator).is_return().into()));
+    early.filter_map(|&id| module.view(id)).map(|Call { callee }| callee).collect()
+}
+
+fn only_kills(module: &Module, function: &Function) -> bool {
     function.blocks.len() == 1 && function.body().all(|id| module.is_debug(id))
 }
 
