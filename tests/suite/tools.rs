@@ -114,6 +114,14 @@ fn spirv_dis_prints_an_unknown_opcode_only_on_request() {
 }
 
 #[test]
+fn spirv_dis_has_the_promoted_names() {
+    let text = "OpCapability SplitBarrierINTEL OpControlBarrierWaitINTEL %1 %1 %1";
+    let printed =
+        call(&folder(), &format!("echo '{text}' | spirv-as -o - | spirv-dis --no-header --no-indent")).success();
+    assert_eq!(printed, "OpCapability SplitBarrierEXT\nOpControlBarrierWaitEXT %1 %1 %1\n");
+}
+
+#[test]
 fn spirv_cfg_draws_blocks_by_number() {
     insta::assert_snapshot!(call(&folder(), "spirv-cfg in.spv").success());
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::nesting::{self, Run};
-use super::{SpirvDisStyle, numbers, paint};
+use super::{SpirvDisStyle, numbers, paint, promoted};
 use crate::base::{Id, Table};
 use crate::listing::{Inst, Listing, Operands};
 use crate::spec::{Op, OpClass, Section};
@@ -76,14 +76,18 @@ impl Page<'_> {
         let start = self.out.len();
         self.result(inst.result);
         self.pad(level.map_or(0, |level| 2 * (level + usize::from(inst.op != Op::Label))));
-        let (mut second_operand, mut count) = (None, 0);
+        let (opcode, mut second_operand, mut count) = (self.out.len(), None, 0);
         self.printer.operation(inst, &mut self.out, |slot, start, out| {
             count += 1;
             second_operand = second_operand.or((count == 2).then_some(start));
+            if inst.op == Op::Capability {
+                promoted::respell(start..out.len(), out);
+            }
             if self.style.color {
                 paint::operand(slot, start, out);
             }
         });
+        promoted::respell(opcode..opcode + inst.op.name().len(), &mut self.out);
         if inst.op == Op::Unknown {
             self.out.extend_from_slice(b"  ; note: ID bound may be incorrect after reassembly\n");
             return;

@@ -8,6 +8,7 @@ mod names;
 mod nesting;
 mod numbers;
 mod paint;
+mod promoted;
 
 pub use names::friendly_names;
 
