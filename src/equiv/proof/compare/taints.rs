@@ -102,7 +102,8 @@ impl Matcher<'_> {
     /// Whether a source that reaches B's value on the condition `reach` reaches A's then, in some form.
     fn excuses(&mut self, (source, decides): Part, reach: Term, flow: &Flow, context: Term, is_thorough: bool) -> bool {
         let operator = self.graph.operator(source);
-        let mut case = self.graph.and(context, reach);
+        let reached = self.graph.and(context, reach);
+        let mut case = reached;
         // Poison that decides is as bad as any.
         let counts =
             |its: bool| !its || decides || matches!(operator, Operator::Source(Flaw::Poison | Flaw::Undefined));
@@ -127,8 +128,15 @@ impl Matcher<'_> {
         self.graph.spend(flow.sources.len() / 4);
         others.sort_by_key(|&(other, _)| self.graph.unlikeness(other, origin));
         others.into_iter().take(CANDIDATES).any(|(other, reach)| {
-            let within = self.graph.and(case, reach);
-            within != Term::never() && self.relates(other, origin, within, Relation::Refined) && {
+            let [in_both, within] = [reached, case].map(|condition| self.graph.and(condition, reach));
+            let is_same_flaw = within != Term::never()
+                && (self.relates(other, origin, in_both, Relation::Refined)
+                    // It is enough that A's operation has no value where B's has none.
+                    || operator == Operator::Source(Flaw::Poison) && {
+                        let has_none = self.graph.not(other);
+                        self.entails(within, has_none)
+                    });
+            is_same_flaw && {
                 excuse = self.graph.or(excuse, reach);
                 self.entails(case, excuse)
             }

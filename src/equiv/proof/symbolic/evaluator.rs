@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::{AliasClass, Places};
 use crate::base::Id;
@@ -134,6 +134,8 @@ pub struct Evaluator<'a> {
     pub(super) cells: Cells,
     /// The block in hand of each function that has been entered.
     pub(super) frames: Vec<(&'a Outline<'a>, BlockRef)>,
+    /// The parameters of those functions that point to memory whose accesses need not happen as written.
+    pub(super) plain_parameters: FxHashSet<Id>,
     /// The ways in which the latest call ended the invocation.
     pub(super) ended: Vec<Edge>,
     nesting: u32,
@@ -164,6 +166,7 @@ impl<'a> Evaluator<'a> {
             guard: Term::always(),
             cells: Cells::new(),
             frames: Vec::new(),
+            plain_parameters: FxHashSet::default(),
             ended: Vec::new(),
             nesting: 0,
             steps: Vec::new(),

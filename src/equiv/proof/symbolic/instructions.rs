@@ -29,14 +29,12 @@ impl Evaluator<'_> {
     pub(super) fn operation(&mut self, inst: Inst) -> Result<Value> {
         let effects = match self.module.op(inst.id) {
             Op::SpecConstantOp => inst.op.effects(),
+            Op::Load | Op::Store if self.is_plain_through_parameter(inst) => inst.op.effects(),
             _ => self.subject.meaning.effects(self.module, inst.id),
         };
         match inst.op {
             Op::Variable => self.declare(inst.id),
-            Op::FunctionCall if self.is_plain(inst.id) => {
-                let args = inst.operands.ids().skip(1).map(|arg| self.value(arg)).collect::<Result<_>>()?;
-                self.call(inst.arg(0)?, args)
-            }
+            Op::FunctionCall if self.is_plain(inst.id) => self.function_call(inst),
             Op::FunctionCall | Op::UntypedVariableKHR => Err(Cause::Unsupported("this instruction")),
             _ if effects.contains(Effects::WRITES_WORLD) || !self.is_plain(inst.id) => {
                 self.uninterpreted(inst, effects)
@@ -46,6 +44,37 @@ impl Evaluator<'_> {
                 None => self.uninterpreted(inst, effects),
             },
         }
+    }
+
+    fn function_call(&mut self, inst: Inst) -> Result<Value> {
+        let (callee, args) = (inst.arg(0)?, inst.operands.ids().skip(1));
+        let params = self.subject.outlines.get(&callee).map_or(&[][..], |outline| &outline.function.params);
+        for (&param, arg) in params.iter().zip(args.clone()) {
+            if self.module.storage_class(arg).is_some() && self.is_plain_memory(arg) {
+                self.plain_parameters.insert(param);
+            }
+        }
+        let values = args.map(|arg| self.value(arg)).collect::<Result<_>>()?;
+        let result = self.call(callee, values);
+        params.iter().for_each(|param| _ = self.plain_parameters.remove(param));
+        result
+    }
+
+    fn is_plain_memory(&self, pointer: Id) -> bool {
+        !self.subject.meaning.accesses.is_ordered_memory(self.module, pointer) || self.is_from_plain_parameter(pointer)
+    }
+
+    fn is_from_plain_parameter(&self, pointer: Id) -> bool {
+        self.plain_parameters.contains(&self.module.base_of(pointer))
+            && self.module.chain_of(pointer).all(|link| !self.module.is_decorated(link))
+    }
+
+    /// A function by itself does not know whether a parameter points to coherent memory, but each call of it does.
+    fn is_plain_through_parameter(&self, inst: Inst) -> bool {
+        !self.plain_parameters.is_empty()
+            && inst.operands.words().next().is_none()
+            && !self.module.is_decorated(inst.id)
+            && inst.arg(0).is_ok_and(|pointer| self.is_from_plain_parameter(pointer))
     }
 
     fn interpreted(&mut self, inst: Inst) -> Result<Option<Value>> {

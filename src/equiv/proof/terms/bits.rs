@@ -177,6 +177,18 @@ impl Graph {
         })
     }
 
+    /// `a - n * (a / n)` is `a % n`, for a constant `n`.
+    pub(super) fn remainder(&mut self, a: Term, subtrahend: Term) -> Option<Term> {
+        let multiple = self.polynomial(subtrahend);
+        let (0, &[(quotient, n @ 2..)]) = (multiple.constant, &multiple.addends[..]) else { return None };
+        let divides = |op| self.computed_by::<2>(quotient, Operation::Core(op)).is_some();
+        if !divides(Op::UDiv) && !divides(Op::ShiftRightLogical) {
+            return None;
+        }
+        let n = self.constant(self.sort(a), n);
+        if self.divide_or_shift(Op::UDiv, a, n)? == quotient { self.divide_or_shift(Op::UMod, a, n) } else { None }
+    }
+
     /// The most that an integer operation without a rule of its own can give.
     pub(super) fn max_of(&self, operation: Operation, args: &[Term]) -> u64 {
         let max = |term| self.bounds(term).max;

@@ -66,7 +66,7 @@ impl Graph {
                 self.plain(Computation { operation: Operation::Core(ConvertUToF), ..how }, args)
             }
             (IAdd, &[a, b]) => self.add(a, b),
-            (ISub, &[a, b]) => self.subtract(a, b),
+            (ISub, &[a, b]) => self.remainder(a, b).unwrap_or_else(|| self.subtract(a, b)),
             (IMul, &[a, b]) => self.multiply(a, b),
             (BitwiseAnd, _) => self.bitwise(Bitwise::And, args),
             (BitwiseOr, _) => self.bitwise(Bitwise::Or, args),

@@ -200,6 +200,26 @@ fn every_integer_operation_of_every_other_keeps_its_value() {
 }
 
 #[test]
+fn what_a_quotient_leaves_is_the_remainder() {
+    let mut bench = Bench::of_integers(2);
+    let leaves = bench.leaves(INT, 0..=INT.mask());
+    let mut apply = |op, a: &Expression, b: &Expression| bench.apply(Operation::Core(op), INT, &[a, b]);
+    let half = apply(Op::ShiftRightLogical, &leaves[0], &leaves[3]);
+    for a in [&leaves[0], &leaves[1], &half] {
+        for (m, n) in leaves.iter().flat_map(|m| leaves.iter().map(move |n| (m, n))) {
+            let quotient = apply(Op::UDiv, &leaves[0], m);
+            let multiple = apply(Op::IMul, &quotient, n);
+            apply(Op::ISub, a, &multiple);
+        }
+    }
+    for n in &leaves[4..] {
+        let quotient = apply(Op::UDiv, &leaves[0], n);
+        let multiple = apply(Op::IMul, &quotient, n);
+        assert_eq!(apply(Op::ISub, &leaves[0], &multiple).term, apply(Op::UMod, &leaves[0], n).term);
+    }
+}
+
+#[test]
 fn fields_and_clamps_keep_their_values() {
     let mut bench = Bench::of_integers(2);
     let leaves = bench.leaves(INT, 0..=INT.mask());

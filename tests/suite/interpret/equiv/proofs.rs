@@ -282,6 +282,41 @@ fn the_optimizer_writes_only_what_it_has_proved() {
 }
 
 #[test]
+fn an_access_through_a_parameter_is_as_ordered_as_its_argument() {
+    let stores = "OpStore %target %u1\nOpStore %target %u2";
+    let callee = format!(
+        "OpFunctionEnd\n%set = OpFunction %void None %setter\n%target = OpFunctionParameter %to_shared
+        %start = OpLabel\n{stores}\nOpReturn\nOpFunctionEnd"
+    );
+    let read = "OpControlBarrier %u2 %u2 %u0\n%v = OpLoad %uint %shared\nOpStore %variable %v\nOpStore %w2 %v";
+    let calling = |decoration| {
+        shader(decoration, &format!("%done = OpFunctionCall %void %set %shared\n{read}"))
+            .replace("%shared =", "%setter = OpTypeFunction %void %to_shared\n%shared =")
+            .replace("OpFunctionEnd", &callee)
+    };
+    let storing_once = |decoration| shader(decoration, &format!("OpStore %shared %u2\n{read}"));
+    assert_proved(&calling("OpDecorate %buffer Coherent"), &storing_once("OpDecorate %buffer Coherent"));
+    for decoration in ["OpDecorate %shared Volatile", "OpDecorate %target Volatile"] {
+        let other = if decoration.contains("%shared") { decoration } else { "" };
+        assert_unproved(&calling(decoration), &storing_once(other));
+    }
+}
+
+#[test]
+fn poison_is_matched_in_another_form() {
+    let root = |sum: &str| {
+        format!("{sum}\n%f = OpBitcast %float %s\n%q = OpExtInst %float %glsl Sqrt %f\n%r = OpBitcast %uint %q")
+    };
+    let (plain, by_bits) = (
+        root("%s = OpIAdd %uint %x %y"),
+        root("%a = OpBitwiseOr %uint %x %y\n%b = OpBitwiseAnd %uint %x %y\n%s = OpIAdd %uint %a %b"),
+    );
+    let only_poison = |root: &str| format!("{root}\n%zero = OpIMul %uint %r %u0\nOpStore %w2 %zero");
+    both_ways(&only_poison(&plain), &only_poison(&by_bits));
+    neither_way(&only_poison(&plain), &only_poison(&by_bits.replace("BitwiseOr", "BitwiseXor")));
+}
+
+#[test]
 fn only_what_is_proved_is_blessed() {
     let (folder, expected) = (Folder::new(), "case.expected.spvasm");
     let bless =
