@@ -23,6 +23,12 @@ impl EquivOptions {
         self
     }
 
+    /// Sets the budget of all trials together, as `--max-steps` does.
+    pub fn max_steps(mut self, steps: u64) -> Self {
+        self.0.effort.steps = steps;
+        self
+    }
+
     /// Fixes the first words of a uniform or storage buffer.
     pub fn buffer(self, set: u32, binding: u32, words: &[u32]) -> Self {
         self.with(Resource::Descriptor { set, binding }, words)

@@ -52,6 +52,10 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = Effort::DEFAULT.seed)]
     seed: u64,
 
+    /// The budget of all trials together; more steps find rarer differences
+    #[arg(long, value_name = "N", default_value_t = Effort::DEFAULT.steps, value_parser = clap::value_parser!(u64).range(1..))]
+    max_steps: u64,
+
     #[command(flatten)]
     target: Target,
 }
@@ -74,7 +78,8 @@ fn compare(args: Args) -> Result<Status, Failure> {
         (_, true) => Evidence::Trials,
         _ => Evidence::ProofOrTrials,
     };
-    let request = Request { effort: Effort { seed: args.seed, groups: args.groups }, given, evidence };
+    let request =
+        Request { effort: Effort { seed: args.seed, groups: args.groups, steps: args.max_steps }, given, evidence };
     let (status, text) = match equiv::compare(&a, &b, &request) {
         Verdict::Proved => (Status::Success, "proved: for every input, B does nothing that A may not do\n".to_owned()),
         Verdict::Tested { trials, values } => (

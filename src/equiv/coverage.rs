@@ -27,6 +27,12 @@ struct Site {
     has_run: bool,
 }
 
+impl Site {
+    fn is_met_by(&self, profile: &Profile) -> bool {
+        if self.need == Need::Inform { profile.was_informative(self.inst) } else { profile.has_reached(self.inst) }
+    }
+}
+
 /// The sites of one module that no trial has reached yet, in the order of its file.
 pub struct Unreached(Vec<Site>);
 
@@ -51,10 +57,15 @@ impl Unreached {
         self.0.is_empty()
     }
 
+    /// How many of them a trial with this profile would strike off.
+    pub fn count_in(&self, profile: &Profile) -> usize {
+        self.0.iter().filter(|site| site.is_met_by(profile)).count()
+    }
+
     pub fn strike_off(&mut self, profile: &Profile) {
         self.0.retain_mut(|site| {
             site.has_run |= profile.has_reached(site.inst);
-            if site.need == Need::Inform { !profile.was_informative(site.inst) } else { !site.has_run }
+            !site.is_met_by(profile)
         });
     }
 

@@ -1,46 +1,30 @@
 //! The inputs of a trial: functions of a seed and of what is asked for, with a few changed on purpose.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-
-use super::given::Given;
+use super::hints::Hints;
 use super::proof::Witness;
-use crate::base::Id;
-use crate::eval::{FloatFormat, Lane, Scalar};
-use crate::exec::{InputTag, Inputs, Key, Launch, Leaf, Resource, SpecConstant, resource_of};
-use crate::ir::Module;
-use crate::ir::views::Mode;
-use crate::listing::Operands;
-use crate::spec::{Decoration, Op, Section, StorageClass};
+use super::style::{Style, pick};
+use crate::eval::{Lane, Scalar};
+use crate::exec::{InputTag, Inputs, Key, Launch, Leaf, Resource, SpecConstant};
 
-/// The kind of values in one trial. Most shaders index with their inputs and take roots of them, and only tame values
-/// bring those to a defined end; wilder ones reach the corners.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Style {
-    /// Integers below 4, and floats between 0 and 1.
-    Tame,
-    /// Integers 0 and 1, and floats between 0 and 2.
-    Binary,
-    /// Integers from 1 to 8, which may be divisors and sizes, and floats between 0 and 1.
-    Positive,
-    /// Integers to 20, and floats of either sign, many of them round.
-    Small,
-    /// Any integer, and floats of moderate size.
-    Random,
-    /// A blend of small, random and boundary values.
-    Mixed,
-    /// A blend of tame values with many boundary values.
-    Boundary,
-    /// A blend of tame values with the modules' own constants and their neighbours.
-    Constants,
-}
-
-/// The styles of successive trials. Their number is prime, so that each meets every way to specialize and to dispatch.
+/// The styles of successive draws. Their number is prime, so that each meets every way to specialize and to dispatch.
 const STYLES: [Style; 13] = {
     use Style::*;
     [Tame, Mixed, Small, Constants, Binary, Random, Positive, Boundary, Constants, Small, Tame, Mixed, Boundary]
+};
+/// Those of a realistic draw, for push constants, for buffers, and for all else.
+const PARAMETER_STYLES: &[Style] = {
+    use Style::*;
+    &[Positive, Sizes(4), Sizes(6), Sizes(6), Sizes(9), Sizes(12), Equal(1), Equal(3), Equal(8), Equal(64), Equal(512)]
+};
+const BUFFER_STYLES: &[Style] = {
+    use Style::*;
+    &[Packed, Packed, Packed, Packed, Exponents, Tame, Tame, Binary, Positive, Small, Sizes(6), Sizes(8), Scaled(4)]
+};
+const OTHER_STYLES: &[Style] = {
+    use Style::*;
+    &[Tame, Tame, Tame, Positive, Binary, Small, Sizes(6), Scaled(-8), Scaled(-3), Scaled(6)]
 };
 
 /// In every other one of these draws, half of all floats are NaN. That hides most other differences, so they come last.
@@ -49,97 +33,10 @@ const NAN_DRAWS: Range<u32> = 55..66;
 const OVERLAP_EVERY: u32 = 13;
 /// The draws that go with a witness: they keep the defaults, start at the first invocation, and have tame values.
 pub const WITNESS_DRAWS: [u32; 2] = [72, 33];
-
-/// What the two modules suggest as inputs.
-pub struct Hints {
-    integers: Vec<i64>,
-    floats: Vec<f64>,
-    /// The `SpecId`s that the length of an array or the size of a workgroup depends on.
-    sizes: FxHashSet<u32>,
-    /// For a `SpecId` that a module gives several defaults, as to a workgroup's size and a constant for it: the largest.
-    largest_defaults: BTreeMap<u32, u64>,
-    given: Given,
-    /// What the solver suggests.
-    pub witnesses: Vec<Witness>,
-    /// The storage buffers that an application may bind to the same memory.
-    overlapping: Vec<Resource>,
-}
-
-impl Hints {
-    pub fn new(modules: [&Module; 2], given: &Given, witnesses: Vec<Witness>) -> Self {
-        // The neighbours of 0.0 are denormal.
-        let mut hints = Self {
-            integers: vec![0],
-            floats: vec![0.0],
-            sizes: FxHashSet::default(),
-            largest_defaults: largest_defaults(modules),
-            given: given.clone(),
-            witnesses,
-            overlapping: overlapping_buffers(modules, given),
-        };
-        for module in modules {
-            let constants = module.globals().iter().filter(|&&id| module.op(id) == Op::Constant);
-            for lane in constants.filter_map(|&id| Some(module.constant_value(id)?.lane(0))) {
-                match lane.float() {
-                    Some(x) => hints.floats.push(x),
-                    None => hints.integers.push(lane.signed()),
-                }
-            }
-            let sizing = sizing_constants(module).into_iter();
-            hints.sizes.extend(sizing.filter_map(|id| module.decoration_word(id, Decoration::SpecId)));
-        }
-        hints.integers.sort_unstable();
-        hints.integers.dedup();
-        hints.floats.sort_unstable_by(f64::total_cmp);
-        hints.floats.dedup();
-        hints
-    }
-}
-
-fn largest_defaults(modules: [&Module; 2]) -> BTreeMap<u32, u64> {
-    let mut largest = BTreeMap::new();
-    for module in modules {
-        let mut defaults = BTreeMap::new();
-        for &id in module.globals().iter().filter(|&&id| module.op(id) == Op::SpecConstant) {
-            let Some(spec_id) = module.decoration_word(id, Decoration::SpecId) else { continue };
-            let default = module.operands(id).number();
-            let most = defaults.entry(spec_id).or_insert(default);
-            if *most != default {
-                *most = default.max(*most);
-                largest.insert(spec_id, *most);
-            }
-        }
-    }
-    largest
-}
-
-fn overlapping_buffers(modules: [&Module; 2], given: &Given) -> Vec<Resource> {
-    let mut may_overlap = BTreeMap::from_iter(given.buffers.iter().map(|buffer| (buffer.resource, false)));
-    for (module, &id) in modules.into_iter().flat_map(|module| module.globals().iter().map(move |id| (module, id))) {
-        let Some((resource, block)) = resource_of(module, id).zip(module.pointee(id)) else { continue };
-        let is_storage = module.storage_class(id) == Some(StorageClass::StorageBuffer)
-            || module.has_decoration(block, Decoration::BufferBlock);
-        let mut decorations = module.decorations(id).chain(module.decorations(block));
-        let is_apart = decorations.any(|found| matches!(found.kind, Decoration::Restrict | Decoration::NonWritable));
-        *may_overlap.entry(resource).or_insert(true) &= is_storage && !is_apart;
-    }
-    may_overlap.into_iter().filter_map(|(resource, may)| may.then_some(resource)).collect()
-}
-
-fn sizing_constants(module: &Module) -> FxHashSet<Id> {
-    let modes = module.section(Section::ExecutionModes).iter().filter(|&&id| module.view::<Mode>(id).is_some());
-    let mut sizing: FxHashSet<Id> = modes.flat_map(|&mode| module.rest::<Mode>(mode).ids()).collect();
-    for &id in module.globals().iter().rev() {
-        let is_size = || module.op(id) == Op::SpecConstantComposite && module.has_decoration(id, Decoration::BuiltIn);
-        if matches!(module.op(id), Op::TypeArray | Op::TypeVectorIdEXT)
-            || is_size()
-            || module.op(id).is_constant() && sizing.contains(&id)
-        {
-            sizing.extend(module.operands(id).ids());
-        }
-    }
-    sizing
-}
+/// How far a tweak may raise a constant that sizes an array or a workgroup.
+const LARGEST_SIZE: u64 = 1024;
+/// The most changes in one trial's inputs.
+pub const MAX_TWEAKS: usize = 48;
 
 /// A change to the inputs that have one tag.
 #[derive(Clone, Copy, Debug)]
@@ -154,88 +51,102 @@ pub enum Change {
     Add(i64),
     AddFloat(f64),
     Scale(f64),
+    /// These bits.
+    Flip(u64),
     Set(Lane),
-    /// Another value, of the style that this key chooses.
-    Redraw(Key),
+    Redraw(Style, Key),
+}
+
+impl Change {
+    pub fn at_random(seed: Key) -> Self {
+        Self::Redraw(pick(seed.and(2), &STYLES), seed)
+    }
+}
+
+/// An invocation of a dispatch.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Position {
+    pub group: [u32; 3],
+    /// Its index in the workgroup, modulo the size of that.
+    pub local: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// One of a fixed series, in which all inputs have one style.
+    Numbered(u32),
+    /// As an application might give them: each buffer has a style of its own, and constants have their defaults.
+    Realistic {
+        position: Position,
+        /// The seeds that stand in for the draw's own, for a resource or for all other inputs. The last counts.
+        reseeded: Vec<(Option<Resource>, Key)>,
+    },
 }
 
 /// All the inputs of one trial.
 #[derive(Clone)]
 pub struct Draw<'a> {
     hints: &'a Hints,
-    /// Counts the draws that do not derive from another.
-    pub number: u32,
+    pub origin: Origin,
     pub seed: Key,
     pub tweaks: Vec<Tweak>,
     pub witness: Option<&'a Witness>,
 }
 
 impl<'a> Draw<'a> {
-    pub fn new(hints: &'a Hints, seed: u64, number: u32) -> Self {
-        Self { hints, number, seed: Key::of((seed, number)), tweaks: Vec::new(), witness: None }
+    pub fn numbered(hints: &'a Hints, seed: u64, number: u32) -> Self {
+        let seed = Key::of((seed, number));
+        Self { hints, origin: Origin::Numbered(number), seed, tweaks: Vec::new(), witness: None }
+    }
+
+    pub fn realistic(hints: &'a Hints, seed: Key, position: Position) -> Self {
+        let origin = Origin::Realistic { position, reseeded: Vec::new() };
+        Self { hints, origin, seed, tweaks: Vec::new(), witness: None }
+    }
+
+    pub fn tweak(&mut self, tweak: Tweak) {
+        if matches!(tweak.change, Change::Set(_) | Change::Redraw(..)) {
+            self.tweaks.retain(|earlier| earlier.input != tweak.input);
+        }
+        self.tweaks.truncate(MAX_TWEAKS - 1);
+        self.tweaks.push(tweak);
+    }
+
+    /// Sets the first dimension of the workgroup, if that is a specialization constant.
+    pub fn set_workgroup_width(&mut self, width: u64) {
+        for &spec_id in &self.hints.workgroup_widths {
+            let change = Change::Set(Lane { scalar: Scalar::INT, bits: width });
+            self.tweak(Tweak { input: SpecConstant::key_of(spec_id).tag(), change });
+        }
     }
 
     /// The buffers that are all the same memory in this draw.
     pub fn overlapping(&self) -> &'a [Resource] {
-        let is_due = self.number % OVERLAP_EVERY == OVERLAP_EVERY - 3 && self.hints.overlapping.len() > 1;
-        if is_due { &self.hints.overlapping } else { &[] }
+        let is_due = matches!(self.origin, Origin::Numbered(number) if number % OVERLAP_EVERY == OVERLAP_EVERY - 3);
+        if is_due && self.hints.overlapping.len() > 1 { &self.hints.overlapping } else { &[] }
     }
 
-    fn untweaked(&self, key: Key, scalar: Scalar) -> u64 {
-        if let Scalar::Float(format) = scalar
-            && NAN_DRAWS.contains(&self.number)
-            && self.number % 2 == 1
-            && self.seed.and(key.bits()).and(3).below(2) == 0
-        {
-            return format.nan();
-        }
-        self.styled(STYLES[self.number as usize % STYLES.len()], self.seed.and(key.bits()), scalar)
+    /// The seed of what lies in `resource`, or of all that lies in none.
+    fn seed_of(&self, resource: Option<Resource>) -> Key {
+        let Origin::Realistic { reseeded, .. } = &self.origin else { return self.seed };
+        reseeded.iter().rfind(|(its, _)| *its == resource).map_or(self.seed, |&(_, seed)| seed)
     }
 
-    fn styled(&self, style: Style, seed: Key, scalar: Scalar) -> u64 {
-        let bits = match scalar {
-            Scalar::Bool => seed.below(2),
-            Scalar::Int { width } => self.integer(style, seed, width),
-            Scalar::Float(format) => self.float(style, seed, format),
+    fn untweaked(&self, resource: Option<Resource>, key: Key, scalar: Scalar) -> u64 {
+        let shared_seed = self.seed_of(resource);
+        let seed = shared_seed.and(key.bits());
+        let style = match (&self.origin, scalar, resource) {
+            (Origin::Numbered(number), Scalar::Float(format), _)
+                if NAN_DRAWS.contains(number) && number % 2 == 1 && seed.and(3).below(2) == 0 =>
+            {
+                return format.nan();
+            }
+            (&Origin::Numbered(number), ..) => STYLES[number as usize % STYLES.len()],
+            (_, _, Some(Resource::PushConstants)) => pick(shared_seed.and(resource), PARAMETER_STYLES),
+            (_, _, Some(_)) => pick(shared_seed.and(resource), BUFFER_STYLES),
+            (_, _, None) => pick(shared_seed.and(resource), OTHER_STYLES),
         };
-        bits & scalar.mask()
-    }
-
-    fn integer(&self, style: Style, seed: Key, width: u32) -> u64 {
-        match (style, seed.and(0).below(8)) {
-            (Style::Tame, _) | (Style::Constants | Style::Boundary, 0..=2) => seed.below(4),
-            (Style::Constants, _) => pick(seed, &self.hints.integers).cast_unsigned().wrapping_add_signed(nudge(seed)),
-            (Style::Binary, _) => seed.below(2),
-            (Style::Positive, _) => 1 + seed.below(8),
-            (Style::Small, _) => seed.below(21),
-            (Style::Mixed, 0..=3) => seed.below(25).wrapping_sub(4),
-            (Style::Mixed, 4 | 5) | (Style::Boundary, _) => {
-                let power = 1u64 << pick(seed, &[0, 7, 8, 15, 16, 31, 63]).min(width - 1);
-                pick(seed.and(1), &[power, power - 1, power.wrapping_neg(), !power])
-            }
-            (Style::Mixed | Style::Random, _) => seed.bits(),
-        }
-    }
-
-    fn float(&self, style: Style, seed: Key, format: FloatFormat) -> u64 {
-        let fraction = (seed.bits() >> 11) as f64 / (1u64 << 53) as f64;
-        format.encode(match (style, seed.and(0).below(16)) {
-            (Style::Tame | Style::Positive, _) | (Style::Constants | Style::Boundary, 0..=5) => fraction,
-            (Style::Constants, _) => {
-                return format.encode(pick(seed, &self.hints.floats)).saturating_add_signed(nudge(seed));
-            }
-            (Style::Binary, _) => 2.0 * fraction,
-            (Style::Small | Style::Mixed, 0..=5) => pick(seed, &[0.0, 1.0, 1.0, -1.0, 0.5, 2.0, 3.0]),
-            (Style::Mixed, 6) | (Style::Boundary, _) => {
-                let (sign, infinity) = (format.sign_bit(), format.encode(f64::INFINITY));
-                return pick(
-                    seed,
-                    &[sign, sign, 1, infinity - 1, infinity, sign | infinity, format.nan(), format.nan()],
-                );
-            }
-            (Style::Mixed | Style::Random, 7..=10) => 2000.0 * fraction - 1000.0,
-            _ => 6.0 * fraction - 2.0,
-        })
+        style.draw(seed, scalar, &self.hints.dictionary)
     }
 
     fn tweaked(&self, key: Key, mut lane: Lane) -> u64 {
@@ -253,22 +164,69 @@ impl<'a> Draw<'a> {
             Scalar::Bool | Scalar::Int { .. } => (libm::round(x) as i64).cast_unsigned(),
         };
         match change {
-            Change::Redraw(seed) => self.styled(pick(seed.and(2), &STYLES), seed, old.scalar),
+            Change::Redraw(style, seed) => style.draw(seed, old.scalar, &self.hints.dictionary),
             _ if old.scalar == Scalar::Bool => !old.bits,
             Change::Add(n) if old.float().is_none() => old.bits.wrapping_add_signed(n),
             Change::Add(n) => encode(number(old) + n as f64),
             Change::AddFloat(x) => encode(number(old) + x),
             Change::Scale(factor) => encode(number(old) * factor),
+            Change::Flip(bits) => old.bits ^ bits,
             Change::Set(new) if new.scalar == old.scalar => new.bits,
             Change::Set(new) => encode(number(new)),
         }
     }
+
+    /// The default of `constant`, or the largest of those with its `SpecId`: an application makes them agree.
+    fn agreed_default(&self, constant: SpecConstant) -> u64 {
+        let largest = self.hints.largest_defaults.get(&constant.spec_id);
+        largest.map_or(constant.default, |largest| largest & constant.scalar.mask())
+    }
+
+    /// What a realistic draw gives `constant` before any tweak.
+    fn usual_value(&self, constant: SpecConstant) -> u64 {
+        match self.agreed_default(constant) {
+            // A compiler gives that default where the application is to choose.
+            1 if self.hints.workgroup_widths.contains(&constant.spec_id) => {
+                pick(self.seed.and(constant.spec_id), &[1, 32, 32, 64, 128, 256]).min(constant.scalar.mask())
+            }
+            default => default,
+        }
+    }
+
+    /// Names those of the constants in `specialization` that have not their usual value, each with the one that it has.
+    pub fn departures(&self, specialization: &[(SpecConstant, u64)]) -> Vec<Key> {
+        let unusual = specialization.iter().filter(|&&(constant, bits)| bits != self.usual_value(constant));
+        unusual.map(|(constant, bits)| constant.key().and(bits)).collect()
+    }
+
+    /// The constants of a real shader must suit each other, so some draws keep all the defaults, and some most.
+    fn numbered_specialization(
+        &self,
+        number: u32,
+        constant @ SpecConstant { spec_id, scalar, .. }: SpecConstant,
+    ) -> u64 {
+        let default = if number.is_multiple_of(6) { constant.default } else { self.agreed_default(constant) };
+        let (key, seed) = (constant.key(), self.seed.and(spec_id));
+        let keeps_default = match number % 3 {
+            0 => true,
+            1 => false,
+            _ => seed.below(4) != 0,
+        };
+        if self.hints.sizes.contains(&spec_id) {
+            // A default of 1 is often a placeholder, for what the application sets to the size of a subgroup.
+            let other = if default == 1 { Launch::SUBGROUP_SIZE.into() } else { default };
+            let choices = [default, default.saturating_add(1), other];
+            return if keeps_default { default } else { pick(seed.and(0), &choices).min(scalar.mask()) };
+        }
+        let bits = if keeps_default { default } else { self.untweaked(None, key, scalar) };
+        self.tweaked(key, Lane { scalar, bits })
+    }
 }
 
 impl Inputs for Draw<'_> {
-    fn value(&self, key: Key, leaf: Leaf) -> u64 {
+    fn value(&self, resource: Option<Resource>, key: Key, leaf: Leaf) -> u64 {
         match leaf {
-            Leaf::Number(scalar) => self.tweaked(key, Lane { scalar, bits: self.untweaked(key, scalar) }),
+            Leaf::Number(scalar) => self.tweaked(key, Lane { scalar, bits: self.untweaked(resource, key, scalar) }),
             // Far enough apart that what they point to does not overlap.
             Leaf::Pointer => (self.seed.and(key.bits()).below(1 << 20) + 1) << 40,
             Leaf::Opaque => self.seed.and(key.bits()).below(1 << 31),
@@ -282,35 +240,16 @@ impl Inputs for Draw<'_> {
         given.or_else(|| self.witness.filter(|_| element == 0)?.words.get(&(resource, index))).copied()
     }
 
-    /// The constants of a real shader must suit each other, so some trials keep all the defaults, and some most.
-    fn specialization(&self, constant @ SpecConstant { spec_id, scalar, default }: SpecConstant) -> u64 {
+    fn specialization(&self, constant @ SpecConstant { spec_id, scalar, .. }: SpecConstant) -> u64 {
         let suggested = || self.witness?.specialization.get(&spec_id).copied();
         if let Some(bits) = self.hints.given.specialization(spec_id, scalar).or_else(suggested) {
             return bits;
         }
-        // An application that sets such constants makes them agree.
-        let largest = self.hints.largest_defaults.get(&spec_id).filter(|_| !self.number.is_multiple_of(6));
-        let default = largest.map_or(default, |largest| largest & scalar.mask());
-        let (key, seed) = (constant.key(), self.seed.and(spec_id));
-        let keeps_default = match self.number % 3 {
-            0 => true,
-            1 => false,
-            _ => seed.below(4) != 0,
-        };
-        if self.hints.sizes.contains(&spec_id) {
-            // A default of 1 is often a placeholder, for what the application sets to the size of a subgroup.
-            let other = if default == 1 { Launch::SUBGROUP_SIZE.into() } else { default };
-            let choices = [default, default.saturating_add(1), other];
-            return if keeps_default { default } else { pick(seed.and(0), &choices).min(scalar.mask()) };
+        if let Origin::Numbered(number) = self.origin {
+            return self.numbered_specialization(number, constant);
         }
-        self.tweaked(key, Lane { scalar, bits: if keeps_default { default } else { self.untweaked(key, scalar) } })
+        let default = self.usual_value(constant);
+        let bits = self.tweaked(constant.key(), Lane { scalar, bits: default });
+        if bits > LARGEST_SIZE && self.hints.sizes.contains(&spec_id) { default } else { bits }
     }
-}
-
-pub fn pick<T: Copy>(seed: Key, choices: &[T]) -> T {
-    choices[seed.below(choices.len() as u64) as usize]
-}
-
-fn nudge(seed: Key) -> i64 {
-    pick(seed.and(1), &[0, 0, 1, -1])
 }

@@ -7,16 +7,28 @@
 mod given;
 mod verdict;
 
+mod features;
 mod live;
 mod proof;
+mod style;
 
 mod coverage;
+mod hints;
+
 mod draw;
 
+mod mutation;
 mod refinement;
 mod steering;
 
+mod corpus;
+mod probe;
 mod trial;
+
+mod leads;
+mod spoiled;
+
+mod fuzzer;
 
 mod campaign;
 
@@ -24,8 +36,8 @@ use std::collections::BTreeMap;
 
 use campaign::Campaign;
 pub use campaign::Effort;
-use draw::Hints;
 pub use given::Given;
+use hints::Hints;
 use proof::{Cause, Gap, Witness};
 pub use verdict::{Difference, Doubt, Side, Verdict};
 

@@ -26,7 +26,7 @@ impl Mismatch {
     }
 }
 
-/// Two dispatches that ran to their ends on the same inputs.
+/// Two dispatches on the same inputs, of which A ran to its end.
 pub struct Refinement<'a> {
     pub modules: [&'a Module; 2],
     pub outcomes: [&'a Outcome; 2],
@@ -36,6 +36,11 @@ pub struct Refinement<'a> {
 impl Refinement<'_> {
     pub fn mismatch(&self) -> Option<Mismatch> {
         self.in_events().or_else(|| self.in_memory()).or_else(|| self.in_hazards()).or_else(|| self.in_paths())
+    }
+
+    /// For a B that was cut short: what it has done that nothing later can make good.
+    pub fn mismatch_so_far(&self) -> Option<Mismatch> {
+        self.in_events().or_else(|| self.in_hazards())
     }
 
     /// How many values B is held to.
@@ -81,6 +86,9 @@ impl Refinement<'_> {
         aligned(self.outcomes.map(|outcome| &outcome.trace.events[..]), order).find_map(
             |((invocation, is_end), events)| {
                 let [a, b] = events.map(|event| event.map(|event| event.op));
+                if b.is_none() && self.outcomes[Side::B].ending.is_err() {
+                    return None;
+                }
                 let mismatch = if is_end || a == b {
                     self.in_values(a.or(b)?, events)?
                 } else {

@@ -4,17 +4,17 @@
 //! input moved by the distance between the operands, as if it were a term of one of them. Where that guess is wrong,
 //! others follow: the opposite way, a factor, the other operand itself, a value at random.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::draw::{Change, Draw, Tweak, pick};
+use super::draw::{Change, Draw, MAX_TWEAKS, Tweak};
+use super::features::Complexity;
+use super::style::pick;
 use super::verdict::Side;
 use crate::base::Id;
 use crate::eval::{Lane, Scalar};
 use crate::exec::{Decision, Key};
-
-/// The most changes in one trial's inputs.
-const MAX_TWEAKS: usize = 48;
 
 /// A comparison, a branch or a case, in one of the modules.
 type Site = (Side, Id);
@@ -24,6 +24,7 @@ struct Goal<'a> {
     draw: Rc<Draw<'a>>,
     /// How it did. For a branch, the comparison that decided it, if that is known.
     decision: Decision,
+    complexity: Complexity,
     attempts: u32,
 }
 
@@ -38,7 +39,7 @@ pub struct Steering<'a> {
 
 impl<'a> Steering<'a> {
     /// Takes in the decisions that each module made on `draw`.
-    pub fn learn(&mut self, draw: Draw<'a>, decisions: [&[Decision]; 2]) {
+    pub fn learn(&mut self, draw: Draw<'a>, decisions: [&[Decision]; 2], complexity: Complexity) {
         let (draw, aim) = (Rc::new(draw), self.aim.take());
         let mut is_news = false;
         for side in Side::BOTH {
@@ -54,12 +55,19 @@ impl<'a> Steering<'a> {
                     self.goals.remove(&site);
                     continue;
                 }
+                if decision.operands.iter().all(|(_, input)| input.is_none()) {
+                    continue;
+                }
+                let (goal, cause) = (self.goals.get(&site), || cause(&decisions[side][..at], *decision));
                 // Going on from the last attempt meets the parts of a conjunction one by one.
-                let attempts = self.goals.get(&site).map(|goal| goal.attempts);
-                let moves_on = is_news && draw.tweaks.len() < MAX_TWEAKS / 2 || aim == Some(site);
-                if (attempts.is_none() || moves_on) && decision.operands.iter().any(|(_, input)| input.is_some()) {
-                    let decision = cause(&decisions[side][..at], *decision);
-                    self.goals.insert(site, Goal { draw: Rc::clone(&draw), decision, attempts: attempts.unwrap_or(0) });
+                let moves_on = goal.is_none_or(|goal| match complexity.cmp(&goal.complexity) {
+                    Ordering::Less => true,
+                    Ordering::Equal => is_news && draw.tweaks.len() < MAX_TWEAKS / 2 || aim == Some(site),
+                    Ordering::Greater => aim == Some(site) && cause().inst != goal.decision.inst,
+                });
+                if moves_on {
+                    let attempts = goal.map_or(0, |goal| goal.attempts);
+                    self.goals.insert(site, Goal { draw: Rc::clone(&draw), decision: cause(), complexity, attempts });
                 }
             }
         }
@@ -70,11 +78,17 @@ impl<'a> Steering<'a> {
         let open = self.goals.iter_mut().filter(|(_, goal)| goal.attempts < patience);
         let (&site, goal) = open.min_by_key(|(_, goal)| goal.attempts)?;
         let mut draw = Draw::clone(&goal.draw);
-        draw.tweaks.truncate(MAX_TWEAKS - 1);
-        draw.tweaks.extend(tweak(goal.decision, goal.attempts, draw.seed.and((site, goal.attempts))));
+        if let Some(tweak) = tweak(goal.decision, goal.attempts, draw.seed.and((site, goal.attempts))) {
+            draw.tweak(tweak);
+        }
         goal.attempts += 1;
         self.aim = Some(site);
         Some(draw)
+    }
+
+    /// How many attempts the goal of the latest inputs has had.
+    pub fn attempts(&self) -> u32 {
+        self.aim.and_then(|site| self.goals.get(&site)).map_or(0, |goal| goal.attempts)
     }
 }
 
@@ -98,7 +112,7 @@ fn tweak(decision: Decision, attempt: u32, seed: Key) -> Option<Tweak> {
         _ if from == to => pick(seed.and(0), &[-1, 1]),
         _ => 1,
     };
-    let way = if attempt < 2 { 0 } else { seed.and(1).below(8) };
+    let way = if attempt < 2 { 0 } else { seed.and(1).below(12) };
     let change = match (way, from.float().zip(to.float())) {
         (0 | 1, None) => Change::Add(integer_distance(from, to, beyond)),
         (2 | 3, None) => Change::Add(integer_distance(from, to, beyond).wrapping_neg()),
@@ -109,7 +123,11 @@ fn tweak(decision: Decision, attempt: u32, seed: Key) -> Option<Tweak> {
         }
         (4, Some((from, to))) => Change::Scale(to / from * pick(seed.and(2), &[0.5, 1.0, 2.0])),
         (5, _) => Change::Set(to),
-        _ => Change::Redraw(seed),
+        // The input may have been divided or shifted on its way.
+        (6 | 7, None) => Change::Add(integer_distance(from, to, 1).wrapping_shl(1 + seed.and(2).below(11) as u32)),
+        (8, None) => Change::Scale(pick(seed.and(2), &[0.125, 0.5, 2.0, 4.0, 16.0])),
+        (9, None) => Change::Flip(1 << seed.and(2).below(pick(seed.and(3), &[4, 8, 32]))),
+        _ => Change::at_random(seed),
     };
     Some(Tweak { input: input?, change })
 }

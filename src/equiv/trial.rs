@@ -7,12 +7,14 @@ use super::refinement::{Mismatch, Refinement, show_word};
 use super::verdict::{Difference, Doubt, Side};
 use crate::base::Diagnostic;
 use crate::eval::Lane;
-use crate::exec::{Cause, Dispatch, Hazard, Outcome, Profile, Program, Result, Stop, Words, simulate};
+use crate::exec::{Cause, Dispatch, Hazard, Offence, Outcome, Profile, Program, Result, Stop, Words, simulate};
 
 /// How many times the steps of a finished dispatch another may take, on other inputs or in the other module.
 pub const SLACK: u64 = 8;
 /// The steps that any dispatch is given, however short the other was.
 pub const LEAST_STEPS: u64 = 100_000;
+/// The most that B is given, however long A was.
+const MOST_STEPS: u64 = 32_000_000;
 /// The most lines of input that are shown with a difference.
 const INPUTS_SHOWN: usize = 24;
 
@@ -42,6 +44,8 @@ pub struct Trial<'a> {
     pub most_steps: u64,
     /// By both modules.
     pub spent: u64,
+    /// That of A.
+    pub offence: Option<Offence>,
 }
 
 impl Trial<'_> {
@@ -55,6 +59,7 @@ impl Trial<'_> {
             Ok(a) => a,
             Err(stop) => return Finding::Dropped(stop),
         };
+        self.offence = a.profile.offence;
         match a.ending.clone() {
             Ok(()) => self.hold_to(a),
             Err(stop) if a.profile.hazard != Hazard::None => Finding::Dropped(stop),
@@ -83,12 +88,18 @@ impl Trial<'_> {
 
     /// A ran to its end.
     fn hold_to(&mut self, a: Outcome) -> Finding {
-        let b = match self.simulate_b(&a, SLACK * a.steps + LEAST_STEPS) {
-            Ok(b @ Outcome { ending: Ok(()), .. }) => b,
-            Ok(Outcome { ending: Err(stop), .. }) | Err(stop) => return self.explain_stop(&a, stop),
+        let b = match self.simulate_b(&a, MOST_STEPS.min(SLACK * a.steps + LEAST_STEPS)) {
+            Ok(b) => b,
+            Err(stop) => return self.explain_stop(&a, stop),
         };
         let modules = self.programs.map(|program| program.code.module);
         let refinement = Refinement { modules, outcomes: [&a, &b], inputs: self.draw };
+        if let Err(stop) = &b.ending {
+            return match refinement.mismatch_so_far().filter(|_| stop.cause == Cause::Steps) {
+                Some(mismatch) => self.difference(mismatch, Some(&a)),
+                None => self.explain_stop(&a, stop.clone()),
+            };
+        }
         match (refinement.mismatch(), refinement.defined_values()) {
             (Some(mismatch), _) => self.difference(mismatch, Some(&a)),
             (None, values) => Finding::Agreed { profiles: Box::new([a.profile, b.profile]), values, steps: a.steps },

@@ -85,7 +85,7 @@ impl Word {
         let size = leaf.bytes();
         let first = if size == 8 { address.byte & !7 } else { address.byte };
         let key = |offset| Key::of(Address { byte: first + offset, ..address });
-        let draw = |offset| inputs.value(key(offset), leaf);
+        let draw = |offset| inputs.value(Some(address.resource), key(offset), leaf);
         let bits = match size {
             1 | 2 => (0..4).step_by(size as usize).fold(0, |word, offset| word | draw(offset) << (8 * offset)),
             _ => draw(0) >> (8 * (address.byte - first)),
@@ -132,7 +132,7 @@ impl<'a> Buffers<'a> {
             Backing::Given(buffers) => 4 * given(buffers, address)?.len() as u64,
             Backing::Drawn { inputs, .. } => {
                 let key = Key::of((address.resource, address.split().0, "size"));
-                256 + 64 * (inputs.value(key, Leaf::Number(Scalar::INT)) % 16)
+                256 + 64 * (inputs.value(None, key, Leaf::Number(Scalar::INT)) % 16)
             }
         })
     }

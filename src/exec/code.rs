@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::modes::{EntryModes, InstructionModes};
+use super::shortcut::Shortcut;
 use super::stop::{Result, Stop};
 use crate::analysis::{CallGraph, Cfg, Dominators};
 use crate::base::{Id, Table};
@@ -10,7 +11,7 @@ use crate::ir::views::{self, Mode};
 use crate::ir::{Block, Function, Module};
 use crate::listing::Operands;
 use crate::meaning::Accesses;
-use crate::spec::{Effects, ExecutionModel, Op, OpClass, Section};
+use crate::spec::{Effects, ExecutionModel, Op, OpClass, Scope, Section};
 
 pub struct Code<'m> {
     pub module: &'m Module,
@@ -19,9 +20,10 @@ pub struct Code<'m> {
     functions: FxHashMap<Id, &'m Function>,
     blocks: Table<Id, Option<&'m Block>>,
     pub(super) modes: Table<Id, InstructionModes>,
+    pub(super) shortcuts: Table<Id, Option<Shortcut>>,
     /// Numbers the labels of each function so that only back edges lead downward. Only subgroups need it.
     pub(super) ranks: FxHashMap<Id, u32>,
-    pub has_barriers: bool,
+    has_barriers: bool,
     pub has_subgroups: bool,
 }
 
@@ -72,6 +74,7 @@ impl<'m> Code<'m> {
             functions: module.functions.iter().map(|function| (function.id, function)).collect(),
             blocks: Table::filled(module.id_count(), None),
             modes: Table::filled(module.id_count(), InstructionModes::default()),
+            shortcuts: Table::filled(module.id_count(), None),
             ranks: FxHashMap::default(),
             has_barriers: false,
             has_subgroups: false,
@@ -85,8 +88,10 @@ impl<'m> Code<'m> {
                 has_calls |= op == Op::FunctionCall;
                 code.has_barriers |= op == Op::ControlBarrier;
                 code.has_subgroups |= is_subgroup_op(op);
+                code.shortcuts[inst] = Shortcut::of(module, inst);
             }
         }
+        code.has_subgroups |= module.globals().iter().any(|&ty| is_subgroup_matrix(module, ty));
         if has_calls {
             refuse_recursion(module)?;
         }
@@ -99,6 +104,11 @@ impl<'m> Code<'m> {
     fn rank(&mut self, function: &Function) {
         let dominators = Dominators::new(&Cfg::structural(self.module, function));
         self.ranks.extend(dominators.preorder().iter().map(|&block| function.blocks[block].label).zip(0..));
+    }
+
+    /// Whether an invocation may wait for others.
+    pub fn cooperates(&self) -> bool {
+        self.has_barriers || self.has_subgroups
     }
 
     /// What `id` does by its opcode and its masks. What the decorations of memory add travels with each pointer: a
@@ -140,4 +150,10 @@ pub fn is_subgroup_op(op: Op) -> bool {
     op.class() == OpClass::NonUniform
         || matches!(op, SubgroupBallotKHR | SubgroupFirstInvocationKHR | SubgroupReadInvocationKHR)
         || matches!(op, SubgroupAllKHR | SubgroupAnyKHR | SubgroupAllEqualKHR | GroupNonUniformRotateKHR)
+}
+
+/// Whether `ty` is a cooperative matrix that a subgroup holds.
+pub fn is_subgroup_matrix(module: &Module, ty: Id) -> bool {
+    module.op(ty) == Op::TypeCooperativeMatrixKHR
+        && module.args(ty).is_some_and(|[_, scope]| module.index_value(scope) == Some(Scope::Subgroup.word()))
 }

@@ -8,6 +8,7 @@ use super::arithmetic::{Arg, Arithmetic, NotModelled};
 use super::cell::{Cell, HANDLE_BITS};
 use super::profile::Hazard;
 use super::stop::{Result, Stop};
+use super::tensors::{make_layout, makes_layout};
 use super::values::{Inst, Values};
 use crate::base::Id;
 use crate::eval::{self, Indefinite, Operation, Scalar};
@@ -35,6 +36,14 @@ impl Values<'_> {
                 Cell::Indefinite { .. } => Cell::undefined(inst.id),
                 _ => cell,
             })),
+            Op::CompositeConstruct if self.is_matrix(inst.id) => {
+                out.extend(self.only_operand(inst)?.iter().cycle().take(len))
+            }
+            Op::CooperativeMatrixLengthKHR => {
+                let [ty] = inst.args()?;
+                let Some(tile) = self.types[self.types.of(ty)].tile else { return Ok(Computed::NotModelled) };
+                out.push(Cell::of(tile.share()));
+            }
             Op::CompositeConstruct => {
                 for part in inst.operands.ids() {
                     out.extend_from_slice(self.get(part)?);
@@ -79,9 +88,15 @@ impl Values<'_> {
                 let [sampled] = inst.args()?;
                 out.push(Cell::or_undefined(self.cell(sampled)?.bits().map(|both| both % (1 << HANDLE_BITS)), inst.id));
             }
+            op if makes_layout(op) => make_layout(self, inst, out)?,
             _ => return self.arithmetic(inst, out),
         }
         Ok(Computed::Value(Hazard::None))
+    }
+
+    /// Whether `id` is a lane's share of a [cooperative matrix](super::cooperative).
+    fn is_matrix(&self, id: Id) -> bool {
+        self.types[self.slots[id].layout].tile.is_some()
     }
 
     fn only_operand(&self, inst: Inst) -> Result<&[Cell]> {
@@ -169,6 +184,10 @@ impl Values<'_> {
         let module = self.code.module;
         match inst.op {
             Op::ConvertPtrToU | Op::ConvertUToPtr => Some((Operation::Core(Op::UConvert), inst.operands)),
+            Op::MatrixTimesScalar if self.is_matrix(inst.id) => {
+                let is_float = matches!(self.scalar(inst.id), Ok(Scalar::Float(_)));
+                Some((Operation::Core(if is_float { Op::FMul } else { Op::IMul }), inst.operands))
+            }
             Op::ExtInst => {
                 let function = module.glsl_op(inst.id).filter(|function| function.effects().is_harmless())?;
                 Some((Operation::Glsl(function), module.rest::<ExtInst>(inst.id)))

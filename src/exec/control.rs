@@ -1,10 +1,13 @@
 //! Branches, calls and returns.
 
 use super::cell::Cell;
-use super::invocation::{Level, Position, State};
+use super::inputs::Key;
+use super::invocation::{Callback, Level, Position, State};
 use super::machine::Machine;
 use super::qualifiers::Qualifiers;
+use super::record::canonical;
 use super::stop::{Result, Stop};
+use super::types::Leaf;
 use super::values::Inst;
 use crate::base::Id;
 use crate::eval::{Indefinite, Scalar};
@@ -13,7 +16,7 @@ use crate::ir::views::{Branch, BranchConditional, Call, ReturnValue, Switch};
 use crate::listing::Operands;
 use crate::spec::Op;
 
-impl Machine<'_> {
+impl<'m> Machine<'m> {
     /// Executes a branch, a return or `OpUnreachable`.
     pub fn leave_block(&mut self, inst: Inst) -> Result {
         let target = match inst.op {
@@ -123,9 +126,39 @@ impl Machine<'_> {
         for &param in &function.params {
             self.pass(arguments.next().ok_or_else(Stop::malformed)?, param, Qualifiers::empty())?;
         }
-        self.current.levels.push(Level::Call { call: inst.id, back_to: self.current.position });
-        self.current.position = Position { block: entry, next: 0 };
+        self.enter_function(inst.id, entry);
         Ok(())
+    }
+
+    fn enter_function(&mut self, call: Id, entry: &'m Block) {
+        self.current.levels.push(Level::Call { call, back_to: self.current.position });
+        self.current.position = Position { block: entry, next: 0 };
+    }
+
+    /// Makes the next of the [calls](super::callbacks) that `inst` has left to make, if there is one.
+    pub fn next_callback(&mut self, inst: Id) -> Result {
+        let Some(Callback { function, arguments }) = self.current.callbacks.pop() else { return Ok(()) };
+        let ((function, entry), mut rest) = (self.program.code.function(function)?, &arguments[..]);
+        self.charge(rest.len())?;
+        for &param in &function.params {
+            let cells = rest.split_off(..self.program.slots[param].len as usize).ok_or_else(Stop::malformed)?;
+            self.set(param, cells)?;
+        }
+        self.enter_function(inst, entry);
+        Ok(())
+    }
+
+    /// Makes the matrix that `inst` gives depend on `value`. It is one cell, so it is spoiled by any of its elements.
+    fn return_from_callback(&mut self, inst: Id, value: Id) -> Result {
+        let (mut matrix, leaf) = (self.values().cell(inst)?, Leaf::Number(self.values().scalar(value)?));
+        for &cell in self.values().get(value)? {
+            matrix = match matrix.bits().zip(canonical(leaf, cell).bits()) {
+                Some(both) => Cell::derived(Key::of(both).bits(), matrix.provenance().or(cell.provenance())),
+                None => Cell::poison(inst),
+            };
+        }
+        self.set(inst, &[matrix])?;
+        self.next_callback(inst)
     }
 
     fn return_from_function(&mut self, inst: Inst) -> Result {
@@ -133,7 +166,7 @@ impl Machine<'_> {
             let Level::Call { call, back_to } = level else { continue };
             self.current.position = back_to;
             let Some(ReturnValue { value }) = self.module.view(inst.id) else { return Ok(()) };
-            let Call { callee } = self.view(Inst::new(self.module, call))?;
+            let Some(Call { callee }) = self.module.view(call) else { return self.return_from_callback(call, value) };
             return self.pass(value, call, self.program.code.modes[callee].qualifiers);
         }
         self.current.state = State::Done;

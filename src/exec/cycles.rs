@@ -41,7 +41,8 @@ impl CycleFinder {
     #[inline]
     pub fn visit(&mut self, machine: &Machine) -> Result {
         self.blocks += 1;
-        if self.blocks < FIRST_COPY || machine.inputs.is_none() { Ok(()) } else { self.look(machine) }
+        let is_watched = self.blocks >= FIRST_COPY && machine.inputs.is_some() && machine.current.callbacks.is_empty();
+        if !is_watched { Ok(()) } else { self.look(machine) }
     }
 
     fn look(&mut self, machine: &Machine) -> Result {

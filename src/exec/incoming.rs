@@ -22,7 +22,7 @@ impl Machine<'_> {
 
     fn built_in(&self, built_in: BuiltIn, component: u32) -> Option<u64> {
         let (size, local, axis) = (self.program.workgroup_size, self.current.local, component.min(2) as usize);
-        let (lanes, lane) = (self.dispatch.subgroup_size, local % self.dispatch.subgroup_size);
+        let (lanes, lane) = (self.program.subgroup_size, local % self.program.subgroup_size);
         let local_id = [local % size[0], local / size[0] % size[1], local / size[0] / size[1]][axis];
         let mask = |holds: fn(&u32, &u32) -> bool| {
             (0..lanes)

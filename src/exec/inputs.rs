@@ -12,8 +12,8 @@ use crate::eval::Scalar;
 
 /// The values of one trial. They are functions of what is asked for, so nothing depends on the order of asking.
 pub trait Inputs {
-    /// A stage input, a word of a buffer, or the result of an instruction that has no model.
-    fn value(&self, key: Key, leaf: Leaf) -> u64;
+    /// A scalar in `resource`, or else a stage input or the result of an instruction that has no model.
+    fn value(&self, resource: Option<Resource>, key: Key, leaf: Leaf) -> u64;
 
     /// A word of a buffer that is the same in every trial. `element` is the buffer's index in an array of them.
     fn given_word(&self, resource: Resource, element: u64, index: u64) -> Option<u32>;
@@ -23,7 +23,7 @@ pub trait Inputs {
 
 impl dyn Inputs + '_ {
     pub fn cell(&self, key: Key, leaf: Leaf) -> Cell {
-        Cell::derived(self.value(key, leaf), key.provenance())
+        Cell::derived(self.value(None, key, leaf), key.provenance())
     }
 }
 
@@ -37,7 +37,11 @@ pub struct SpecConstant {
 
 impl SpecConstant {
     pub fn key(self) -> Key {
-        Key::of(("SpecId", self.spec_id))
+        Self::key_of(self.spec_id)
+    }
+
+    pub fn key_of(spec_id: u32) -> Key {
+        Key::of(("SpecId", spec_id))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::cell::Cell;
 use crate::base::Id;
 use crate::ir::Block;
 
@@ -29,11 +30,21 @@ pub struct Invocation<'m> {
     pub position: Position<'m>,
     /// The calls and loops that it is inside of, outermost first. Only a module with subgroup operations has loops here.
     pub levels: Vec<Level<'m>>,
+    /// The calls that the instruction under way has yet to make.
+    pub callbacks: Vec<Callback>,
     /// How many unmodelled effects it has had. What it reads from the outside world depends on that.
     pub epoch: u64,
     pub atomics: u64,
     /// Its outputs are thrown away.
     pub is_discarded: bool,
+}
+
+/// A call that an instruction other than `OpFunctionCall` makes.
+#[derive(Clone)]
+pub struct Callback {
+    pub function: Id,
+    /// The cells of all of them.
+    pub arguments: Vec<Cell>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +72,7 @@ impl<'m> Invocation<'m> {
             frame: None,
             position: Position { block, next: 0 },
             levels: Vec::new(),
+            callbacks: Vec::new(),
             epoch: 0,
             atomics: 0,
             is_discarded: false,

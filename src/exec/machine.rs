@@ -6,7 +6,7 @@ use super::buffers::{Backing, Buffers};
 use super::cell::{Cell, Pointer};
 use super::inputs::Inputs;
 use super::invocation::Invocation;
-use super::profile::Profile;
+use super::profile::{Hazard, Profile};
 use super::program::{Program, Variable};
 use super::qualifiers::Qualifiers;
 use super::resource::Resource;
@@ -25,12 +25,13 @@ pub const CELLS_PER_STEP: u64 = 8;
 pub struct Dispatch {
     /// The workgroups that run, along each axis. The shader is told that there are as many as each range's end.
     pub groups: [Range<u32>; 3],
-    pub subgroup_size: u32,
     /// The local indexes of the invocations that run in each workgroup.
     pub invocations: Range<u32>,
     pub steps: u64,
     /// The buffers that are all the same memory.
     pub overlapping: Vec<Resource>,
+    /// Whether the rest of the workgroup is [made up](super::alone). Any undefined behaviour then ends the run.
+    pub is_alone: bool,
 }
 
 pub struct Machine<'m> {
@@ -97,6 +98,17 @@ impl<'m> Machine<'m> {
         Stop::new(Cause::Steps, format!("still running after the budget of {} steps", self.dispatch.steps))
     }
 
+    /// Notes undefined behaviour that a device gets over.
+    #[cold]
+    pub fn risk(&mut self, inst: Id, hazard: Hazard) -> Result {
+        self.profile.risk(inst, hazard);
+        if hazard < Hazard::Certain {
+            return Ok(());
+        }
+        self.profile.note_offence(self.current.local, Some(inst));
+        if self.dispatch.is_alone { Err(Stop::fault("this is undefined behaviour")) } else { Ok(()) }
+    }
+
     /// Gives `id` its value, at the precision that it is decorated with.
     #[inline]
     pub fn set(&mut self, id: Id, cells: &[Cell]) -> Result {
@@ -126,6 +138,9 @@ impl<'m> Machine<'m> {
     pub fn as_invocation(&mut self, invocation: &mut Invocation<'m>, work: impl FnOnce(&mut Self) -> Result) -> Result {
         std::mem::swap(&mut self.current, invocation);
         let outcome = work(self);
+        if let Err(stop) = &outcome {
+            self.profile.note_offence(self.current.local, stop.at);
+        }
         std::mem::swap(&mut self.current, invocation);
         outcome
     }

@@ -118,6 +118,9 @@ impl Machine<'_> {
         } else {
             self.read_bytes(pointer, inst, out)?;
         }
+        if self.dispatch.is_alone {
+            self.receive(pointer, &mut out[start..])?;
+        }
         if self.qualifiers(pointer).contains(Qualifiers::RELAXED) {
             self.program.relax(pointer.layout, pointer.qualifiers, &mut out[start..])?;
         }
@@ -133,7 +136,7 @@ impl Machine<'_> {
                 Space::NOWHERE => (Hazard::Certain, Cell::poison(inst)),
                 _ => (Hazard::Possible, Cell::undefined(inst)),
             };
-            self.profile.risk(inst, hazard);
+            self.risk(inst, hazard)?;
             out.resize(out.len() + len, cell);
             return Ok(());
         }
@@ -156,6 +159,9 @@ impl Machine<'_> {
         }
         if self.qualifiers(pointer).contains(Qualifiers::RELAXED) {
             self.program.relax(pointer.layout, pointer.qualifiers, cells)?;
+        }
+        if self.dispatch.is_alone {
+            self.send(pointer, cells)?;
         }
         self.profile.has_passed_unknown |= cells.iter().any(|cell| cell.is_unknown(self.module));
         if pointer.space != Space::CELLS {

@@ -29,11 +29,14 @@ mod trace;
 // What is known before anything runs.
 mod modes;
 
+mod shortcut;
+
 mod code;
 
 mod values;
 
 mod arithmetic;
+mod tensors;
 
 mod compute;
 
@@ -48,6 +51,8 @@ mod incoming;
 
 mod record;
 
+mod alone;
+
 mod memory;
 
 mod control;
@@ -55,22 +60,27 @@ mod pointers;
 mod unmodelled;
 
 mod atomic;
+mod callbacks;
+mod cooperative;
+
 mod subgroup;
 
 mod cycles;
+mod study;
 
 mod step;
 
 mod schedule;
 
 mod run;
+
 mod simulate;
 
 pub use buffers::{Address, Buffer, Word, Words};
 pub use code::{Code, EntryPoint};
 pub use inputs::{InputTag, Inputs, Key, SpecConstant};
 pub use machine::{CELLS_PER_STEP, Dispatch};
-pub use profile::{Decision, Hazard, Profile};
+pub use profile::{Decision, Feature, Hazard, Offence, Profile};
 pub use program::Program;
 pub use provenance::Accuracy;
 pub use resource::{Resource, resource_of};

@@ -51,9 +51,12 @@ impl Machine<'_> {
                 Err(kind) => pointer.space = Space::of_indefinite(kind),
             }
         }
-        for index in indexes {
-            let index = self.chain_index(inst, index)?;
+        for id in indexes {
+            let (index, was_lost) = (self.chain_index(inst, id)?, pointer.space.is_lost());
             pointer = self.step_into(pointer, index.and_then(|index| index.try_into().or(Err(Indefinite::Poison))))?;
+            if pointer.space.is_lost() && !was_lost {
+                self.profile.culprit = self.values().cell(id)?.provenance().input;
+            }
         }
         self.set(inst.id, &[pointer.into()])
     }

@@ -15,7 +15,17 @@ pub enum Hazard {
     Certain,
 }
 
-/// The first time that a comparison, a branch or a case of a switch came out one way.
+/// The first time that an invocation had undefined behaviour or was stopped.
+#[derive(Clone, Copy, Debug)]
+pub struct Offence {
+    /// Its index in the workgroup.
+    pub local: u32,
+    pub inst: Option<Id>,
+    /// The [culprit](Profile::culprit) at that time.
+    pub culprit: Option<InputTag>,
+}
+
+/// The first time that a comparison, a branch or a case of a switch came out one way, or that arithmetic was general or not.
 #[derive(Clone, Copy, Debug)]
 pub struct Decision {
     /// For a case, its label.
@@ -32,6 +42,23 @@ bitflags::bitflags! {
         const TRUE = 1 << 1;
         const FALSE = 1 << 2;
         const INFORMATIVE = 1 << 3;
+        /// It is arithmetic, and each operand has had a say in its result.
+        const GENERAL = 1 << 4;
+        /// An operand has kept the others from having one. This is no feature.
+        const DEGENERATE = 1 << 5;
+    }
+}
+
+/// One way in which one instruction has run.
+#[derive(Clone, Copy, Debug)]
+pub struct Feature(usize);
+
+impl Feature {
+    /// How many there are for each id.
+    pub const KINDS: usize = Seen::all().difference(Seen::DEGENERATE).bits().count_ones() as usize;
+
+    pub fn index(self) -> usize {
+        self.0
     }
 }
 
@@ -44,6 +71,9 @@ pub struct Profile {
     pub hazard: Hazard,
     /// The first instruction with that hazard.
     pub hazardous: Option<Id>,
+    pub offence: Option<Offence>,
+    /// An input that the latest undefined operation, or the latest index out of bounds, depended on.
+    pub culprit: Option<InputTag>,
     /// Of all that chose a path or an address. Any result may depend on those.
     pub path_accuracy: Accuracy,
     /// Each instruction that added to `path_accuracy`, with what that was afterwards.
@@ -60,6 +90,8 @@ impl Profile {
             decisions: Vec::new(),
             hazard: Hazard::None,
             hazardous: None,
+            offence: None,
+            culprit: None,
             path_accuracy: Accuracy::empty(),
             inexact_choices: Vec::new(),
             comparison_accuracy: Accuracy::empty(),
@@ -73,6 +105,33 @@ impl Profile {
     /// Whether `inst` has run, and stored or handed over nothing that is [unknown](Cell::is_unknown).
     pub fn was_informative(&self, inst: Id) -> bool {
         self.seen[inst].contains(Seen::INFORMATIVE)
+    }
+
+    pub fn features(&self) -> impl Iterator<Item = Feature> {
+        let seen = self.seen.values().enumerate().filter(|(_, seen)| !seen.is_empty());
+        seen.flat_map(|(id, seen)| {
+            let kinds = (0..Feature::KINDS).filter(|kind| seen.bits() >> kind & 1 != 0);
+            kinds.map(move |kind| Feature(id * Feature::KINDS + kind))
+        })
+    }
+
+    #[inline]
+    pub(super) fn was_general(&self, inst: Id) -> bool {
+        self.seen[inst].contains(Seen::GENERAL)
+    }
+
+    pub(super) fn note_general(&mut self, inst: Id) {
+        self.seen[inst] |= Seen::GENERAL;
+        let unknown = (Lane { scalar: Scalar::INT, bits: 0 }, None);
+        self.decisions.push(Decision { inst, outcome: true, operands: [unknown; 2] });
+    }
+
+    /// As a decision, that is a comparison of `operand` with its own value, which should come out otherwise.
+    pub(super) fn note_degenerate(&mut self, inst: Id, operand: Lane, input: InputTag) {
+        if !self.seen[inst].contains(Seen::DEGENERATE) {
+            self.seen[inst] |= Seen::DEGENERATE;
+            self.decisions.push(Decision { inst, outcome: false, operands: [(operand, Some(input)), (operand, None)] });
+        }
     }
 
     /// Notes that `inst` has just run.
@@ -97,6 +156,11 @@ impl Profile {
         if hazard > self.hazard {
             (self.hazard, self.hazardous) = (hazard, Some(inst));
         }
+    }
+
+    #[cold]
+    pub(super) fn note_offence(&mut self, local: u32, inst: Option<Id>) {
+        self.offence.get_or_insert(Offence { local, inst, culprit: self.culprit });
     }
 
     /// Notes that `inst` chooses a path or an address by `selector`.

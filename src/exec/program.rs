@@ -1,15 +1,18 @@
 //! An entry point with its specialization: the sizes of types, the values of constants, and a slot for every value.
 
+use std::ops::Range;
+
 use super::buffers::DESCRIPTOR_STRIDE;
 use super::cell::{Cell, Pointer, Space};
-use super::code::{Code, EntryPoint};
+use super::code::{Code, EntryPoint, is_subgroup_matrix};
 use super::compute::Computed;
 use super::inputs::{Key, SpecConstant};
 use super::ports::{Port, ports_of};
 use super::qualifiers::Qualifiers;
 use super::resource::{Resource, resource_of};
 use super::stop::{Result, Stop};
-use super::types::{LayoutRef, Leaf, Types};
+use super::tensors;
+use super::types::{LayoutRef, Leaf, Tile, Types};
 use super::values::{Inst, Slot, Storage, Values};
 use crate::base::{Id, Table};
 use crate::ir::views::Mode;
@@ -59,12 +62,14 @@ pub struct Program<'m> {
     pub initialized_blocks: Vec<(Id, Id)>,
     pub specialization: Vec<(SpecConstant, u64)>,
     pub workgroup_size: [u32; 3],
+    pub subgroup_size: u32,
 }
 
 impl<'m> Program<'m> {
     pub fn new(
         code: &'m Code<'m>,
         entry: &'m EntryPoint,
+        subgroup_size: u32,
         unknowns: Unknowns,
         specialize: &mut Specialize,
     ) -> Result<Self> {
@@ -83,6 +88,7 @@ impl<'m> Program<'m> {
             initialized_blocks: Vec::new(),
             specialization: Vec::new(),
             workgroup_size: QUAD,
+            subgroup_size,
         };
         for &id in module.globals() {
             program.declare(Inst::new(module, id), unknowns, specialize).map_err(|stop| stop.at(id))?;
@@ -114,6 +120,20 @@ impl<'m> Program<'m> {
     /// How many cells a dispatch sets up, if so many invocations of a workgroup run.
     pub fn setup_cells(&self, invocations: usize) -> u64 {
         (self.shared.len() + self.frame_len * invocations) as u64
+    }
+
+    /// The storage class and the cells of the variable that all invocations share, and that holds the cell `offset`.
+    #[inline]
+    pub fn shared_variable_at(&self, offset: u64) -> Option<(StorageClass, Range<u64>)> {
+        if offset >= self.shared.len() as u64 {
+            return None;
+        }
+        self.variables.iter().find_map(|variable| {
+            let slot = self.slots[variable.id];
+            let start = u64::from(slot.start) + u64::from(slot.len);
+            let range = start..start + self.types[variable.contents].cells;
+            (slot.storage == Storage::Shared && range.contains(&offset)).then_some((variable.class, range))
+        })
     }
 
     /// Whether `variable` is in the entry point's interface.
@@ -148,10 +168,16 @@ impl<'m> Program<'m> {
     }
 
     fn declare(&mut self, inst: Inst, unknowns: Unknowns, specialize: &mut Specialize) -> Result {
-        if inst.op.is_type() {
+        if let Some((component, tile)) = self.tile(inst) {
+            self.types.declare_matrix(inst.id, component, tile);
+        } else if inst.op.is_type() {
             let length = match (inst.op, inst.args()) {
                 (Op::TypeArray | Op::TypeVectorIdEXT, Ok([_, length])) => {
                     self.constants().cell(length).ok().and_then(Cell::bits)
+                }
+                (Op::TypeTensorLayoutNV, Ok([dimensions, _])) => {
+                    let dimensions = self.constants().cell(dimensions).ok().and_then(Cell::bits);
+                    dimensions.filter(|&count| count <= tensors::MOST_DIMENSIONS).map(tensors::layout_cells)
                 }
                 _ => None,
             };
@@ -172,6 +198,16 @@ impl<'m> Program<'m> {
             }
         }
         Ok(())
+    }
+
+    /// The component type and the size of the type `inst`, if it is a cooperative matrix that has a model.
+    fn tile(&self, inst: Inst) -> Option<(Id, Tile)> {
+        let [component, _, rows, columns] =
+            inst.args().ok().filter(|_| is_subgroup_matrix(self.code.module, inst.id))?;
+        let [rows, columns] =
+            [rows, columns].map(|id| self.constants().cell(id).ok()?.bits().filter(|&count| count > 0));
+        self.types[self.types.of(component)].shape?;
+        Some((component, Tile { rows: rows?, columns: columns?, lanes: self.subgroup_size.into() }))
     }
 
     /// Appends the value of a constant, and says whether there is a model of it.

@@ -59,7 +59,7 @@ impl Accuracy {
 }
 
 /// A short hash of an input's name. A few inputs may share one, so it serves only to steer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InputTag(pub NonZeroU16);
 
 /// Packed, so that a cell takes 16 bytes.

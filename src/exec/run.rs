@@ -101,20 +101,26 @@ pub fn run(module: &Module, launch: &Launch, buffers: &mut [Buffer]) -> Result<V
 fn dispatch(module: &Module, launch: &Launch, buffers: &mut [Buffer]) -> Result<Vec<Diagnostic>> {
     let (code, entry) = (Code::new(module)?, find_entry(module, launch.entry.as_deref())?);
     let mut unused = launch.specialization.clone();
-    let program = Program::new(&code, &entry, Unknowns::Refuse, &mut |SpecConstant { spec_id, scalar, default }| {
-        unused.retain(|&(id, _)| id != spec_id);
-        let Some(&(_, value)) = launch.specialization.iter().rfind(|&&(id, _)| id == spec_id) else {
-            return Ok(default);
-        };
-        value.encode(scalar).ok_or_else(|| Stop::fault(format!("{value} is not a value of this constant's type")))
-    })?;
-    let &Launch { groups, subgroup_size, steps, .. } = launch;
+    let program = Program::new(
+        &code,
+        &entry,
+        launch.subgroup_size,
+        Unknowns::Refuse,
+        &mut |SpecConstant { spec_id, scalar, default }| {
+            unused.retain(|&(id, _)| id != spec_id);
+            let Some(&(_, value)) = launch.specialization.iter().rfind(|&&(id, _)| id == spec_id) else {
+                return Ok(default);
+            };
+            value.encode(scalar).ok_or_else(|| Stop::fault(format!("{value} is not a value of this constant's type")))
+        },
+    )?;
+    let &Launch { groups, steps, .. } = launch;
     let dispatch = Dispatch {
         groups: groups.map(|count| 0..count),
-        subgroup_size,
         invocations: 0..program.invocations(),
         steps,
         overlapping: Vec::new(),
+        is_alone: false,
     };
     let mut machine = Machine::new(&program, &dispatch, Backing::Given(buffers))?;
     machine.run_dispatch()?;

@@ -37,7 +37,7 @@ impl<'m> Machine<'m> {
             self.store_value(self.pointer_to(block, value)?, value, block)?;
         }
         self.start_globals(Storage::Shared)?;
-        let size = self.dispatch.subgroup_size;
+        let size = self.program.subgroup_size;
         loop {
             self.charge(invocations.len())?;
             for subgroup in invocations.chunk_by_mut(|a, b| a.local / size == b.local / size) {

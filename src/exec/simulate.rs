@@ -6,6 +6,7 @@ use super::inputs::Inputs;
 use super::machine::{Dispatch, Machine};
 use super::profile::Profile;
 use super::program::{Program, Unknowns};
+use super::run::Launch;
 use super::stop::Result;
 use super::trace::Trace;
 
@@ -32,7 +33,7 @@ pub fn simulate(program: &Program, dispatch: &Dispatch, inputs: &dyn Inputs, kno
 
 /// The programs of one entry point. Trials that specialize it alike share one.
 pub struct Programs<'m> {
-    code: &'m Code<'m>,
+    pub code: &'m Code<'m>,
     entry: &'m EntryPoint,
     last: Option<Program<'m>>,
 }
@@ -48,7 +49,9 @@ impl<'m> Programs<'m> {
         };
         let program = match self.last.take().filter(fits) {
             Some(program) => program,
-            None => Program::new(self.code, self.entry, Unknowns::Invent, &mut |it| Ok(inputs.specialization(it)))?,
+            None => Program::new(self.code, self.entry, Launch::SUBGROUP_SIZE, Unknowns::Invent, &mut |it| {
+                Ok(inputs.specialization(it))
+            })?,
         };
         Ok(self.last.insert(program))
     }

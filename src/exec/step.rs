@@ -1,15 +1,20 @@
 //! Running one invocation, an instruction at a time.
 
-use super::cell::Cell;
+use super::arithmetic::Arithmetic;
+use super::cell::{Cell, Space};
 use super::code::is_subgroup_op;
 use super::compute::Computed;
+use super::cooperative::product_work;
 use super::cycles::CycleFinder;
 use super::invocation::State;
 use super::machine::Machine;
+use super::profile::Hazard;
+use super::shortcut::Shortcut;
 use super::stop::Result;
 use super::values::Inst;
-use crate::eval::{Lane, Scalar};
+use crate::eval::Operation;
 use crate::ir::views::ControlBarrier;
+use crate::listing::Operands;
 use crate::spec::{Glsl, Op, OpClass, Scope};
 
 impl<'m> Machine<'m> {
@@ -43,6 +48,11 @@ impl<'m> Machine<'m> {
 
     fn execute(&mut self, inst: Inst<'m>) -> Result {
         self.charge(self.program.slots[inst.id].len as usize + inst.operands.len())?;
+        if let Some(shortcut) = self.program.code.shortcuts[inst.id]
+            && self.take_shortcut(inst, shortcut)?
+        {
+            return Ok(());
+        }
         match inst.op {
             Op::Load => self.load(inst),
             Op::Store => self.store(inst),
@@ -56,6 +66,11 @@ impl<'m> Machine<'m> {
             Op::ArrayLength | Op::UntypedArrayLengthKHR => self.array_length(inst),
             Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => self.compare_pointers(inst),
             Op::ImageTexelPointer | Op::UntypedImageTexelPointerEXT | Op::BufferPointerEXT => self.invent_pointer(inst),
+            Op::CooperativeMatrixLoadKHR => self.load_matrix(inst),
+            Op::CooperativeMatrixStoreKHR => self.store_matrix(inst),
+            Op::CooperativeMatrixLoadTensorNV | Op::CooperativeMatrixReduceNV | Op::CooperativeMatrixPerElementOpNV => {
+                self.call_for_elements(inst)
+            }
             Op::FunctionCall => self.call(inst),
             Op::ControlBarrier => self.barrier(inst),
             Op::MemoryBarrier => self.record(inst, &[]),
@@ -65,12 +80,45 @@ impl<'m> Machine<'m> {
                 _ => self.compute(inst),
             },
             op if op.class() == OpClass::Atomic => self.atomic(inst),
-            op if self.program.code.has_subgroups && is_subgroup_op(op) => {
+            op if self.program.code.has_subgroups
+                && (is_subgroup_op(op) || product_work(&self.values(), inst).is_some()) =>
+            {
                 self.current.state = State::Meeting(inst.id);
-                Ok(())
+                if self.dispatch.is_alone { self.send_operands(inst) } else { Ok(()) }
             }
             _ => self.compute(inst),
         }
+    }
+
+    /// Says whether that was all there is to do.
+    #[inline]
+    fn take_shortcut(&mut self, inst: Inst, shortcut: Shortcut) -> Result<bool> {
+        let values = self.values();
+        let plain_cell = |pointer| match values.cell(pointer) {
+            Ok(Cell::Pointer { space: Space::CELLS, qualifiers, offset, .. }) if qualifiers.is_empty() => {
+                usize::try_from(offset).ok().filter(|&at| at < values.cells.len())
+            }
+            _ => None,
+        };
+        match shortcut {
+            Shortcut::Load { pointer } => {
+                let Some(at) = plain_cell(pointer) else { return Ok(false) };
+                self.set(inst.id, &[self.cells[at]])?;
+            }
+            Shortcut::Store { pointer, value } => {
+                let (Some(at), Cell::Bits { bits, provenance, .. }) = (plain_cell(pointer), values.cell(value)?) else {
+                    return Ok(false);
+                };
+                self.cells[at] = Cell::Bits { bits, store: Some(inst.id), provenance };
+            }
+            Shortcut::Binary { operands: [(first, a), (second, b)], result } => {
+                let mut arithmetic = Arithmetic::new(&values, inst.id, Operation::Core(inst.op), first, result);
+                let operands = [(first, values.cell(a)?), (second, values.cell(b)?)];
+                let Ok(cell) = arithmetic.lane(result, &operands) else { return Ok(false) };
+                self.give_result(inst, &mut [cell], arithmetic.hazard)?;
+            }
+        }
+        Ok(true)
     }
 
     #[inline]
@@ -82,41 +130,25 @@ impl<'m> Machine<'m> {
         let computed = self.with_scratch(|machine, out| {
             let computed = machine.values().compute(inst, out)?;
             if let Computed::Value(hazard) = computed {
-                machine.profile.risk(inst.id, hazard);
-                if machine.inputs.is_some() {
-                    machine.study(inst, out)?;
-                }
-                machine.set(inst.id, out)?;
+                machine.give_result(inst, out, hazard)?;
             }
             Ok(computed)
         })?;
         if computed == Computed::NotModelled { self.unmodelled(inst) } else { Ok(()) }
     }
 
-    /// What a simulation does with a result besides.
     #[inline]
-    fn study(&mut self, inst: Inst, result: &mut [Cell]) -> Result {
-        if matches!(inst.op, Op::Bitcast | Op::SignBitSet) && self.reads_nan(inst)? {
-            // Nothing promises which NaN it is, so its bits must not be compared.
-            result.iter_mut().filter(|cell| cell.bits().is_some()).for_each(|cell| *cell = Cell::undefined(inst.id));
-        } else if inst.op.class() == OpClass::RelationalAndLogical && inst.op != Op::Select {
-            self.profile.comparison_accuracy.extend(result.iter().map(|cell| cell.provenance().accuracy));
-            if let (Ok([a, b]), Some(outcome)) = (inst.args(), result.first().and_then(|cell| cell.bits())) {
-                let values = self.values();
-                let (scalar, operands) = (values.scalar(a)?, [values.cell(a)?, values.cell(b)?]);
-                if scalar != Scalar::Bool {
-                    self.profile.decide(inst.id, outcome != 0, scalar, operands);
-                }
-            }
+    fn give_result(&mut self, inst: Inst, result: &mut [Cell], hazard: Hazard) -> Result {
+        if hazard != Hazard::None {
+            // The last operand is the divisor, or the only one.
+            let last = inst.operands.ids().next_back().and_then(|id| self.values().cell(id).ok());
+            self.profile.culprit = last.and_then(|cell| cell.provenance().input);
+            self.risk(inst.id, hazard)?;
         }
-        Ok(())
-    }
-
-    fn reads_nan(&self, inst: Inst) -> Result<bool> {
-        let (values, [operand]) = (self.values(), inst.args()?);
-        let Ok(scalar @ Scalar::Float(_)) = values.scalar(operand) else { return Ok(false) };
-        let mut numbers = values.get(operand)?.iter().filter_map(|cell| Lane { scalar, bits: cell.bits()? }.float());
-        Ok(numbers.any(f64::is_nan))
+        if self.inputs.is_some() {
+            self.study(inst, result)?;
+        }
+        self.set(inst.id, result)
     }
 
     fn barrier(&mut self, inst: Inst) -> Result {

@@ -20,7 +20,7 @@ pub struct Stop {
     pub cause: Cause,
     message: String,
     /// The instruction that was executing.
-    at: Option<Id>,
+    pub at: Option<Id>,
 }
 
 /// The error is boxed to keep the common case in registers.

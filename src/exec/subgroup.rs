@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cell::Cell;
+use super::cooperative::{multiply_add, product_work};
 use super::invocation::Invocation;
 use super::machine::Machine;
 use super::stop::{Result, Stop};
@@ -17,11 +18,12 @@ impl<'m> Machine<'m> {
         if inst.op == Op::ControlBarrier {
             return Ok(());
         }
-        let size = self.dispatch.subgroup_size;
+        let size = self.program.subgroup_size;
         let members: Vec<_> = together.iter().filter_map(|it| Some((it.local % size, it.frame?))).collect();
         let len = self.program.values(&self.cells, 0).range(inst.id)?.len();
+        let work = product_work(&self.values(), inst).unwrap_or(members.len() * len);
         for invocation in together {
-            self.charge(members.len() * len)?;
+            self.charge(work)?;
             self.as_invocation(invocation, |machine| {
                 let meeting = Meeting {
                     inst: modernized(inst),
@@ -29,6 +31,7 @@ impl<'m> Machine<'m> {
                     members: &members,
                     lane: machine.current.local % size,
                     size,
+                    is_alone: machine.dispatch.is_alone,
                 };
                 let mut out = Vec::with_capacity(len);
                 if !meeting.result(&mut out)? {
@@ -66,6 +69,7 @@ struct Meeting<'a> {
     members: &'a [(u32, usize)],
     lane: u32,
     size: u32,
+    is_alone: bool,
 }
 
 impl Meeting<'_> {
@@ -77,6 +81,11 @@ impl Meeting<'_> {
     /// The number after the value: a lane, a distance or the size of a cluster.
     fn argument(&self) -> Result<Option<u64>> {
         Ok(self.values.cell(self.inst.operands.ids().nth(1).ok_or_else(Stop::malformed)?)?.bits())
+    }
+
+    /// An invocation that runs alone stands for all the others.
+    fn frame_of(&self, lane: u64) -> Option<usize> {
+        self.members.iter().find(|&&(its, _)| self.is_alone || u64::from(its) == lane).map(|&(_, frame)| frame)
     }
 
     /// Appends the result, or nothing if it is undefined. It says whether there is a model of the instruction.
@@ -102,10 +111,13 @@ impl Meeting<'_> {
                 let mask = cluster.and_then(|size| size.checked_sub(1));
                 self.argument()?.zip(mask).map(|(delta, mask)| lane & !mask | lane.wrapping_add(delta) & mask)
             }
+            Op::CooperativeMatrixMulAddKHR => {
+                return multiply_add(&self.values, inst, self.lane, |lane| self.frame_of(lane), out);
+            }
             op if reduction(op).is_some() => return self.reduce(out),
             _ => return self.vote(out),
         };
-        if let Some(&(_, frame)) = self.members.iter().find(|&&(lane, _)| Some(lane.into()) == source) {
+        if let Some(frame) = source.and_then(|lane| self.frame_of(lane)) {
             out.extend_from_slice(Values { frame, ..self.values }.get(self.value()?)?);
         }
         Ok(true)

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::ports::Port;
 use super::provenance::Accuracy;
 use crate::base::Id;
@@ -36,6 +38,12 @@ pub struct Event {
     pub values: Range<usize>,
 }
 
+impl Event {
+    pub fn is_barrier(&self) -> bool {
+        matches!(self.op, Op::ControlBarrier | Op::MemoryBarrier)
+    }
+}
+
 /// A stage input that was drawn.
 #[derive(Clone, Copy, Debug)]
 pub struct Drawn {
@@ -50,4 +58,6 @@ pub struct Trace {
     pub values: Vec<Observed>,
     /// Only the first few.
     pub inputs: Vec<Drawn>,
+    /// A hash of each value, with its place, that an invocation which runs [alone](super::alone) gave to the others.
+    pub sent: FxHashSet<u64>,
 }

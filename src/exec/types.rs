@@ -67,6 +67,21 @@ pub enum Form {
     Struct(Vec<Part>),
 }
 
+/// The size of a cooperative matrix, and of the subgroup that holds it.
+#[derive(Clone, Copy, Debug)]
+pub struct Tile {
+    pub rows: u64,
+    pub columns: u64,
+    pub lanes: u64,
+}
+
+impl Tile {
+    /// How many elements each lane holds.
+    pub fn share(self) -> u64 {
+        self.rows.saturating_mul(self.columns).div_ceil(self.lanes)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub form: Form,
@@ -77,12 +92,13 @@ pub struct Layout {
     pub shape: Option<Shape>,
     /// Those of its members, at any depth.
     pub qualifiers: Qualifiers,
+    pub tile: Option<Tile>,
     depth: u32,
 }
 
 impl Layout {
     fn new(form: Form) -> Self {
-        Self { form, cells: 0, bytes: 0, shape: None, qualifiers: Qualifiers::empty(), depth: 0 }
+        Self { form, cells: 0, bytes: 0, shape: None, qualifiers: Qualifiers::empty(), tile: None, depth: 0 }
     }
 
     fn of_leaf(leaf: Leaf) -> Self {
@@ -122,7 +138,7 @@ impl Types {
         self.declared[ty].unwrap_or(self.pointer)
     }
 
-    /// Lays out the type `ty`. `length` is the value of an array's or a long vector's length, if it has one.
+    /// Lays out the type `ty`. `length` is that of an array, a long vector or a tensor layout, if it has one.
     pub fn declare(&mut self, module: &Module, ty: Id, length: Option<u64>) {
         let stride = array_stride(module, ty);
         let layout = match module.decode_type(ty) {
@@ -143,11 +159,22 @@ impl Types {
                 let component = module.part_type(ty, 0).map_or(self.empty, |component| self.of(component));
                 self.numeric(component, length.and_then(|len| len.try_into().ok()).unwrap_or(u32::MAX))
             }
+            Type::Other(Op::TypeTensorLayoutNV) if length.is_some() => {
+                let word = self.scalar(Some(Scalar::INT));
+                self.sequence(word, length, None)
+            }
             Type::Other(_) => self.scalar(None),
         };
         if self[layout].depth > limits::TYPE_DEPTH + 2 {
             self.layouts[layout].cells = u64::MAX;
         }
+        self.declared[ty] = Some(layout);
+    }
+
+    /// Lays out the cooperative matrix type `ty` as the vector that one lane holds of it.
+    pub fn declare_matrix(&mut self, ty: Id, component: Id, tile: Tile) {
+        let layout = self.numeric(self.of(component), tile.share().try_into().unwrap_or(u32::MAX));
+        self.layouts[layout].tile = Some(tile);
         self.declared[ty] = Some(layout);
     }
 
@@ -171,6 +198,7 @@ impl Types {
             bytes: stride.saturating_mul(count),
             shape: None,
             qualifiers: self[element].qualifiers,
+            tile: None,
             depth: self[element].depth + 1,
         })
     }

@@ -4,7 +4,7 @@ use super::fault::{Fault, Symptom};
 use super::options::Options;
 use crate::base::Diagnostic;
 use crate::check::{CheckOptions, KeptRules, Level, safety_net};
-use crate::equiv::{self, Difference, Doubt, Evidence, Request, Side, Verdict};
+use crate::equiv::{self, Difference, Doubt, Effort, Evidence, Request, Side, Verdict};
 use crate::ir::Module;
 use crate::listing::Listing;
 
@@ -150,12 +150,15 @@ impl<'a> Monitor<'a> {
     fn compare(&mut self, module: &Module, is_after_pass: bool) -> Result<(), Fault> {
         let is_uncompared = std::mem::take(&mut self.is_uncompared);
         let Some(baseline) = self.baseline.as_ref().filter(|_| is_uncompared) else { return Ok(()) };
-        let evidence = if self.proves { Evidence::Proof } else { Evidence::ProofOrTrials };
+        let request = match self.proves {
+            true => Request { evidence: Evidence::Proof, effort: Effort::SLIGHT, ..Request::default() },
+            false => Request::default(),
+        };
         let verdict = match self.proves.then(|| equiv::prove(baseline, module)) {
             Some(Ok(())) => Verdict::Proved,
             // Trials can only add to the message, so they wait until the pass is known.
             Some(Err(doubt)) if !is_after_pass || !self.unproved.is_empty() => Verdict::Undecided(doubt),
-            _ => equiv::compare(baseline, module, &Request { evidence, ..Request::default() }),
+            _ => equiv::compare(baseline, module, &request),
         };
         let evidence = match verdict {
             Verdict::Proved => {

@@ -16,7 +16,10 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 use spvasm_opt::{Assurance, CheckOptions, EquivOptions, Module, Options, Verdict};
 
-use crate::support::project_path;
+use crate::corpus::{Skipped, run_on_each, skip_unless};
+use crate::support::{project_path, sample_modules};
+
+const TRIAL_STEPS: u64 = 4_000_000;
 
 /// Most passes find little to do until calls are inlined and variables have become values.
 const TO_VALUES: [&str; 3] = ["--inline-entry-points-exhaustive", "--scalar-replacement", "--ssa-rewrite"];
@@ -48,6 +51,11 @@ fn runner(cases: u32) -> TestRunner {
         failure_persistence: None,
         ..given
     })
+}
+
+/// The programs are small, and there are many.
+fn trials() -> EquivOptions {
+    EquivOptions::default().trials_only().max_steps(TRIAL_STEPS)
 }
 
 /// Counts the comparisons that were made, those of them that were decided, and those that were proved.
@@ -84,7 +92,7 @@ impl Judge {
             optimized.module.check(&CheckOptions::default()).map_err(|error| fail(format!("invalid: {error}")))?;
             resources::keeps_non_uniform(&optimized.module.to_text()).map_err(fail)?;
             if optimized.assurance == Some(Assurance::Proved) {
-                let trials = module.equiv(&optimized.module, &EquivOptions::default().trials_only()).unwrap();
+                let trials = module.equiv(&optimized.module, &trials()).unwrap();
                 if trials.verdict == Verdict::Different {
                     return Err(fail(format!("a false proof: {}", trials.summary)));
                 }
@@ -126,6 +134,31 @@ fn the_recipes_keep_the_meaning() {
         let module = generator::program(&choices);
         ["-O", "-Os", "--legalize-hlsl"].into_iter().try_for_each(|recipe| judge.survives(&module, &[recipe]).map(drop))
     });
+}
+
+#[test]
+fn the_passes_are_proved_one_by_one_on_the_samples() {
+    let (flags, mut changes, mut unproved) = (meaning_keeping_flags(), 0, 0);
+    run_on_each(sample_modules(), |path| {
+        let mut module = Module::read("sample", std::fs::read(path).unwrap()).or(Err(Skipped("unreadable")))?;
+        skip_unless(module.check(&CheckOptions::default()).is_ok(), "invalid")?;
+        let options = EquivOptions::default().prove().max_steps(TRIAL_STEPS);
+        skip_unless(module.equiv(&module, &options).unwrap().verdict == Verdict::Proved, "without a model")?;
+        for flag in TO_VALUES.into_iter().chain(flags.iter().map(String::as_str)) {
+            // A flag may refuse a module.
+            let Ok(optimized) = module.optimize(&Options::from_flags([flag]).unwrap()) else { continue };
+            if optimized.module.to_words().ok() != module.to_words().ok() {
+                let found = module.equiv(&optimized.module, &options).unwrap();
+                assert!(found.verdict != Verdict::Different, "{flag} {}: {found:?}", path.display());
+                changes += 1;
+                unproved += usize::from(found.verdict != Verdict::Proved);
+                module = optimized.module;
+            }
+        }
+        Ok(())
+    });
+    println!("{unproved} of {changes} changes were not proved");
+    assert!(20 * unproved < changes);
 }
 
 #[test]

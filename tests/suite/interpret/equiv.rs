@@ -1,7 +1,9 @@
 mod endings;
+mod matrices;
 mod proofs;
 mod reach;
 mod refinement;
+mod search;
 
 use super::{ONE_INVOCATION, Shader};
 use crate::corpus::{run_on_each, skip_unless};

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use proptest::prelude::*;
 use spvasm_opt::{CheckOptions, EquivOptions, Module, Verdict};
 
-use super::{choices, generator, runner};
+use super::{TRIAL_STEPS, choices, generator, runner, trials};
 
 /// Each takes the place of the next in its row, and the last that of the first.
 const LOOKALIKES: &[&[&str]] = &[
@@ -65,9 +65,9 @@ fn no_planted_fault_that_the_interpreter_sees_is_proved() {
                 continue;
             };
             let verdict = |options: EquivOptions| original.equiv(&module, &options).unwrap().verdict;
-            match verdict(EquivOptions::default()) {
+            match verdict(EquivOptions::default().max_steps(TRIAL_STEPS)) {
                 Verdict::Proved => {
-                    let is_different = verdict(EquivOptions::default().trials_only()) == Verdict::Different;
+                    let is_different = verdict(trials()) == Verdict::Different;
                     prop_assert!(!is_different, "a false proof of `{fault}`:\n{}\n{wrong}", original.to_text());
                     proved.update(|count| count + 1);
                 }

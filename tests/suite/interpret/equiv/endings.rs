@@ -55,3 +55,15 @@ fn a_loop_that_changes_only_memory_is_not_taken_for_endless() {
         %exit = OpLabel";
     edited(Shader { globals: "%many = OpConstant %uint 2000", ..Shader::compute(body) }, "%again", "%more", SAME);
 }
+
+#[test]
+fn a_loop_that_is_cut_short_differs_by_what_it_has_done() {
+    let thrice = |work: &str| counting("%u1", &format!("OpSLessThan %bool %i %u2\n{work}"));
+    let backwards = |text: &str| text.replace("%next = OpIAdd", "%next = OpISub");
+    let idle = thrice("");
+    assert!(compared(&idle, &backwards(&idle), UNDECIDED).contains("B runs far longer"));
+    let adding = thrice("%old = OpAtomicIAdd %uint %w2 %u1 %u0 %i");
+    assert!(compared(&adding, &backwards(&adding), DIFFERENT).contains("OpAtomicIAdd"));
+    let loading = thrice("%at = OpAccessChain %word %buffer %u0 %i\n%v = OpLoad %uint %at");
+    assert!(compared(&loading, &backwards(&loading), DIFFERENT).contains("whether the behaviour is defined"));
+}
