@@ -12,6 +12,7 @@ use super::stats::words_without_debug_info;
 use super::trace::Trace;
 use crate::base::Diagnostic;
 use crate::check::{self, KeptRules};
+use crate::equiv::{self, Request, Verdict};
 use crate::ir::Module;
 use crate::listing::Listing;
 use crate::passes::{Context, Pass, Recipe, Transform};
@@ -56,16 +57,26 @@ impl Runner<'_> {
         if !(self.options.verify && self.options.settings.fast_math) || self.options.prove {
             return self.attempt_with(self.options, input, steps, each_pass, trace);
         }
-        // No comparison can judge a rewrite that may change a value, so a run without those is judged instead.
+        // No comparison can judge a rewrite that changes a value, so the passes are judged in a run without those.
         let (mut exact, mut unverified) = (self.options.clone(), self.options.clone());
         (exact.settings.fast_math, unverified.verify) = (false, false);
-        let Optimized { mut warnings, assurance, .. } =
-            self.attempt_with(&exact, input.clone(), steps, each_pass, None)?;
-        let optimized = self.attempt_with(&unverified, input, steps, each_pass, trace)?;
-        warnings.retain(|warning| !optimized.warnings.contains(warning));
-        // What was proved is not what is written.
-        let assurance = assurance.min(Some(Assurance::Tested));
-        Ok(Optimized { warnings: [optimized.warnings, warnings].concat(), assurance, ..optimized })
+        let judged = self.attempt_with(&exact, input.clone(), steps, each_pass, None)?;
+        let mut optimized = self.attempt_with(&unverified, input, steps, each_pass, trace)?;
+        let lower = |listing| Module::lower(listing).map_err(Fault::invalid);
+        let own = match equiv::compare(&lower(judged.listing)?, &lower(optimized.listing.clone())?, &Request::default())
+        {
+            Verdict::Proved => Assurance::Proved,
+            Verdict::Tested { .. } => Assurance::Tested,
+            Verdict::Different(_) | Verdict::Undecided(_) => {
+                let warning =
+                    Diagnostic::warning("not verified: --fast-math may have changed what the module computes");
+                optimized.warnings.push(warning.with_help("a run without that flag showed no difference"));
+                Assurance::Undecided
+            }
+        };
+        let others: Vec<_> = judged.warnings.into_iter().filter(|it| !optimized.warnings.contains(it)).collect();
+        optimized.warnings.extend(others);
+        Ok(Optimized { assurance: judged.assurance.min(Some(own)), ..optimized })
     }
 
     fn attempt_with(

@@ -282,6 +282,20 @@ fn the_optimizer_writes_only_what_it_has_proved() {
 }
 
 #[test]
+fn verify_does_not_vouch_for_what_fast_math_has_changed() {
+    let verify = |code: &str| {
+        let floats = format!("%f = OpBitcast %float %x\n%p = {code}\n%r = OpBitcast %uint %p\nOpStore %w2 %r");
+        let folder = Folder::new();
+        folder.write("in.spvasm", shader("", &floats));
+        let outcome = folder.run(["-O", "--verify", "--fast-math", "in.spvasm", "-o", "out.spv"]);
+        assert!(folder.path("out.spv").exists(), "{outcome:?}");
+        (outcome.status, outcome.stderr.contains("not verified: --fast-math"))
+    };
+    assert_eq!(verify("OpFMul %float %f %f"), (SAME, false));
+    assert_eq!(verify("OpFMul %float %f %f0"), (UNDECIDED, true));
+}
+
+#[test]
 fn an_access_through_a_parameter_is_as_ordered_as_its_argument() {
     let stores = "OpStore %target %u1\nOpStore %target %u2";
     let callee = format!(
