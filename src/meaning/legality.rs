@@ -113,6 +113,20 @@ impl Legality {
             }
     }
 
+    /// Whether the module may choose between pointers of type `ty`. No recipe starts to.
+    pub fn allows_choosing_pointers(&self, module: &Module, ty: Id) -> bool {
+        match module.decode_type(ty) {
+            Type::Pointer { class: StorageClass::StorageBuffer, .. } if self.has_variable_pointers => true,
+            Type::Pointer { class: StorageClass::Workgroup, .. }
+                if module.has_capability(Capability::VariablePointers) =>
+            {
+                true
+            }
+            Type::Pointer { .. } => self.allows_computing(module, ty),
+            _ => false,
+        }
+    }
+
     /// Before version 1.4, selecting a vector takes a vector of conditions.
     pub fn allows_select(&self, module: &Module, ty: Id) -> bool {
         self.allows_computing(module, ty)

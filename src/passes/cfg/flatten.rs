@@ -76,8 +76,11 @@ fn pays(module: &Module, function: &Function, facts: &Facts, diamond: &Diamond) 
 }
 
 fn can_select(module: &Module, facts: &Facts, phi: Id) -> bool {
-    facts.meaning.legality.allows_select(module, module.type_of(phi))
-        && !module.flags(phi).intersects(Flags::UNIFORM | Flags::SEMANTIC)
+    facts.meaning.legality.allows_select(module, module.type_of(phi)) && can_leave_merge(module, phi)
+}
+
+fn can_leave_merge(module: &Module, phi: Id) -> bool {
+    !module.flags(phi).intersects(Flags::UNIFORM | Flags::SEMANTIC)
 }
 
 fn flatten(module: &mut Module, function: &mut Function, header: BlockRef, diamond: &Diamond) {
@@ -134,7 +137,11 @@ pub(super) fn select_early_values(module: &mut Module, function: &mut Function, 
             continue;
         };
         let is_early = |(value, _)| defined_in.get(&value).is_none_or(|&at| dominators.dominates(at, header));
-        let is_selected = |&phi: &Id| can_select(module, facts, phi) && module.incoming(phi).all(is_early);
+        let is_pointer = |phi| {
+            facts.meaning.legality.allows_choosing_pointers(module, module.type_of(phi)) && can_leave_merge(module, phi)
+        };
+        let is_selected =
+            |&phi: &Id| (can_select(module, facts, phi) || is_pointer(phi)) && module.incoming(phi).all(is_early);
         let (selects, phis): (Vec<Id>, Vec<Id>) = function.blocks[merge].phis.iter().copied().partition(is_selected);
         changed |= !selects.is_empty();
         function.blocks[merge].phis = phis;

@@ -9,6 +9,7 @@ use crate::base::{Id, Scratch, Table};
 use crate::ir::{BlockRef, Function, Module};
 use crate::meaning::{Meaning, sample_input_read_by};
 use crate::passes::facts::Facts;
+use crate::passes::fold;
 use crate::spec::{Effects, Op};
 
 /// What may go.
@@ -143,7 +144,8 @@ impl Liveness {
         }
         let is_root =
             meaning.effects(module, id).intersects(Effects::WRITES) || sample_input_read_by(module, id).is_some();
-        if is_root || dead == Dead::Components && !parts::is_traced(module, meaning, id) && !module.is_debug(id) {
+        let makes_components = || parts::is_traced(module, meaning, id) || fold::operation(module, id).is_some();
+        if is_root || dead == Dead::Components && !makes_components() && !module.is_debug(id) {
             self.mark(id, Parts::ALL);
         }
     }

@@ -11,6 +11,9 @@ const SMALL: u32 = 16;
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let (op, ty) = (cx.module.op(id), cx.module.result_type(id)?);
+    if op == Op::CompositeConstruct && cx.module.operands(id).is_empty() {
+        return Some(Rewrite::Value(cx.module.null(ty)));
+    }
     let (is_vector, x) = (cx.module.op(ty) == Op::TypeVector, cx.module.operands(id).first()?.id()?);
     match op {
         // Fewer instructions may take an `OpSampledImage` than a copy of one.

@@ -3,6 +3,7 @@
 use super::conditions::{are_opposite, opposite};
 use super::{Rewrite, Simplifier};
 use crate::base::Id;
+use crate::listing::Operand;
 use crate::spec::Op;
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
@@ -75,6 +76,16 @@ fn select(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let scalar_condition = cx.splatted(condition).unwrap_or(condition);
     if let Some(outcome) = cx.known_condition(scalar_condition).or_else(|| Some(cx.splat(condition)? != 0)) {
         return Some(Rewrite::Value(if outcome { yes } else { no }));
+    }
+    if let Some(picks) = cx
+        .module
+        .constant_value(condition)
+        .filter(|_| cx.facts.meaning.legality.allows_computing(cx.module, cx.module.type_of(id)))
+    {
+        let count = picks.lanes.len() as u32;
+        let sources =
+            (0..).zip(picks.lanes).map(|(lane, pick)| Operand::Word(if pick != 0 { lane } else { count + lane }));
+        return Some(Rewrite::Inst(Op::VectorShuffle, [yes.into(), no.into()].into_iter().chain(sources).collect()));
     }
     // An undefined side may take the value of the other, but not the poison that the select kept from it.
     let can_fill = |undefined, value| cx.module.op(undefined) == Op::Undef && adds_no_poison(cx, value, condition);

@@ -25,6 +25,9 @@ fn join_conversions(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         }
         Op::Bitcast => {
             let [inner] = cx.made_by(x, Op::Bitcast)?;
+            if cx.is_integer(id) && cx.module.type_of(inner) == cx.module.type_of(id) {
+                return Some(Rewrite::Value(inner));
+            }
             // Numbers only, and of lengths that one cast can join.
             let (from, to) = (shape(inner)?.rows, shape(id)?.rows);
             (shape(x).is_some() && from.max(to).is_multiple_of(from.min(to))).then(|| Rewrite::of(Op::Bitcast, [inner]))

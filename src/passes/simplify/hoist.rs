@@ -43,7 +43,8 @@ impl Simplifier<'_> {
         for turn in 0..NEARBY {
             let Some(&from) = passed.get(turn) else { return true };
             let successors = &self.cfg.successors[from];
-            let goes_on = |&next: &BlockRef| self.tables.is_quiet[next] && !self.dominators.dominates(next, from);
+            // Every cycle has an edge to an earlier block, even one with two entries.
+            let goes_on = |&next: &BlockRef| self.tables.is_quiet[next] && next > from;
             if !(1..=NEARBY).contains(&successors.len()) || !successors.iter().all(goes_on) {
                 return false;
             }

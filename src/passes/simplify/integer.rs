@@ -7,9 +7,13 @@ use crate::spec::Op;
 
 pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     match cx.module.op(id) {
-        op @ (Op::SNegate | Op::Not) => cx.made_by(cx.operand(id), op).map(|[x]| Rewrite::Value(x)),
+        Op::SNegate => negate(cx, id),
+        Op::Not => cx.made_by(cx.operand(id), Op::Not).map(|[x]| Rewrite::Value(x)),
         Op::IAdd => add(cx, id).or_else(|| gather_offsets(cx, id)).or_else(|| factor_out(cx, id)),
-        Op::ISub => subtract(cx, id).or_else(|| find_remainder(cx, id)).or_else(|| gather_offsets(cx, id)),
+        Op::ISub => subtract(cx, id)
+            .or_else(|| find_remainder(cx, id))
+            .or_else(|| gather_offsets(cx, id))
+            .or_else(|| factor_out(cx, id)),
         Op::IMul => multiply(cx, id).or_else(|| cx.gather_constants(id)),
         Op::UDiv | Op::SDiv => divided_by_one(cx, id).map(Rewrite::Value).or_else(|| divide_quotient(cx, id)),
         Op::UMod | Op::SMod | Op::SRem => divided_by_one(cx, id).map(|_| Rewrite::ZERO).or_else(|| find_field(cx, id)),
@@ -24,6 +28,22 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         Op::BitwiseOr | Op::BitwiseXor => bitwise(cx, id).or_else(|| cx.gather_constants(id)),
         _ => None,
     }
+}
+
+/// A negation goes into the constant of its operand, or turns a difference round.
+fn negate(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
+    let x = cx.operand(id);
+    if let Some([inner]) = cx.made_by(x, Op::SNegate) {
+        return Some(Rewrite::Value(inner));
+    }
+    let op = Some(cx.module.op(x)).filter(|op| matches!(op, Op::IAdd | Op::ISub | Op::IMul) && cx.has_one_use(x))?;
+    let [a, b] = cx.made_by(x, op)?;
+    if op == Op::ISub {
+        return Some(Rewrite::of(op, [b, a]));
+    }
+    let [other, constant] = cx.constant_last([a, b]);
+    let negated = cx.fold(Op::SNegate, cx.module.type_of(id), [constant])?;
+    Some(if op == Op::IMul { Rewrite::of(op, [other, negated]) } else { Rewrite::of(Op::ISub, [negated, other]) })
 }
 
 fn divided_by_one(cx: &Simplifier, id: Id) -> Option<Id> {
@@ -50,7 +70,7 @@ fn find_remainder(cx: &Simplifier, id: Id) -> Option<Rewrite> {
         .then(|| Rewrite::of(Op::UMod, [x, divisor]))
 }
 
-/// `a * c + b * c` is `(a + b) * c`, where nothing else needs the products.
+/// `a * c ± b * c` is `(a ± b) * c`, where nothing else needs the products.
 fn factor_out(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let factors = |product| cx.made_by::<2>(product, Op::IMul).filter(|_| cx.has_one_use(product));
     let [left, right] = cx.args(id).map(factors);
@@ -60,7 +80,7 @@ fn factor_out(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     if cx.module.is_decorated(id) {
         return None;
     }
-    Some(Rewrite::of(Op::IMul, [cx.emit(id, Op::IAdd, cx.module.type_of(id), &[a.into(), b.into()]), shared]))
+    Some(Rewrite::of(Op::IMul, [cx.emit(id, cx.module.op(id), cx.module.type_of(id), &[a.into(), b.into()]), shared]))
 }
 
 /// `(x >> offset) & (2^count - 1)` is a bit field, and so is `x / 2^offset % 2^count`.
@@ -119,9 +139,12 @@ fn as_offset(cx: &Simplifier, value: Id) -> Option<(Id, Op, Id)> {
     cx.module.is_plain_constant(offset).then_some((base, op, offset))
 }
 
-/// `(x ± a) ± b` is one step from `x`.
+/// `(x ± a) ± b` and `(a - x) ± b` are one step from `x`.
 fn gather_offsets(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let (inner, outer_op, b) = as_offset(cx, id)?;
+    if let Some([a, x]) = cx.made_by(inner, Op::ISub).filter(|&[a, _]| cx.module.is_plain_constant(a)) {
+        return Some(Rewrite::of(Op::ISub, [cx.fold(outer_op, cx.module.type_of(id), [a, b])?, x]));
+    }
     let (x, inner_op, a) = as_offset(cx, inner)?;
     let offset = cx.fold(if inner_op == outer_op { Op::IAdd } else { Op::ISub }, cx.module.type_of(id), [a, b])?;
     Some(Rewrite::of(inner_op, [x, offset]))
@@ -159,10 +182,17 @@ fn bitwise(cx: &Simplifier, id: Id) -> Option<Rewrite> {
     match op {
         Op::BitwiseAnd if bits == 0 => Some(Rewrite::ZERO),
         Op::BitwiseAnd if bits == ones => Some(Rewrite::Value(x)),
+        Op::BitwiseAnd if has_all_set(cx, x, bits) => Some(Rewrite::Splat(bits)),
         Op::BitwiseOr if bits == ones => Some(Rewrite::Splat(ones)),
         Op::BitwiseXor if bits == ones => Some(Rewrite::of(Op::Not, [x])),
         _ => (bits == 0).then_some(Rewrite::Value(x)),
     }
+}
+
+/// Whether `value` is something with at least these `bits` put in.
+fn has_all_set(cx: &Simplifier, value: Id, bits: u64) -> bool {
+    let set = cx.made_by(value, Op::BitwiseOr).and_then(|operands| cx.splat(cx.constant_last(operands)[1]));
+    set.is_some_and(|set| set & bits == bits)
 }
 
 /// `mask & (x << n)` is 0 when the shift clears every bit of the mask, and `x << n` when the mask keeps every bit that
