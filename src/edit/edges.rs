@@ -179,6 +179,17 @@ impl Function {
         }
     }
 
+    /// Replaces each phi that has one entry with its value.
+    pub fn drop_phis_of_one_entry(&mut self, module: &mut Module) {
+        for block in self.blocks.values_mut() {
+            block.phis.retain(|&phi| {
+                let only = module.incoming(phi).next().filter(|_| module.incoming(phi).nth(1).is_none());
+                !only.is_some_and(|(value, _)| module.replace(phi, value))
+            });
+        }
+        module.resolve_function(self);
+    }
+
     /// Keeps the blocks that `keep` picks. The caller sees to the edges and phis.
     pub fn retain_blocks(&mut self, keep: impl FnMut(BlockRef) -> bool) {
         self.blocks.retain_keys(keep);

@@ -24,6 +24,8 @@ pub enum Motion {
     /// To where invocations run it together that ran it apart: on different trips of a loop, or for different cases.
     /// An index that was uniform is so no longer.
     LeaveLoop,
+    /// Into a branch of the same loop, so that it runs later, and for fewer invocations.
+    Sink,
     /// It runs a second time, at any later point.
     Recompute,
     /// Of a load: parts of what it read are read at later points, each through a longer access chain.
@@ -51,6 +53,7 @@ impl Meaning {
                 None if module.op(id).is_access_chain() => effects == Effects::PARTIAL && !needs_uniformity(module, id),
                 None => (effects - Effects::PARTIAL).is_harmless() && self.computes_data(module, id),
             },
+            Motion::Sink => self.may_move(module, id, Motion::Recompute) && !self.is_cooperative(module, id),
             Motion::CrossMerge => !effects.contains(Effects::CONVERGENT),
             Motion::LeaveLoop => match self.accesses.plain_pointer(module, id) {
                 Some(pointer) => module.op(pointer) == Op::Variable && self.is_own_memory(module, pointer),

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::facts::Meaning;
 use super::flags::Flags;
 use crate::base::Id;
+use crate::ir::views::SpecConstantOp;
 use crate::ir::{Module, Type};
 use crate::listing::Operands;
 use crate::spec::{Effects, Op, OpClass};
@@ -20,10 +21,19 @@ impl Meaning {
     /// to depend on the value.
     pub fn is_poison_only_with(&self, module: &Module, value: Id, witness: Id) -> bool {
         let sources = sources_of(module, witness);
+        self.has_poison_only_from(module, value, |source| sources.contains(&source))
+    }
+
+    /// Whether a branch on `value` is defined on any path. What the host has written is never poison.
+    pub fn is_never_poison(&self, module: &Module, value: Id) -> bool {
+        self.has_poison_only_from(module, value, |source| self.reads_constant_memory(module, source))
+    }
+
+    fn has_poison_only_from(&self, module: &Module, value: Id, is_source: impl Fn(Id) -> bool) -> bool {
         let mut pending = SmallVec::<[Id; 8]>::from_elem(value, 1);
         for _ in 0..LOOK_BACK {
             let Some(next) = pending.pop() else { return true };
-            if sources.contains(&next) {
+            if is_source(next) {
                 continue;
             }
             if self.may_make_poison(module, next) {
@@ -42,7 +52,10 @@ impl Meaning {
         };
         match module.op(id) {
             Op::Undef => false,
-            Op::SpecConstantOp | Op::Phi | Op::VectorShuffle => true,
+            Op::SpecConstantOp => !module
+                .view(id)
+                .is_some_and(|SpecConstantOp { op }| op.effects() == Effects::PURE && op != Op::VectorShuffle),
+            Op::Phi | Op::VectorShuffle => true,
             op if op.is_constant() => false,
             _ if module.flags(id).intersects(Flags::NO_OVERFLOW | Flags::FAST_MATH | Flags::SEMANTIC) => true,
             Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => !shifts_within_width(module, id),

@@ -1,4 +1,4 @@
-//! How much inlining, unrolling and splitting together may add to a module.
+//! How much inlining, splitting and the copying of loops together may add to a module.
 
 use crate::base::{Diagnostic, Id};
 use crate::ir::Module;

@@ -14,6 +14,8 @@ pub struct Settings {
     pub preserve_interface: bool,
     pub preserve_spec_constants: bool,
     pub max_id_bound: u32,
+    /// By how many instructions peeling may grow a loop.
+    pub peeling_threshold: u32,
 }
 
 impl Default for Settings {
@@ -24,6 +26,7 @@ impl Default for Settings {
             preserve_interface: false,
             preserve_spec_constants: false,
             max_id_bound: limits::ID_BOUND,
+            peeling_threshold: 1000,
         }
     }
 }

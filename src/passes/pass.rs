@@ -8,11 +8,13 @@ use super::facts::{Facts, Settings};
 use super::inline::{self, Inline};
 use super::legalize::{self, Legalize};
 use super::localize::{self, Localize};
+use super::loops::{self, Reshape};
 use super::memory::share_variables;
 use super::promote::{self, Phis};
 use super::prune::{self, Prune};
 use super::sccp::{self, Sccp};
 use super::simplify::{self, Simplify};
+use super::sink;
 use super::split::{self, Split};
 use super::transform::Transform;
 use super::unroll::{self, Unroll};
@@ -55,6 +57,8 @@ pub enum Pass {
     Simplify(Simplify),
     Cfg(Rewrites),
     Unroll(Unroll),
+    Loops(Reshape),
+    Sink,
     Dce(Dead),
     Prune(Prune),
     Describe,
@@ -82,6 +86,8 @@ impl Pass {
             Self::Simplify(_) => "simplify",
             Self::Cfg(_) => "cfg",
             Self::Unroll(_) => "unroll",
+            Self::Loops(reshape) => reshape.name(),
+            Self::Sink => "code-sink",
             Self::Dce(_) => "dce",
             Self::Prune(_) => "prune",
             Self::Legalize(_) => "legalize",
@@ -112,6 +118,8 @@ impl Pass {
             Self::Simplify(mode) => simplify::run(module, mode, facts),
             Self::Cfg(rewrites) => cfg::run(module, rewrites, facts),
             Self::Unroll(unroll) => unroll::run(module, unroll, facts, budget),
+            Self::Loops(reshape) => loops::run(module, reshape, facts, budget),
+            Self::Sink => sink::run(module, facts),
             Self::Dce(dead) => dce::run(module, dead, facts),
             Self::Prune(prune) => prune::run(module, prune, facts),
             Self::Legalize(step) => {

@@ -129,6 +129,16 @@ fn any_order_of_passes_keeps_the_meaning() {
 }
 
 #[test]
+fn reshaping_loops_keeps_the_meaning() {
+    let flags =
+        ["--loop-invariant-code-motion", "--loop-unswitch", "--loop-peeling", "--loop-unroll-partial=2", "--code-sink"];
+    Judge::check(8, choices(), |judge, choices| {
+        let in_values = judge.survives(&generator::program(&choices), &TO_VALUES)?;
+        flags.iter().try_fold(in_values, |module, flag| judge.survives(&module, &[flag])).map(drop)
+    });
+}
+
+#[test]
 fn the_recipes_keep_the_meaning() {
     Judge::check(24, choices(), |judge, choices| {
         let module = generator::program(&choices);

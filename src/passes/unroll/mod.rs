@@ -1,35 +1,40 @@
-//! Unrolls loops whose trips have a known bound.
+//! Unrolls loops: whole where their trips have a known bound, or several trips at a time.
 //!
 //! The copies go into a loop that never repeats, so that a `break` keeps its meaning, and are folded as they are made.
-//! [`cfg`] then removes the exits that are not taken, and the wrapper with them.
+//! [`cfg`] then removes the exits that are not taken, and the wrapper with them. A loop that is unrolled in part is
+//! its own wrapper, and repeats.
 
 mod copy;
+mod plan;
 mod policy;
-mod shape;
-mod trips;
 
+use plan::Plan;
 use policy::Policy;
 pub use policy::Unroll;
-use rustc_hash::FxHashMap;
-use shape::{Loop, describe};
 
-use super::budget::{Budget, Growth};
-use super::cfg;
+use super::budget::Budget;
 use super::facts::Facts;
-use super::repair;
-use crate::analysis::Cfg;
+use super::{cfg, loops};
 use crate::base::{Id, Scratch, Table, limits};
-use crate::ir::{BlockRef, Function, Module};
-use crate::listing::Operands;
+use crate::edit::Bypassed;
+use crate::ir::{Function, Module};
 
 /// Each round takes the outermost loops that can go, whose counters then give the inner ones their trip counts.
 const ROUNDS: usize = 16;
 
+/// What is kept from one function to the next.
+struct Tables {
+    bits: Scratch<u64>,
+    copies: Scratch<Id>,
+    /// For tracing the loops that are unrolled in part, which can do without.
+    search: Budget,
+}
+
 pub fn run(module: &mut Module, unroll: Unroll, facts: &Facts, budget: &mut Budget) -> bool {
-    let mut scratch = (Scratch::default(), Scratch::default());
+    let mut tables = Tables { bits: Scratch::default(), copies: Scratch::default(), search: budget.clone() };
     facts.meaning.legality.is_structured
         && module.edit_functions(|module, function| {
-            (0..ROUNDS).take_while(|_| unroll_outermost(module, function, unroll, facts, budget, &mut scratch)).count()
+            (0..ROUNDS).take_while(|_| unroll_outermost(module, function, unroll, facts, budget, &mut tables)).count()
                 > 0
         })
 }
@@ -40,132 +45,53 @@ fn unroll_outermost(
     unroll: Unroll,
     facts: &Facts,
     budget: &mut Budget,
-    (bits, copies): &mut (Scratch<u64>, Scratch<Id>),
+    tables: &mut Tables,
 ) -> bool {
     if !function.blocks.values().any(|block| unroll.considers(module, block)) {
         return false;
     }
     let changed = cfg::remove_if_unreachable(module, function, facts);
     let flow = facts.flows.of(module, function);
-    let dominators = flow.dominators();
-    let policy = Policy::new(module, function, dominators.preorder(), unroll);
-    let mut counter = trips::Counter { facts, cfg: &flow.cfg, dominators, bits };
-    let mut owners = Table::filled(function.blocks.len(), None);
-    let mut loops = Vec::new();
+    let policy = Policy::new(module, function, flow.dominators().preorder(), unroll);
+    let mut counter = loops::Counter { facts, flow: &flow, bits: &mut tables.bits };
+    let (mut plans, mut is_taken) = (Vec::new(), Table::filled(function.blocks.len(), false));
     let has_room = flow.constructs().depth() < limits::CONSTRUCT_DEPTH;
     for &header in flow.constructs().dominators.preorder() {
         if has_room
-            && owners[header].is_none()
+            && !is_taken[header]
             && unroll.considers(module, &function.blocks[header])
-            && let Some(mut found) = describe(module, &facts.meaning, function, &flow, header)
-            && let limit = policy.most_trips(module, &facts.meaning, function, &found)
-            && let Some(trips) = counter.count(module, function, &found, limit, budget)
-            && fits(module, function, &found, trips, budget)
+            && let Some(plan) = match unroll {
+                Unroll::Partly(factor) => {
+                    Plan::partial(module, function, header, factor, &mut counter, &mut tables.search)
+                }
+                _ => Plan::whole(module, function, header, &policy, &mut counter, budget),
+            }
+            && plan.fits(module, function, &flow, budget)
         {
-            found.blocks.iter().for_each(|&at| owners[at] = Some(loops.len()));
-            found.trips = trips;
-            loops.push(found);
+            plan.found.blocks.iter().for_each(|&at| is_taken[at] = true);
+            plans.push(plan);
         }
     }
-    if loops.is_empty() {
+    if plans.is_empty() {
         return changed;
     }
-    let exits: Vec<BlockRef> =
-        loops.iter().map(|found| cfg::give_own_merge(module, function, flow.constructs(), found.header)).collect();
-    owners.resize(function.blocks.len(), None);
-    let is_closed = close_loops(module, function, &flow.cfg, &loops, &exits, &owners, facts);
-    let mut is_replaced = Table::filled(function.blocks.len(), false);
-    for ((found, &exit), _) in loops.iter().zip(&exits).zip(&is_closed).filter(|(_, is_closed)| **is_closed) {
-        copy::unroll(module, function, found, exit, facts, copies);
-        found.blocks[1..].iter().for_each(|&at| is_replaced[at] = true);
+    let exits = loops::close(module, &facts.meaning, function, &flow, plans.iter().map(|plan| &plan.found));
+    let (mut is_replaced, mut bypassed) = (Table::filled(function.blocks.len(), false), Bypassed::default());
+    for (plan, exit) in plans.iter().zip(&exits).filter_map(|(plan, &exit)| Some((plan, exit?))) {
+        copy::unroll(module, function, plan, exit, facts, &mut tables.copies, &mut bypassed);
+        plan.found.blocks[1..].iter().for_each(|&at| is_replaced[at] = true);
     }
     function.retain_blocks(|at| is_replaced.get(at) != Some(&true));
     cfg::arrange(module, function);
     cfg::simplify(module, function, cfg::Rewrites::DeadBranches, facts);
-    if loops.iter().any(|found| found.has_continues) {
+    if plans.iter().any(|plan| plan.has_continues) {
         cfg::split_double_breaks(module, function, &facts.meaning);
         cfg::simplify(module, function, cfg::Rewrites::DeadBranches, facts);
     }
     cfg::simplify(module, function, cfg::Rewrites::MergeBlocks, facts);
-    is_closed.contains(&true)
-}
-
-fn fits(module: &Module, function: &Function, found: &Loop, trips: usize, budget: &mut Budget) -> bool {
-    let blocks = found.blocks.iter().map(|&at| &function.blocks[at]);
-    let trip = Growth::of(module, blocks.flat_map(|block| block.insts().chain([block.label])));
-    let phi_words = trips * 2 * found.exits + 3;
-    phi_words <= limits::INSTRUCTION_WORDS && budget.spend(trip.times(trips), "unrolling")
-}
-
-/// Leads each value that is used after its loop through a phi in the loop's exit. Says for each loop whether that
-/// was possible.
-fn close_loops(
-    module: &mut Module,
-    function: &mut Function,
-    cfg: &Cfg,
-    loops: &[Loop],
-    exits: &[BlockRef],
-    owners: &Table<BlockRef, Option<usize>>,
-    facts: &Facts,
-) -> Vec<bool> {
-    let mut escapes = find_escapes(module, function, exits, owners);
-    let needs_no_phi = |module: &Module, value| !facts.meaning.legality.allows_phi(module, module.type_of(value));
-    if escapes.iter().any(|escape| needs_no_phi(module, escape.value)) {
-        repair::localize(module, &facts.meaning, function, |at| owners[at].is_some());
-        escapes = find_escapes(module, function, exits, owners);
+    if plans.iter().any(|plan| plan.repeats) {
+        function.drop_phis_of_one_entry(module);
     }
-    let mut is_closed = vec![true; loops.len()];
-    let mut phis = FxHashMap::default();
-    for Escape { user, value, owner } in escapes {
-        if needs_no_phi(module, value) {
-            is_closed[owner] = false;
-            continue;
-        }
-        let phi = *phis.entry(value).or_insert_with(|| {
-            let exit = &function.blocks[exits[owner]];
-            let leaves = |at: &&BlockRef| function.blocks[**at].targets(module).any(|target| target == exit.label);
-            let parents: Vec<Id> = exit
-                .targets(module)
-                .flat_map(|old_merge| &cfg.predecessors[cfg.block(old_merge)])
-                .filter(leaves)
-                .map(|&at| function.blocks[at].label)
-                .collect();
-            let phi = module.new_phi(module.type_of(value), parents.into_iter().map(|parent| (value, parent)));
-            module.pass_restrictions(value, phi);
-            function.blocks[exits[owner]].phis.push(phi);
-            phi
-        });
-        module.map_args(user, |arg| if arg == value { phi } else { arg });
-    }
-    is_closed
-}
-
-/// A use of a value outside the loop that computes it.
-struct Escape {
-    user: Id,
-    value: Id,
-    owner: usize,
-}
-
-fn find_escapes(
-    module: &Module,
-    function: &Function,
-    exits: &[BlockRef],
-    owners: &Table<BlockRef, Option<usize>>,
-) -> Vec<Escape> {
-    let mut owner_of = FxHashMap::default();
-    for (at, owner) in owners.iter().filter_map(|(at, &owner)| Some((at, owner?))) {
-        owner_of.extend(function.blocks[at].insts().map(|id| (id, owner)));
-    }
-    let mut escapes = Vec::new();
-    for (at, block) in function.blocks.iter() {
-        for user in block.insts() {
-            let uses = module
-                .operands(user)
-                .ids()
-                .filter_map(|value| Some(Escape { user, value, owner: *owner_of.get(&value)? }));
-            escapes.extend(uses.filter(|escape| owners[at] != Some(escape.owner) && at != exits[escape.owner]));
-        }
-    }
-    escapes
+    bypassed.sweep(module, function);
+    exits.iter().any(Option::is_some)
 }

@@ -5,26 +5,27 @@
 
 use rustc_hash::FxHashMap;
 
-use super::shape::Loop;
 use crate::base::{Id, Scratch};
 use crate::ir::views::{AccessChain, BranchConditional, LoopMerge, Variable};
 use crate::ir::{Block, BlockRef, Function, Module};
 use crate::listing::Operands;
 use crate::meaning::{Content, Meaning};
 use crate::passes::fold;
+use crate::passes::loops::{Loop, MAX_TRIPS};
 use crate::spec::{LoopControl, Op, StorageClass};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unroll {
     /// All that are marked `Unroll`.
     Marked,
+    /// The same, by so many trips at a time.
+    Partly(u32),
     /// Those that get little larger, or that free a variable.
     Profitable,
     /// Those that get no larger.
     Smaller,
 }
 
-pub(super) const MAX_TRIPS: usize = 1 << 14;
 /// By how many instructions a marked loop may grow for nothing else, if it no more than doubles.
 const SMALL_GROWTH: usize = 32;
 /// A marked loop that frees a variable may add this share of its function instead, up to a limit.
@@ -48,7 +49,7 @@ impl Unroll {
         let test = module.view(block.terminator).and_then(|BranchConditional { condition, .. }| module.args(condition));
         let bound = test.filter(|&[counter, _]| module.op(counter) == Op::Phi).map(|[_, bound]| module.op(bound));
         match (self, control.intersects(LoopControl::UNROLL)) {
-            (Self::Marked, is_marked) => is_marked,
+            (Self::Marked | Self::Partly(_), is_marked) => is_marked,
             // What the pipeline decides is left to the driver.
             (_, true) => !bound.is_some_and(Op::is_spec_constant),
             (_, false) => bound == Some(Op::Constant) && !control.intersects(LoopControl::DONT_UNROLL),
@@ -69,7 +70,7 @@ impl Policy {
     pub fn new(module: &Module, function: &Function, order: &[BlockRef], unroll: Unroll) -> Self {
         let function_size = function.body().filter(|&id| !module.is_debug(id)).count();
         let mut policy = Self { unroll, function_size, counted: Scratch::default(), is_freed: FxHashMap::default() };
-        if unroll == Unroll::Marked {
+        if matches!(unroll, Unroll::Marked | Unroll::Partly(_)) {
             return policy;
         }
         for block in order.iter().map(|&at| &function.blocks[at]) {
@@ -112,7 +113,7 @@ impl Policy {
         };
         let Sizes { before, each_trip } = self.sizes(module, function, found);
         let growth = match self.unroll {
-            Unroll::Marked => return MAX_TRIPS,
+            Unroll::Marked | Unroll::Partly(_) => return MAX_TRIPS,
             // Such a variable is not legal.
             _ if is_marked && freed().any(holds_handles) => return MAX_TRIPS,
             Unroll::Smaller => 0,
@@ -130,13 +131,16 @@ impl Policy {
 
     fn sizes(&self, module: &Module, function: &Function, found: &Loop) -> Sizes {
         let mut sizes = Sizes { before: 0, each_trip: 0 };
+        let mut merges = found.blocks.iter().filter_map(|&at| function.blocks[at].merge_targets(module));
+        let is_latch_a_merge = merges.any(|merge| merge.block == function.blocks[found.latch].label);
         for &at in &found.blocks {
             let block = &function.blocks[at];
             let code = || block.body.iter().copied().filter(|&id| !module.is_debug(id));
             let frame = 2 + block.phis.len() + usize::from(block.merge.is_some());
             let is_decided = module.selector(block.terminator).is_none_or(|selector| self.counted.contains(selector));
             let is_inner_loop = at != found.header && block.is_loop_header(module);
-            let keeps_frame = !(is_decided && (at == found.header || at == found.latch)) || is_inner_loop;
+            let can_join = at == found.header || at == found.latch && !is_latch_a_merge;
+            let keeps_frame = !(is_decided && can_join) || is_inner_loop;
             sizes.before += frame + code().count();
             sizes.each_trip +=
                 code().filter(|&id| !self.counted.contains(id)).count() + if keeps_frame { frame } else { 0 };

@@ -1,8 +1,8 @@
 //! The flags that pick an optimizing engine and its settings.
 
 use super::Flag;
-use super::rows::{number, pass, pass_with};
-use crate::passes::{Dead, Inline, Localize, Pass, Phis, Prune, Rewrites, Sccp, Simplify, Split, Unroll};
+use super::rows::{number, pass, pass_with, setting};
+use crate::passes::{Dead, Inline, Localize, Pass, Phis, Prune, Reshape, Rewrites, Sccp, Simplify, Split, Unroll};
 
 const WHOLE_VARIABLES: &str = "promotes each variable that needs no phi, and leaves the others as they are";
 
@@ -50,6 +50,31 @@ pub const ENGINES: &[Flag] = &[
     pass("--loop-unroll", "Unroll the loops marked Unroll that have a known trip count", || {
         Pass::Unroll(Unroll::Marked)
     }),
+    pass_with("--loop-unroll-partial", "N", "Unroll the loops marked Unroll by N trips at a time", |factor| {
+        positive(factor).map(|factor| Pass::Unroll(Unroll::Partly(factor)))
+    })
+    .differs("needs no known trip count, and makes no second loop for the trips that are left over"),
+    pass("--loop-invariant-code-motion", "Compute before a loop what all its trips compute alike", || {
+        Pass::Loops(Reshape::HoistInvariants)
+    })
+    .differs("moves a division or a load from a buffer only if the first trip is sure to run it"),
+    pass("--loop-unswitch", "Copy a loop for each way of a branch that is the same on all trips", || {
+        Pass::Loops(Reshape::Unswitch)
+    })
+    .differs("adds at most 1,000 instructions for each loop"),
+    pass("--loop-peeling", "Split a counted loop where a branch on its counter changes its way", || {
+        Pass::Loops(Reshape::Peel)
+    })
+    .differs("also removes the branch from both loops"),
+    setting(
+        "--loop-peeling-threshold",
+        "N",
+        "Let peeling add at most N instructions for each loop (1000)",
+        |options, limit| positive(limit).map(|limit| options.settings.peeling_threshold = limit),
+    )
+    .differs("counts one copy of the loop, however many trips it makes"),
+    pass("--code-sink", "Move values into the one arm of a branch that uses them", || Pass::Sink)
+        .differs("moves arithmetic too, and loads only of memory that cannot change"),
     pass("--eliminate-dead-code-aggressive", "Remove the code, functions and globals that no effect needs", || {
         Pass::Dce(Dead::Everything)
     }),
@@ -64,6 +89,10 @@ pub const ENGINES: &[Flag] = &[
     pass("--eliminate-dead-const", "Remove unused constants", || Pass::Prune(Prune::Constants))
         .differs("keeps a WorkgroupSize that says anything but what LocalSize says"),
 ];
+
+fn positive(text: &str) -> Result<u32, String> {
+    number(text).ok().filter(|&value| value > 0).ok_or_else(|| "it takes a whole number from 1 up".into())
+}
 
 fn split(limit: &str) -> Result<Pass, String> {
     let limit = if limit.is_empty() { 100 } else { number(limit)? };

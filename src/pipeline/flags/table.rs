@@ -127,16 +127,11 @@ const VALIDATOR: &[Flag] = &[
     }),
 ];
 
-const LOOPS: &str = "loops are only ever unrolled whole; reshaping them is left to the driver";
+const LOOPS: &str = "it goes by the pressure on registers, which only the driver knows";
 
 const REFUSED: &[Flag] = &[
     refused("--loop-fission", LOOPS),
     refused("--loop-fusion", LOOPS),
-    refused("--loop-invariant-code-motion", LOOPS),
-    refused("--loop-peeling", LOOPS),
-    refused("--loop-peeling-threshold", LOOPS),
-    refused("--loop-unroll-partial", LOOPS),
-    refused("--loop-unswitch", LOOPS),
     refused("--workaround-1209", "no pass works around a driver's fault"),
 ];
 

@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::policy::MAX_TRIPS;
 use super::shape::Loop;
-use crate::analysis::{Bounds, Cfg, Dominators, Ranges};
+use crate::analysis::{Bounds, Cfg, Dominators, Flow, Ranges};
 use crate::base::{Id, Scratch};
 use crate::ir::views::BranchConditional;
 use crate::ir::{BlockRef, Function, Module};
@@ -13,20 +12,30 @@ use crate::passes::facts::Facts;
 use crate::passes::fold;
 use crate::spec::Op;
 
+pub const MAX_TRIPS: usize = 1 << 14;
 /// For how many trips the tests may stay open.
 const OPEN_TRIPS: usize = 16;
 
 /// A branch that runs on every trip, and the label on which it leaves the loop.
 struct ExitTest {
+    block: BlockRef,
     branch: Id,
     condition: Id,
     exit: Id,
 }
 
-pub(super) struct Counter<'a> {
+/// Where a loop is sure to be left, if it was not before.
+pub(super) struct End {
+    /// How often the header runs.
+    pub trips: usize,
+    /// The block whose branch leaves, and the label that it takes.
+    pub test: BlockRef,
+    pub exit: Id,
+}
+
+pub struct Counter<'a> {
     pub facts: &'a Facts,
-    pub cfg: &'a Cfg,
-    pub dominators: &'a Dominators,
+    pub flow: &'a Flow,
     /// The scalars that are known on the trip in hand.
     pub bits: &'a mut Scratch<u64>,
 }
@@ -44,9 +53,23 @@ impl Counter<'_> {
         if limit == 0 {
             return None;
         }
+        self.simulate(module, function, found, (limit, budget), &[], |_| {}).map(|end| end.trips)
+    }
+
+    /// Shows `observe` the scalars that are known on each trip, the `watched` ones among them.
+    pub(super) fn simulate(
+        &mut self,
+        module: &Module,
+        function: &Function,
+        found: &Loop,
+        (limit, budget): (usize, &mut Budget),
+        watched: &[Id],
+        mut observe: impl FnMut(&Scratch<u64>),
+    ) -> Option<End> {
         let (header, latch) = (&function.blocks[found.header], function.blocks[found.latch].label);
-        let tests = exit_tests(module, function, self.cfg, self.dominators, found);
-        let needed = needed_by(module, function, found, &tests);
+        let tests = exit_tests(module, function, &self.flow.cfg, self.flow.dominators(), found);
+        let needed =
+            needed_by(module, function, found, tests.iter().map(|test| test.condition).chain(watched.iter().copied()));
         let body = found.blocks.iter().flat_map(|&at| &function.blocks[at].body);
         let code: Vec<Id> = body.copied().filter(|id| needed.contains(id)).collect();
         let phis = || header.phis.iter().copied().filter(|phi| needed.contains(phi));
@@ -63,6 +86,7 @@ impl Counter<'_> {
                     self.bits.insert(id, value);
                 }
             }
+            observe(self.bits);
             let value_of = |id| self.bits.get(id).or_else(|| module.scalar_bits(id));
             // A test such as `i < min(2, n)` is open on the first trips, and then decided.
             let outcome = |condition| {
@@ -71,11 +95,12 @@ impl Counter<'_> {
             };
             let leaves = |test: &ExitTest| Some(module.target_for(test.branch, outcome(test.condition)?) == test.exit);
             let next: Vec<_> = phis().map(|phi| value_of(module.incoming_from(phi, latch)?)).collect();
-            match tests.iter().filter_map(leaves).reduce(|a, b| a || b) {
-                Some(true) => return Some(trip),
+            // The earliest test comes last.
+            match tests.iter().filter_map(|test| Some((leaves(test)?, test))).max_by_key(|&(leaves, _)| leaves) {
+                Some((true, test)) => return Some(End { trips: trip, test: test.block, exit: test.exit }),
                 None if trip > OPEN_TRIPS => return None,
                 // The search is charged too, or a module of many endless loops would take long to refuse.
-                _ if next == counters || !budget.spend(Growth::usual(1), "unrolling") => return None,
+                _ if next == counters || !budget.spend(Growth::usual(1 + watched.len()), "unrolling") => return None,
                 _ => counters = next,
             }
         }
@@ -99,18 +124,18 @@ fn exit_tests(module: &Module, function: &Function, cfg: &Cfg, dominators: &Domi
         let block = &function.blocks[at];
         let exit = block.targets(module).find(|&target| !goes_on.contains(&cfg.block(target)))?;
         let BranchConditional { condition, .. } = module.view(block.terminator)?;
-        Some(ExitTest { branch: block.terminator, condition, exit })
+        Some(ExitTest { block: at, branch: block.terminator, condition, exit })
     };
     std::iter::successors(Some(found.latch), up).filter_map(test_of).collect()
 }
 
-/// The values that the tests depend on, through computations and the header's phis.
-fn needed_by(module: &Module, function: &Function, found: &Loop, tests: &[ExitTest]) -> FxHashSet<Id> {
+/// The values that `roots` depend on, through computations and the header's phis.
+fn needed_by(module: &Module, function: &Function, found: &Loop, roots: impl Iterator<Item = Id>) -> FxHashSet<Id> {
     let header = &function.blocks[found.header];
     let mut unvisited: FxHashSet<Id> =
         found.blocks.iter().flat_map(|&at| &function.blocks[at].body).chain(&header.phis).copied().collect();
     let mut needed = FxHashSet::default();
-    let mut pending: Vec<Id> = tests.iter().map(|test| test.condition).collect();
+    let mut pending: Vec<Id> = roots.collect();
     while let Some(id) = pending.pop() {
         if unvisited.remove(&id) && (module.op(id) == Op::Phi || fold::operation(module, id).is_some()) {
             needed.insert(id);
