@@ -1,4 +1,4 @@
-//! Any words are read or refused. What is read keeps its instructions, and can be checked and printed.
+//! Any words are read or refused. What is read keeps its instructions, and can be checked, printed and shown.
 
 #![no_main]
 
@@ -15,6 +15,7 @@ fuzz_target!(|bytes: &[u8]| {
         assert_eq!(written[HEADER_WORDS..], words[HEADER_WORDS..]);
     }
     module.to_stable_text();
+    let _ = (module.show(), module.interface());
 
     let mut rules = CheckOptions::default();
     rules.target_env = "vulkan1.4".parse().ok();

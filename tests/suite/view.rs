@@ -87,6 +87,14 @@ fn what_is_deep_or_wide_gives_short_lines_on_a_small_stack() {
 }
 
 #[test]
+fn a_declaration_without_a_result_is_a_call() {
+    let model = "OpCapability BindlessTextureNV OpExtension \"SPV_NV_bindless_texture\"
+        OpMemoryModel Logical GLSL450 OpSamplerImageAddressingModeNV 64";
+    let code = show(&shader("", "").replace("OpMemoryModel Logical GLSL450", model));
+    assert!(code.contains("\nsamplerImageAddressingModeNV(64);\n"), "{code}");
+}
+
+#[test]
 fn a_broken_module_is_an_error_at_its_place() {
     let folder = Folder::new();
     folder.write("bad.spvasm", shader("", "OpStore %sink %flag")).write("good.spvasm", sample("phis"));

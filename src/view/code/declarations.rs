@@ -127,6 +127,9 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn declare(&mut self, id: Id) {
         let (words, module) = (self.words, &self.words.module);
+        if !module.op(id).has_result() {
+            return statements::write(&mut self.page, 0, &[self.speller.statement(id)]);
+        }
         let (qualifiers, name) = (words.qualifiers(&words.own_decorations(id)), self.speller.name(id));
         match module.op(id) {
             Op::TypeStruct => self.structure(id, &format!("{qualifiers}struct {name}"), ""),
