@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::{Diagnostic, Id, Place, Side};
 use crate::diff::{self, Diff, LineCounts};
-use crate::equiv::{self, Request, Verdict};
+use crate::equiv::{self, Evidence, Request, Verdict};
 use crate::ir::views::Store;
 use crate::ir::{Function, Module};
 use crate::listing::{Listing, Shape};
@@ -126,7 +126,7 @@ fn code(views: &[Option<View>; 2], context: usize) -> Vec<SectionDiff> {
 fn meaning(versions: [&Listing; 2], views: &[Option<View>; 2]) -> Option<String> {
     let [old, new] = versions.map(|listing| equiv::runnable(listing.clone()).ok());
     let modules = [old?, new?];
-    Some(one_line(&match equiv::compare(&modules[Side::A], &modules[Side::B], &Request::default()) {
+    Some(one_line(&match verdict(&modules) {
         Verdict::Proved => "proved: the new module does nothing that the old may not do".to_owned(),
         Verdict::Tested { trials, .. } => format!("tested: no difference in {trials} trials, which is no proof"),
         Verdict::Different(difference) => {
@@ -139,6 +139,14 @@ fn meaning(versions: [&Listing; 2], views: &[Option<View>; 2]) -> Option<String>
         }
         Verdict::Undecided(doubt) => format!("undecided: {}", doubt.summary(["the old module", "the new module"])),
     }))
+}
+
+/// Most edits change the result. A trial shows that at once, where a proof would first spend its whole budget.
+fn verdict([old, new]: &[Module; 2]) -> Verdict {
+    match equiv::compare(old, new, &Request { evidence: Evidence::Trials, ..Request::default() }) {
+        different @ Verdict::Different(_) => different,
+        _ => equiv::compare(old, new, &Request::default()),
+    }
 }
 
 /// The variable that the instruction at `place` stores to.

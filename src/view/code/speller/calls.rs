@@ -52,6 +52,7 @@ impl Speller<'_> {
         let is =
             |at: usize, word: u32| operands.get(at).and_then(|operand| self.words.count(operand.id()?)) == Some(word);
         let workgroup = Scope::Workgroup.word();
+        let shared = (MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY).0;
         match op.class() {
             OpClass::Atomic => {
                 let end = 2 + op.argument_specs().iter().filter(|it| it.kind == OperandKind::IdMemorySemantics).count();
@@ -70,10 +71,8 @@ impl Speller<'_> {
             _ if matches!(op, Op::UntypedPtrAccessChainKHR | Op::UntypedInBoundsPtrAccessChainKHR) => {
                 arguments[2] += &self.stride(self.module.arg(id, 1));
             }
-            OpClass::Barrier if op == Op::ControlBarrier && is(0, workgroup) && is(1, workgroup) => {
-                if is(2, (MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY).0) {
-                    return Parts { name: "barrier".to_owned(), arguments: Vec::new() };
-                }
+            OpClass::Barrier if op == Op::ControlBarrier && is(0, workgroup) && is(1, workgroup) && is(2, shared) => {
+                return Parts { name: "barrier".to_owned(), arguments: Vec::new() };
             }
             _ => {}
         }
