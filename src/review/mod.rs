@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::{Diagnostic, Id, Place, Side};
 use crate::diff::{self, Diff, LineCounts};
-use crate::equiv::{self, Evidence, Request, Verdict};
+use crate::equiv::{self, Effort, Evidence, Request, Verdict};
 use crate::ir::views::Store;
 use crate::ir::{Function, Module};
 use crate::listing::{Listing, Shape};
@@ -143,7 +143,11 @@ fn meaning(versions: [&Listing; 2], views: &[Option<View>; 2]) -> Option<String>
 
 /// Most edits change the result. A trial shows that at once, where a proof would first spend its whole budget.
 fn verdict([old, new]: &[Module; 2]) -> Verdict {
-    match equiv::compare(old, new, &Request { evidence: Evidence::Trials, ..Request::default() }) {
+    match equiv::compare(
+        old,
+        new,
+        &Request { evidence: Evidence::Trials, effort: Effort::SLIGHT, ..Request::default() },
+    ) {
         different @ Verdict::Different(_) => different,
         _ => equiv::compare(old, new, &Request::default()),
     }
