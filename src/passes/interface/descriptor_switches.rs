@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::bindings::descriptor_type;
 use super::gradients::ImplicitSample;
 use crate::base::{Diagnostic, Id, Table};
 use crate::edit::{Cursor, MOST_CASES, WORDS_PER_CASE, descriptions, switch_over, try_edit_functions};
@@ -94,7 +95,7 @@ impl Choice {
 /// The variable indexes of `id` that choose from a fixed array of descriptors, each with its position.
 fn digits_of(module: &Module, id: Id) -> SmallVec<[(usize, Digit); 2]> {
     let Some(AccessChain { base }) =
-        module.view(id).filter(|chain: &AccessChain| holds_descriptors(module, chain.base))
+        module.view(id).filter(|chain: &AccessChain| is_descriptor_array(module, chain.base))
     else {
         return SmallVec::new();
     };
@@ -107,8 +108,9 @@ fn digits_of(module: &Module, id: Id) -> SmallVec<[(usize, Digit); 2]> {
         .collect()
 }
 
-fn holds_descriptors(module: &Module, pointer: Id) -> bool {
-    let Some(element) = module.pointee(pointer).map(|ty| module.innermost_element(ty)) else { return false };
+fn is_descriptor_array(module: &Module, pointer: Id) -> bool {
+    let is_element = |&element: &Id| Some(element) != module.pointee(pointer);
+    let Some(element) = descriptor_type(module, pointer).filter(is_element) else { return false };
     match module.storage_class(pointer) {
         Some(StorageClass::UniformConstant) => module.shape(element).is_none(),
         Some(StorageClass::Uniform | StorageClass::StorageBuffer) => {

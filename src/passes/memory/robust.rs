@@ -210,7 +210,8 @@ struct Enclosing {
 impl Enclosing {
     /// `path` is a pointer, and the clamped indexes that lead from it to the array.
     fn of(module: &Module, path: &[Id]) -> Result<Self, Unbounded> {
-        const NO_BLOCK: Unbounded = "it indexes a runtime array that is not reached as the member of a block";
+        const NO_BLOCK: Unbounded =
+            "it indexes a runtime array of descriptors, or one that is not reached as the member of a block";
         let (mut base, mut indexes) = (path[0], path[1..].to_vec());
         while indexes.is_empty() {
             (base, indexes) = match (module.view(base), module.view(base)) {
