@@ -50,9 +50,9 @@ impl OperandLimits {
     #[inline]
     fn for_each_violation(&self, module: &Module, id: Id, mut visit: impl FnMut(usize)) {
         for (positions, constraint) in module.op(id).constraints() {
-            let operands = module.operands(id);
-            for position in positions.start..positions.end.min(operands.len()) {
-                if let Some(operand) = operands[position].id()
+            for (position, operand) in module.operands(id).iter().enumerate().take(positions.end).skip(positions.start)
+            {
+                if let Some(operand) = operand.id()
                     && let Some(bits) = module.scalar_bits(operand)
                     && self.refuses(module, id, *constraint, operand, bits)
                 {
