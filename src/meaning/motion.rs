@@ -97,7 +97,7 @@ impl Meaning {
     fn is_always_defined(&self, module: &Module, id: Id, effects: Effects) -> bool {
         match module.op(id) {
             Op::AccessChain | Op::InBoundsAccessChain => {
-                effects == Effects::PARTIAL && self.is_always_there(module, id)
+                effects == Effects::PARTIAL && (self.is_always_there(module, id) || is_part_of_own_variable(module, id))
             }
             Op::Load => self
                 .accesses
@@ -124,6 +124,13 @@ impl Meaning {
             && !is_arrayed
             && !built_ins(module, variable).any(|built_in| built_in.row().is_conditional)
     }
+}
+
+/// Whether `chain` selects a fixed part of a local or a private variable.
+fn is_part_of_own_variable(module: &Module, chain: Id) -> bool {
+    let variable = module.view(chain).and_then(|AccessChain { base }| module.view(base));
+    matches!(variable, Some(Variable { class: StorageClass::Function | StorageClass::Private }))
+        && module.has_constant_path(chain)
 }
 
 /// Whether `pointer` is a private scalar or vector, which no other invocation can be writing.

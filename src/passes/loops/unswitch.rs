@@ -1,8 +1,8 @@
 //! Takes a branch out of a loop that does not change its condition: `loop { if (c) a; }` becomes
 //! `if (c) loop { a; } else loop {}`.
 //!
-//! All invocations must agree on the condition. Otherwise they would run the versions one after the other, and a
-//! derivative or a barrier in the loop would lose some of them.
+//! The invocations should agree on the condition, or they would run the versions one after the other. With a derivative
+//! or a barrier in the loop they must, or it would lose some of them.
 
 use rustc_hash::FxHashSet;
 
@@ -15,7 +15,7 @@ use crate::edit::Bypassed;
 use crate::ir::views::Switch;
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::Operands;
-use crate::meaning::{Meaning, Motion};
+use crate::meaning::{Flags, Meaning, Motion};
 use crate::passes::facts::Facts;
 use crate::spec::Op;
 
@@ -44,13 +44,16 @@ impl Versioner for Unswitcher {
     fn plan(&mut self, module: &Module, function: &Function, flow: &Flow, facts: &Facts, found: &Loop) -> Option<Plan> {
         let inside: FxHashSet<Id> = found.blocks.iter().flat_map(|&at| function.blocks[at].insts()).collect();
         let certain: FxHashSet<Id> = certain_code(module, function, flow, facts, found.header).into_iter().collect();
+        let mut code = found.blocks.iter().flat_map(|&at| &function.blocks[at].body);
+        let is_convergent = code.any(|&id| !facts.meaning.may_move(module, id, Motion::CrossMerge));
+        let needed = if is_convergent { Agreement::Certain } else { Agreement::Likely };
         found.blocks.iter().filter(|&&at| flow.cfg.successors[at].len() > 1).find_map(|&fork| {
             let branch = function.blocks[fork].terminator;
             let selector = module.selector(branch)?;
             // A branch on poison is undefined, so it must be one that was made before.
             let can_leave = !inside.contains(&selector)
                 && !module.is_plain_constant(selector)
-                && is_uniform(module, &facts.meaning, selector)
+                && agreement(module, &facts.meaning, selector) >= needed
                 && (certain.contains(&branch) || facts.meaning.is_never_poison(module, selector));
             can_leave.then(|| Some(Plan { fork, choices: choices(module, branch)? }))?
         })
@@ -87,22 +90,32 @@ impl Versioner for Unswitcher {
     }
 }
 
-/// Whether `value` is computed only from what is the same in all invocations, and stays so.
-fn is_uniform(module: &Module, meaning: &Meaning, value: Id) -> bool {
+/// How far the invocations agree on a value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Agreement {
+    None,
+    /// Enough for a branch to be cheap: it is promised of a subgroup, or the value is undefined.
+    Likely,
+    /// It is computed only from what is the same in all invocations, and stays so.
+    Certain,
+}
+
+fn agreement(module: &Module, meaning: &Meaning, value: Id) -> Agreement {
     let is_computed =
         |&id: &Id| module.result_type(id).is_some() && !module.op(id).is_variable() && !module.op(id).is_constant();
     let mut pending: Vec<Id> = [value].into_iter().filter(is_computed).collect();
+    let mut least = Agreement::Certain;
     for _ in 0..LOOK_BACK {
         let Some(next) = pending.pop() else { break };
-        if module.op(next) == Op::Undef
-            || meaning.may_differ(module, next)
-            || !meaning.may_move(module, next, Motion::Recompute)
-        {
-            return false;
+        if module.op(next) == Op::Undef || module.flags(next).contains(Flags::UNIFORM) {
+            least = Agreement::Likely;
+        } else if !meaning.may_differ(module, next) && meaning.may_move(module, next, Motion::Recompute) {
+            pending.extend(module.operands(next).ids().filter(is_computed));
+        } else {
+            return Agreement::None;
         }
-        pending.extend(module.operands(next).ids().filter(is_computed));
     }
-    pending.is_empty()
+    if pending.is_empty() { least } else { Agreement::None }
 }
 
 fn choices(module: &Module, branch: Id) -> Option<Vec<u64>> {
