@@ -5,7 +5,7 @@ use std::fmt;
 use super::flags::{Flag, Kind, Syntax};
 use super::options::{Options, Step, Work};
 use crate::base::Diagnostic;
-use crate::passes::Recipe;
+use crate::passes::{Pass, Recipe, Transform};
 use crate::text::suggest;
 
 /// A flag that is unknown, refused, or given a wrong value.
@@ -67,7 +67,16 @@ impl Options {
     /// The steps to run.
     pub(super) fn plan(&self) -> Vec<Step> {
         let default = || Flag::named("-O").map(|flag| step(flag, Work::Recipe(Recipe::Speed)));
-        self.steps.clone().unwrap_or_else(|| default().into_iter().collect())
+        let mut steps = self.steps.clone().unwrap_or_else(|| default().into_iter().collect());
+        // A pass may drop a clamp on the word of a shader that is not trusted, such as `NoSignedWrap`.
+        let clamps = |step: &&Step| matches!(step.work, Work::Pass(Pass::Transform(Transform::ClampIndexes)));
+        if let Some(clamping) = steps.iter().find(clamps).cloned()
+            && let Some(last) = steps.iter().rposition(|step| !matches!(step.work, Work::Renumber(_)))
+            && !clamps(&&steps[last])
+        {
+            steps.insert(last + 1, clamping);
+        }
+        steps
     }
 }
 

@@ -48,6 +48,27 @@ fn a_clamped_store_stays_in_its_buffer() {
 }
 
 #[test]
+fn later_passes_neither_drop_a_clamp_nor_double_it() {
+    let then_optimized = ["--graphics-robust-access", "--graphics-robust-access -O"];
+    let clamps = |case, edits: &[[&str; 2]]| {
+        let Ported { folder, outcome } = Ported::new(case, edits);
+        outcome.success();
+        String::from_utf8(folder.read("out.spvasm")).unwrap().matches("SClamp").count()
+    };
+    let buffer = "graphics-robust-access/buffer";
+    assert_eq!(clamps(buffer, &[then_optimized]), 1);
+    let remainder = "%x = OpLoad %uint %first\n%small = OpBitwiseAnd %uint %x %u1\n%i = OpUMod %uint %x %small";
+    let fixed = ["%Words = OpTypeRuntimeArray %uint", "%two = OpConstant %uint 2\n%Words = OpTypeArray %uint %two"];
+    assert_eq!(clamps(buffer, &[then_optimized, fixed]), 1);
+    let masked = "%x = OpLoad %uint %first\n%i = OpBitwiseAnd %uint %x %u1";
+    for index in [remainder, masked] {
+        assert_eq!(clamps(buffer, &[then_optimized, fixed, ["%i = OpLoad %uint %first", index]]), 1, "{index}");
+    }
+    let twice = ["--graphics-robust-access", "--graphics-robust-access --graphics-robust-access"];
+    assert_eq!(clamps(buffer, &[twice]), 1);
+}
+
+#[test]
 fn what_cannot_be_kept_in_bounds_is_refused() {
     let (case, store) = ("graphics-robust-access/buffer", "OpStore %word %u7");
     let with = |capability| ["OpCapability Shader", capability];

@@ -5,10 +5,11 @@
 
 use crate::base::{Diagnostic, Id};
 use crate::edit::{Cursor, try_edit_functions, try_replace_bodies};
-use crate::ir::views::{AccessChain, CopyObject, View};
+use crate::ir::views::{AccessChain, CopyObject, ExtInst, View};
 use crate::ir::{Function, Module, Type};
 use crate::listing::Operand::{self, Word};
 use crate::listing::Operands;
+use crate::meaning::Flags;
 use crate::spec::{Capability, ExtSet, Glsl, Op, OpClass, StorageClass};
 
 /// Why an access has no known bounds.
@@ -110,7 +111,11 @@ fn clamp_operands(at: &mut Cursor, id: Id) -> Result<bool, Unbounded> {
                 Type::Struct { .. } => index,
                 Type::RuntimeArray { .. } => {
                     let block = Enclosing::of(at.module, &operands[..position])?;
-                    clamp(at, index, |at| Ok(Length::Value(block.array_length(at, id))))?
+                    if is_clamped_to(at.module, index, |len| block.is_array_length(at.module, len)) {
+                        index
+                    } else {
+                        clamp(at, index, |at| Ok(Length::Value(block.array_length(at, id))))?
+                    }
                 }
                 _ => clamp(at, index, |at| Length::of(at.module, ty))?,
             };
@@ -165,7 +170,8 @@ fn clamp(
     let last = match length(at)? {
         Length::Known(len) => {
             let last = len.saturating_sub(1).min(largest);
-            if bits.is_some_and(|bits| bits <= last) {
+            let most = bits.or_else(|| at.module.scalar_bits(upper_bound(at.module, index)?));
+            if most.is_some_and(|most| most <= last) {
                 return Ok(index);
             }
             let last = at.module.scalar_constant(ty, last);
@@ -174,12 +180,38 @@ fn clamp(
             }
             last
         }
+        Length::Value(len) if is_clamped_to(at.module, index, |bound| bound == len) => return Ok(index),
         Length::Value(len) => last_index(at, len, width)?,
     };
     let zero = at.module.null(ty);
     let clamped = at.glsl(Glsl::SClamp, ty, &[index, zero, last]);
     at.module.pass_restrictions(index, clamped);
     Ok(clamped)
+}
+
+/// The arguments of `value`, if it is a call of `function` at full precision.
+fn call_of(module: &Module, value: Id, function: Glsl) -> Option<[Id; 3]> {
+    let is_call = module.glsl_op(value) == Some(function) && !module.flags(value).contains(Flags::LOW_PRECISION);
+    is_call.then(|| module.rest::<ExtInst>(value).ids().collect::<Vec<_>>().try_into().ok())?
+}
+
+/// `last`, if `index` is what [`clamp`] makes of some value and `last`.
+fn upper_bound(module: &Module, index: Id) -> Option<Id> {
+    let [value, first, last] = call_of(module, index, Glsl::SClamp)?;
+    (module.op(value) != Op::Undef && module.scalar_bits(first) == Some(0)).then_some(last)
+}
+
+/// Whether `index` is clamped to what [`last_index`] makes of a length for which `is_length` holds.
+fn is_clamped_to(module: &Module, index: Id, is_length: impl Fn(Id) -> bool) -> bool {
+    let length = || {
+        let last =
+            upper_bound(module, index).filter(|&last| module.op(last) == Op::ISub && !module.is_decorated(last))?;
+        let [count, step] = module.args(last)?;
+        let [len, least, most] = call_of(module, count, Glsl::UClamp)?;
+        let wanted = [1, 1, largest_signed(module.int_width(index)?)].map(Some);
+        ([step, least, most].map(|id| module.scalar_bits(id)) == wanted).then_some(len)
+    };
+    length().is_some_and(is_length)
 }
 
 fn largest_signed(width: u32) -> u64 {
@@ -225,6 +257,12 @@ impl Enclosing {
         let ty = module.pointee(base).and_then(|ty| indexes.iter().try_fold(ty, step));
         let ty = ty.filter(|&ty| module.op(ty) == Op::TypeStruct).ok_or(NO_BLOCK)?;
         Ok(Self { ty, base, indexes: indexes.into_iter().map(Operand::Id).collect(), member })
+    }
+
+    fn is_array_length(&self, module: &Module, value: Id) -> bool {
+        self.indexes.is_empty()
+            && module.op(value) == Op::ArrayLength
+            && module.operands(value) == [self.base.into(), Word(self.member)]
     }
 
     fn array_length(&self, at: &mut Cursor, chain: Id) -> Id {
