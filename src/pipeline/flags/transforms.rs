@@ -76,7 +76,8 @@ pub const TRANSFORMS: &[Flag] = &[
     }),
     pass("--remove-unused-interface-variables", "Take the variables that it does not use off each entry point", || {
         Pass::Transform(Transform::RemoveUnusedInterfaceVariables)
-    }),
+    })
+    .changes_meaning(),
     pass("--combine-access-chains", "Join each access chain with the one that it starts from", || {
         Pass::Transform(Transform::CombineAccessChains)
     })
