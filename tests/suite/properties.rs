@@ -148,7 +148,7 @@ fn the_recipes_keep_the_meaning() {
 
 #[test]
 fn the_passes_are_proved_one_by_one_on_the_samples() {
-    let (flags, mut changes, mut unproved) = (meaning_keeping_flags(), 0, 0);
+    let (flags, mut faults, mut changes, mut unproved) = (meaning_keeping_flags(), Vec::new(), 0, 0);
     run_on_each(sample_modules(), |path| {
         let mut module = Module::read("sample", std::fs::read(path).unwrap()).or(Err(Skipped("unreadable")))?;
         skip_unless(module.check(&CheckOptions::default()).is_ok(), "invalid")?;
@@ -159,7 +159,9 @@ fn the_passes_are_proved_one_by_one_on_the_samples() {
             let Ok(optimized) = module.optimize(&Options::from_flags([flag]).unwrap()) else { continue };
             if optimized.module.to_words().ok() != module.to_words().ok() {
                 let found = module.equiv(&optimized.module, &options).unwrap();
-                assert!(found.verdict != Verdict::Different, "{flag} {}: {found:?}", path.display());
+                if found.verdict == Verdict::Different {
+                    faults.push(format!("{flag} {}: {}", path.display(), found.summary));
+                }
                 changes += 1;
                 unproved += usize::from(found.verdict != Verdict::Proved);
                 module = optimized.module;
@@ -168,6 +170,7 @@ fn the_passes_are_proved_one_by_one_on_the_samples() {
         Ok(())
     });
     println!("{unproved} of {changes} changes were not proved");
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(20 * unproved < changes);
 }
 
