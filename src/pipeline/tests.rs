@@ -52,15 +52,14 @@ fn printed(listing: &Listing) -> String {
     String::from_utf8(text::print(listing)).unwrap()
 }
 
-/// Optimizes `SHADER` with `damage` done after each run of the pass `promote`.
+/// Optimizes `SHADER` with `damage` done each time that the pass `promote` has changed it.
 fn planted(flags: &str, damage: fn(&mut Module)) -> Result<Optimized, Vec<Diagnostic>> {
     let apply = move |pass: &Pass, module: &mut Module, context: &mut Context| {
         let changed = pass.run(module, context)?;
-        let is_target = pass.name() == "promote";
-        if is_target {
+        if changed && pass.name() == "promote" {
             damage(module);
         }
-        Ok(changed || is_target)
+        Ok(changed)
     };
     let options = Options::parse(flags.split_whitespace()).unwrap();
     Pipeline::new(&options, &input, &apply).optimize(input(), None)
@@ -178,7 +177,7 @@ fn fallback_still_meets_obligations() {
 fn size_never_grows() {
     let bloat = |module: &mut Module| {
         let text: Vec<Operand> = crate::listing::string_operands(&[b'x'; 1000]).collect();
-        module.declare(Op::SourceExtension, None, &text);
+        module.declare(Op::ModuleProcessed, None, &text);
     };
     assert!(printed(&planted("-O", bloat).unwrap().listing).contains("xxx"));
     assert_eq!(printed(&planted("-Os", bloat).unwrap().listing), printed(&input()));
@@ -191,7 +190,7 @@ fn every_pass_can_be_skipped_by_its_name() {
         // A recipe may repeat passes until nothing changes, so the claims of a change have to end.
         let enough = names.len() + 1000;
         let mut note = |pass: &Pass, _: &mut Module| {
-            names.push(pass.name());
+            names.extend((!matches!(pass, Pass::Unsettled)).then(|| pass.name()));
             Ok::<_, Diagnostic>(names.len() < enough)
         };
         recipe.run(&mut Module::lower(input()).unwrap(), &mut note).unwrap();
