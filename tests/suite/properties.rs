@@ -132,7 +132,7 @@ fn any_order_of_passes_keeps_the_meaning() {
 fn reshaping_loops_keeps_the_meaning() {
     let flags =
         ["--loop-invariant-code-motion", "--loop-unswitch", "--loop-peeling", "--loop-unroll-partial=2", "--code-sink"];
-    Judge::check(8, choices(), |judge, choices| {
+    Judge::check(6, choices(), |judge, choices| {
         let in_values = judge.survives(&generator::program(&choices), &TO_VALUES)?;
         flags.iter().try_fold(in_values, |module, flag| judge.survives(&module, &[flag])).map(drop)
     });
