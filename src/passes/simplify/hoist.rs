@@ -57,12 +57,17 @@ impl Simplifier<'_> {
         false
     }
 
-    /// Notes the loop that the block in hand runs on every trip of, as far as the merge instructions tell.
+    /// Notes the loop that the block in hand runs on every trip of, as far as the merge instructions tell. What follows
+    /// `if (…) return;` is left out: many invocations of a kernel never pass such a guard, and would pay for it.
     pub(super) fn enter_loops(&mut self, function: &Function) {
         let block = &function.blocks[self.block];
         let inherited = self.dominators.parent(self.block).and_then(|parent| {
             let merge_of = |header: BlockRef| function.blocks[header].merge_targets(self.module);
-            if merge_of(parent).is_some_and(|merge| merge.continue_target.is_none() && merge.block != block.label) {
+            let is_guard = || {
+                self.cfg.successors[parent].iter().any(|&arm| arm != self.block && self.cfg.successors[arm].is_empty())
+            };
+            let selection = merge_of(parent).filter(|merge| merge.continue_target.is_none());
+            if selection.is_some_and(|merge| merge.block != block.label || is_guard()) {
                 return None;
             }
             let header = self.tables.repeated_in[parent]?;
