@@ -47,4 +47,9 @@ impl Flows {
         flows.insert(function.id, Rc::clone(&flow));
         flow
     }
+
+    /// Frees what is known of a function that will not be asked about again.
+    pub fn forget(&self, function: &Function) {
+        self.0.borrow_mut().remove(&function.id);
+    }
 }

@@ -44,6 +44,9 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
                 expander.expand(module, &mut functions, at);
             }
         }
+        if callee.is_spent() {
+            facts.flows.forget(&functions[at]);
+        }
     }
     functions.retain_keys(|at| !plan.callees[at].is_spent());
     module.functions = functions.into_vec();
