@@ -22,5 +22,7 @@ pub use decorations::{change_literal, flatten_decorations, remove_decorations, s
 pub use features::{add_capability, add_extension, has_extension, remove_extension, require_version};
 pub use interfaces::{complete_interfaces, set_interface};
 pub use order::order_globals;
-pub use sweep::{Bypassed, remove_unused_globals, rewrite_bodies, try_edit_functions, try_replace_bodies};
+pub use sweep::{
+    Bypassed, remove_replaced_globals, remove_unused_globals, rewrite_bodies, try_edit_functions, try_replace_bodies,
+};
 pub use switch::{MOST_CASES, WORDS_PER_CASE, switch_over};

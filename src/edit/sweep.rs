@@ -96,3 +96,11 @@ pub fn remove_unused_globals(module: &mut Module, is_picked: impl Fn(Id) -> bool
     }
     module.retain(Section::Globals, |_, id| !is_picked(id) || used.contains(id));
 }
+
+/// Removes the globals that others have replaced, and has the entry points list those in their place.
+pub fn remove_replaced_globals(module: &mut Module) {
+    // Tidying alone would only strike them from the interfaces.
+    module.section(Section::EntryPoints).to_vec().into_iter().for_each(|entry| module.resolve_args(entry));
+    module.retain(Section::Globals, |module, id| !module.is_replaced(id));
+    module.tidy();
+}

@@ -5,6 +5,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::Id;
+use crate::edit::rewrite_bodies;
+use crate::ir::views::Call;
 use crate::ir::{Module, Type};
 use crate::listing::Operands;
 use crate::spec::Op;
@@ -27,15 +29,11 @@ pub fn differ_in_pointees(module: &Module, one: Id, another: Id) -> bool {
 /// `signatures` has the function type that the calls of each callee must now suit.
 pub fn cast_arguments(module: &mut Module, signatures: &FxHashMap<Id, Id>) {
     module.edit_functions(|module, function| {
-        for block in function.blocks.values_mut() {
-            for id in std::mem::take(&mut block.body) {
-                let is_call = module.op(id) == Op::FunctionCall;
-                if is_call && let Some(&signature) = signatures.get(&module.arg(id, 0)) {
-                    block.body.extend(casts_for(module, id, signature));
-                }
-                block.body.push(id);
+        rewrite_bodies(module, function, |module, id, before| {
+            if let Some(&signature) = module.view(id).and_then(|Call { callee }| signatures.get(&callee)) {
+                before.extend(casts_for(module, id, signature));
             }
-        }
+        });
         true
     });
 }

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::Files;
 use crate::base::Id;
+use crate::edit::remove_replaced_globals;
 use crate::ir::Module;
-use crate::spec::{Decoration, Op, Section, StorageClass};
+use crate::spec::{Decoration, Op, StorageClass};
 
 /// Merges the variables of different files that have one address, one type and the same decorations. Equal types must
 /// have been merged. What one file declares twice stays two variables.
@@ -27,10 +28,7 @@ pub fn merge(module: &mut Module, files: &Files) {
     for (variable, first) in pairs {
         module.replace_global(variable, first);
     }
-    // An entry point must list the survivor, where tidying would only strike what was replaced.
-    module.section(Section::EntryPoints).to_vec().into_iter().for_each(|entry| module.resolve_args(entry));
-    module.retain(Section::Globals, |module, id| !module.is_replaced(id));
-    module.tidy();
+    remove_replaced_globals(module);
 }
 
 fn is_bound_from_outside(module: &Module, id: Id) -> bool {

@@ -108,10 +108,7 @@ fn remove_replaced(module: &mut Module) {
         last.trailing.extend(orphans);
     }
     module.functions = functions;
-    // An entry point must list the survivor, where tidying would only strike what was replaced.
-    module.section(Section::EntryPoints).to_vec().into_iter().for_each(|entry| module.resolve_args(entry));
-    module.retain(Section::Globals, |module, id| !module.is_replaced(id));
-    module.tidy();
+    edit::remove_replaced_globals(module);
 }
 
 fn remove_exports(module: &mut Module) {
