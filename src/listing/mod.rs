@@ -99,6 +99,11 @@ impl Listing {
         &self.pool[inst.operands.indices()]
     }
 
+    /// The labels that a branch or a switch goes to, once for each mention.
+    pub fn targets(&self, branch: &Inst) -> impl Iterator<Item = Id> {
+        self.operands(branch).ids().skip(usize::from(branch.op != Op::Branch))
+    }
+
     /// Every id that `inst` mentions, in the order of its words.
     pub fn mentions(&self, inst: &Inst) -> impl Iterator<Item = Id> {
         inst.ty.into_iter().chain(inst.result).chain(self.operands(inst).ids())

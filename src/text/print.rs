@@ -9,7 +9,7 @@ use crate::spec::{EnumInfo, Op, Version};
 use crate::syntax::{NumberType, push_decimal, push_string};
 
 /// The column in which opcodes start.
-const INDENT: &[u8; 15] = &[b' '; 15];
+pub(super) const INDENT: &[u8; 15] = &[b' '; 15];
 
 /// The text is bytes, since a module's strings need not be UTF-8.
 pub fn print(listing: &Listing) -> Vec<u8> {

@@ -45,7 +45,6 @@ fn draw(listing: &Listing, dot: &mut String) -> std::fmt::Result {
     let number = |id: Id| listing.labels.number(id).unwrap_or_default();
     let (mut entered, mut block, mut declared) = (None, 0, &[][..]);
     for inst in &listing.insts {
-        let operands = listing.operands(inst);
         match (inst.op, inst.result) {
             (Op::Function, function) => entered = function,
             (Op::Label, Some(label)) => {
@@ -56,9 +55,9 @@ fn draw(listing: &Listing, dot: &mut String) -> std::fmt::Result {
                     None => writeln!(dot, "\"];")?,
                 }
             }
-            (op, _) if op.is_merge() => declared = operands,
+            (op, _) if op.is_merge() => declared = listing.operands(inst),
             (op, _) if op.is_branch() => {
-                for target in operands.ids().skip(usize::from(op != Op::Branch)) {
+                for target in listing.targets(inst) {
                     writeln!(dot, "{block} -> {};", number(target))?;
                 }
                 for (target, (_, style)) in declared.ids().zip(DECLARED_EDGES) {

@@ -5,19 +5,17 @@ use rustc_hash::FxHashMap;
 use super::nesting::{self, Run};
 use super::{SpirvDisStyle, numbers, paint, promoted};
 use crate::base::{Id, Table};
+use crate::binary::HEADER_WORDS;
 use crate::listing::{Inst, Listing, Operands};
 use crate::spec::{Op, OpClass, Section};
 use crate::text::names::Names;
-use crate::text::print::Printer;
+use crate::text::print::{INDENT, Printer};
 
-/// The column in which opcodes start.
-const INDENT: usize = 15;
 /// Comments start no further left, and in a column that is a multiple of [`TAB`].
 const COMMENT_COLUMN: usize = 50;
 const TAB: usize = 4;
 /// A long line pushes the comments of the next ones no further right.
 const LAST_COMMENT_COLUMN: usize = 256;
-const HEADER_BYTES: usize = 20;
 
 /// Appends the instructions to `out`.
 pub fn print(listing: &Listing, names: &Names, style: SpirvDisStyle, out: Vec<u8>) -> Vec<u8> {
@@ -32,7 +30,7 @@ pub fn print(listing: &Listing, names: &Names, style: SpirvDisStyle, out: Vec<u8
         comment_column: 0,
         out,
     };
-    let offsets = listing.insts.iter().scan(HEADER_BYTES, |next, inst| {
+    let offsets = listing.insts.iter().scan(4 * HEADER_WORDS, |next, inst| {
         let offset = *next;
         *next += 4 * inst.word_count();
         Some(offset)
@@ -113,7 +111,7 @@ impl Page<'_> {
     }
 
     fn indent(&self) -> usize {
-        if self.style.no_indent { 0 } else { INDENT }
+        if self.style.no_indent { 0 } else { INDENT.len() }
     }
 
     fn paint(&mut self, code: &[u8]) {

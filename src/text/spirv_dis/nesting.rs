@@ -87,8 +87,7 @@ fn edges(listing: &Listing, block: &[Inst]) -> Vec<Edge> {
         return Vec::new();
     }
     let deeper = if last.op == Op::Branch && before.op != Op::LoopMerge { 0 } else { 2 };
-    let targets = listing.operands(last).ids().skip(usize::from(last.op != Op::Branch));
-    let mut edges: Vec<_> = targets.map(|target| Edge { target, deeper }).collect();
+    let mut edges: Vec<_> = listing.targets(last).map(|target| Edge { target, deeper }).collect();
     if before.op.is_merge() {
         let mut declared = listing.operands(before).ids();
         let merge = declared.next().map(|target| Edge { target, deeper: 0 });
