@@ -12,7 +12,8 @@ use crate::analysis::Flow;
 use crate::base::Id;
 use crate::ir::views::{Branch, BranchConditional, View};
 use crate::ir::{BlockRef, Function, Module};
-use crate::meaning::{Content, Meaning};
+use crate::meaning::Content;
+use crate::passes::facts::Facts;
 use crate::passes::repair;
 use crate::spec::Op;
 
@@ -22,8 +23,8 @@ struct Breaks {
     sources: Vec<BlockRef>,
 }
 
-pub fn split_double_breaks(module: &mut Module, function: &mut Function, meaning: &Meaning) {
-    let flow = Flow::new(module, function);
+pub fn split_double_breaks(module: &mut Module, function: &mut Function, facts: &Facts) {
+    let (flow, meaning) = (facts.flows.of(module, function), &facts.meaning);
     let wrappers = find(module, function, &flow);
     let is_in_wrapper = |at| flow.constructs().around(at).breakable.is_some();
     if wrappers.is_empty() || !can_carry(module, function, meaning, Content::Sealed, is_in_wrapper) {

@@ -81,7 +81,7 @@ pub(super) fn run<V: Versioner>(
             return changed;
         }
         let exits = close(module, &facts.meaning, function, &flow, chosen.iter().map(|chosen| &chosen.found));
-        let (flow, mut bypassed) = (Flow::new(module, function), Bypassed::default());
+        let (flow, mut bypassed) = (facts.flows.of(module, function), Bypassed::default());
         for (Chosen { found, plan, allowance }, exit) in chosen.into_iter().zip(exits) {
             let Some(exit) = exit else {
                 allowances.insert(function.blocks[found.header].label, 0);

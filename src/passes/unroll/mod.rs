@@ -85,7 +85,7 @@ fn unroll_outermost(
     cfg::arrange(module, function);
     cfg::simplify(module, function, cfg::Rewrites::DeadBranches, facts);
     if plans.iter().any(|plan| plan.has_continues) {
-        cfg::split_double_breaks(module, function, &facts.meaning);
+        cfg::split_double_breaks(module, function, facts);
         cfg::simplify(module, function, cfg::Rewrites::DeadBranches, facts);
     }
     cfg::simplify(module, function, cfg::Rewrites::MergeBlocks, facts);
