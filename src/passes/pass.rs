@@ -65,8 +65,6 @@ pub enum Pass {
     /// Mends what an HLSL compiler leaves for the optimizer to mend.
     Legalize(Legalize),
     Transform(Transform),
-    /// Warns that a recipe has run out of rounds.
-    Unsettled,
 }
 
 impl Pass {
@@ -92,7 +90,6 @@ impl Pass {
             Self::Prune(_) => "prune",
             Self::Legalize(_) => "legalize",
             Self::Transform(transform) => transform.name(),
-            Self::Unsettled => "unsettled",
         }
     }
 
@@ -104,7 +101,7 @@ impl Pass {
             Self::Inline(inline) => inline::run(module, inline, facts, budget),
             Self::MergeReturns => inline::merge_returns(module, facts),
             Self::ByValue => inline::pass_by_value(module, &facts.meaning),
-            Self::RepeatedCalls => inline::drop_repeated_calls(module, &facts.meaning),
+            Self::RepeatedCalls => inline::drop_repeated_calls(module, facts),
             Self::Describe => describe::run(module),
             Self::Localize(localize) => localize::run(module, localize, facts),
             Self::Split(split) => split::run(module, split, facts, budget),
@@ -128,18 +125,9 @@ impl Pass {
                 changed
             }
             Self::Transform(ref transform) => {
-                let changed = (transform.folds_constants() && simplify::run(module, Simplify::Folding, facts))
-                    | transform.run(module, facts, &mut context.warnings)?;
+                let changed = transform.run(module, facts, &mut context.warnings)?;
                 context.facts.take_if(|_| changed);
                 changed
-            }
-            Self::Unsettled => {
-                let warning = Diagnostic::warning("the passes were still finding work after their last round")
-                    .with_help("optimizing the result again makes it smaller");
-                if !context.warnings.contains(&warning) {
-                    context.warnings.push(warning);
-                }
-                false
             }
         };
         context.warnings.extend(context.budget.take_warning());

@@ -30,107 +30,148 @@ const ROUNDS: usize = 24;
 /// Runs a pass, and answers whether the module changed.
 type Step<'a, E> = &'a mut dyn FnMut(&Pass, &mut Module) -> Result<bool, E>;
 
+/// Why a recipe stopped repeating its passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Settled,
+    OutOfRounds,
+}
+
+impl Ending {
+    pub fn warning(self) -> Option<Diagnostic> {
+        (self == Self::OutOfRounds).then(|| {
+            Diagnostic::warning("the passes were still finding work after their last round")
+                .with_help("optimizing the result again makes it smaller")
+        })
+    }
+}
+
 impl Recipe {
-    pub fn run<E: From<Diagnostic>>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
-        step(&Pass::Transform(Transform::FoldSpecConstants), module)?;
-        if self == Self::Size {
-            step(&Pass::Transform(Transform::DropSpecIdentities), module)?;
+    pub fn run<E: From<Diagnostic>>(self, module: &mut Module, step: Step<E>) -> Result<Ending, E> {
+        let mut driver = Driver { recipe: self, module, step, ending: Ending::Settled };
+        driver.run()?;
+        Ok(driver.ending)
+    }
+}
+
+struct Driver<'a, E> {
+    recipe: Recipe,
+    module: &'a mut Module,
+    step: Step<'a, E>,
+    ending: Ending,
+}
+
+impl<E: From<Diagnostic>> Driver<'_, E> {
+    fn run(&mut self) -> Result<(), E> {
+        self.transform(Transform::FoldSpecConstants)?;
+        if self.recipe == Recipe::Size {
+            self.transform(Transform::DropSpecIdentities)?;
+            self.transform(Transform::UnifyDeclarations)?;
+            // What inlining costs in bytes shows only once the callees are clean.
+            self.pass(Pass::ByValue)?;
+        } else {
+            self.transform(Transform::UnifyConstants)?;
+            self.inline()?;
         }
-        let unify = if self == Self::Size { Transform::UnifyDeclarations } else { Transform::UnifyConstants };
-        step(&Pass::Transform(unify), module)?;
-        // What inlining costs in bytes shows only once the callees are clean.
-        if self == Self::Size {
-            step(&Pass::ByValue, module)?;
-            self.settle(module, step)?;
-        }
+        self.settle()?;
         // A call that could not be inlined may become free to, once the code around it has gone.
-        for round in 0..ROUNDS {
-            if !self.inline(module, step)? && (round > 0 || self == Self::Size) {
-                break;
-            }
-            self.settle(module, step)?;
+        self.settle_after_each(Self::inline)?;
+        if self.transform(Transform::NarrowHugeLoads)? {
+            self.settle()?;
         }
-        if step(&Pass::Transform(Transform::NarrowHugeLoads), module)? {
-            self.settle(module, step)?;
+        if self.recipe == Recipe::Legalize {
+            self.legalize()?;
         }
-        if self == Self::Legalize {
-            self.legalize(module, step)?;
+        self.pass(Pass::Prune(Prune::All))?;
+        if self.recipe == Recipe::Size {
+            self.shrink_declarations()?;
         }
-        step(&Pass::Prune(Prune::All), module)?;
-        if self == Self::Size {
-            self.shrink_declarations(module, step)?;
+        if self.recipe != Recipe::Legalize {
+            self.pass(Pass::Cfg(Rewrites::Latches))?;
         }
-        if self != Self::Legalize {
-            step(&Pass::Cfg(Rewrites::Latches), module)?;
+        if self.module.has_debug_info() && self.pass(Pass::Describe)? {
+            self.pass(Pass::Prune(Prune::All))?;
         }
-        if module.has_debug_info() && step(&Pass::Describe, module)? {
-            step(&Pass::Prune(Prune::All), module)?;
-        }
-        if self == Self::Legalize {
-            legalize::check(module)?;
+        if self.recipe == Recipe::Legalize {
+            legalize::check(self.module)?;
         }
         Ok(())
     }
 
-    fn shrink_declarations<E>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
-        step(&Pass::Transform(Transform::StripSourceExtensions), module)?;
-        let mut changed = step(&Pass::Transform(Transform::EliminateDeadMembers(NestedStructs::StayWhole)), module)?;
-        for _ in 0..ROUNDS {
-            if std::mem::take(&mut changed) {
-                self.settle(module, step)?;
-            }
-            // The first also removes a `WorkgroupSize` that repeats the mode.
-            step(&Pass::Prune(Prune::Constants), module)?;
-            step(&Pass::Prune(Prune::All), module)?;
-            changed = step(&Pass::Transform(Transform::UnifySigns), module)?;
-            if !changed {
-                break;
-            }
+    fn pass(&mut self, pass: Pass) -> Result<bool, E> {
+        (self.step)(&pass, self.module)
+    }
+
+    fn transform(&mut self, transform: Transform) -> Result<bool, E> {
+        self.pass(Pass::Transform(transform))
+    }
+
+    fn shrink_declarations(&mut self) -> Result<(), E> {
+        self.transform(Transform::StripSourceExtensions)?;
+        if self.transform(Transform::EliminateDeadMembers(NestedStructs::StayWhole))? {
+            self.settle()?;
         }
-        Ok(())
+        self.settle_after_each(|this| {
+            // The first also removes a `WorkgroupSize` that repeats the mode.
+            this.pass(Pass::Prune(Prune::Constants))?;
+            this.pass(Pass::Prune(Prune::All))?;
+            this.transform(Transform::UnifySigns)
+        })
     }
 
     /// Deals with what the engines have left illegal.
-    fn legalize<E>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
-        if step(&Pass::Legalize(Legalize::Loops), module)? {
-            self.settle(module, step)?;
+    fn legalize(&mut self) -> Result<(), E> {
+        if self.pass(Pass::Legalize(Legalize::Loops))? {
+            self.settle()?;
         }
         // Each round frees the resources that came out of those of the round before.
-        while step(&Pass::Legalize(Legalize::Resources), module)? {
-            self.settle(module, step)?;
+        while self.pass(Pass::Legalize(Legalize::Resources))? {
+            self.settle()?;
         }
-        let mut changed = step(&Pass::Legalize(Legalize::Declarations), module)?;
-        if legalize::has_interlocks(module) {
-            changed |= step(&Pass::MergeReturns, module)? | step(&Pass::Legalize(Legalize::Interlocks), module)?;
+        let mut changed = self.pass(Pass::Legalize(Legalize::Declarations))?;
+        if legalize::has_interlocks(self.module) {
+            changed |= self.pass(Pass::MergeReturns)? | self.pass(Pass::Legalize(Legalize::Interlocks))?;
         }
         if changed {
-            self.settle(module, step)?;
+            self.settle()?;
         }
         Ok(())
     }
 
-    fn inline<E>(self, module: &mut Module, step: Step<E>) -> Result<bool, E> {
-        if module.functions.len() < 2 {
+    fn inline(&mut self) -> Result<bool, E> {
+        if self.module.functions.len() < 2 {
             return Ok(false);
         }
         // The callees must be clean before their size is judged.
-        if self == Self::Size && (step(&Pass::ByValue, module)? || step(&Pass::RepeatedCalls, module)?) {
+        if self.recipe == Recipe::Size && (self.pass(Pass::ByValue)? || self.pass(Pass::RepeatedCalls)?) {
             return Ok(true);
         }
-        let inline = match self {
-            Self::Speed => Inline::All,
-            Self::Size => Inline::Smaller,
-            Self::Legalize => Inline::Legalizing,
+        let inline = match self.recipe {
+            Recipe::Speed => Inline::All,
+            Recipe::Size => Inline::Smaller,
+            Recipe::Legalize => Inline::Legalizing,
         };
-        let changed = step(&Pass::Prune(Prune::Functions), module)? | step(&Pass::Inline(inline), module)?;
-        if changed && module.functions.len() > 1 {
-            step(&Pass::Prune(Prune::Functions), module)?;
+        let changed = self.pass(Pass::Prune(Prune::Functions))? | self.pass(Pass::Inline(inline))?;
+        if changed && self.module.functions.len() > 1 {
+            self.pass(Pass::Prune(Prune::Functions))?;
         }
         Ok(changed)
     }
 
+    /// Alternates between `work` and the engines, until `work` changes nothing.
+    fn settle_after_each(&mut self, work: impl Fn(&mut Self) -> Result<bool, E>) -> Result<(), E> {
+        for _ in 0..ROUNDS {
+            if !work(self)? {
+                return Ok(());
+            }
+            self.settle()?;
+        }
+        self.ending = Ending::OutOfRounds;
+        Ok(())
+    }
+
     /// Repeats the engines that work on one function at a time, until each has run without changing anything.
-    fn settle<E>(self, module: &mut Module, step: Step<E>) -> Result<(), E> {
+    fn settle(&mut self) -> Result<(), E> {
         let passes = [
             Pass::Legalize(Legalize::Operands),
             Pass::Localize(Localize::PrivateAndOutputs),
@@ -142,21 +183,22 @@ impl Recipe {
             Pass::Cfg(Rewrites::All),
             // These seldom find anything. After the last that usually does, they have to run only once.
             Pass::Sccp(Sccp::WherePhisAre),
-            Pass::Unroll(match self {
-                Self::Speed => Unroll::Profitable,
-                Self::Size => Unroll::Smaller,
-                Self::Legalize => Unroll::Marked,
+            Pass::Unroll(match self.recipe {
+                Recipe::Speed => Unroll::Profitable,
+                Recipe::Size => Unroll::Smaller,
+                Recipe::Legalize => Unroll::Marked,
             }),
             Pass::Transform(Transform::CopyPropagateArrays),
         ];
-        let passes = &passes[usize::from(self != Self::Legalize)..];
+        let passes = &passes[usize::from(self.recipe != Recipe::Legalize)..];
         let mut idle = 0;
         for pass in passes.iter().cycle().take(ROUNDS * passes.len()) {
-            idle = if step(pass, module)? { 0 } else { idle + 1 };
+            idle = if (self.step)(pass, self.module)? { 0 } else { idle + 1 };
             if idle == passes.len() {
                 return Ok(());
             }
         }
-        step(&Pass::Unsettled, module).map(drop)
+        self.ending = Ending::OutOfRounds;
+        Ok(())
     }
 }

@@ -130,11 +130,6 @@ impl Transform {
         matches!(self, Self::FoldSpecConstants | Self::FreezeSpecConstants | Self::Specialize(_))
     }
 
-    /// Whether the module's constant expressions are folded first, as they are by the flag of its name in `spirv-opt`.
-    pub fn folds_constants(&self) -> bool {
-        matches!(self, Self::ReplaceAmdExtensions | Self::FixInterpolants)
-    }
-
     pub fn run(&self, module: &mut Module, facts: &Facts, warnings: &mut Vec<Diagnostic>) -> Result<bool, Diagnostic> {
         let Facts { settings, ref meaning, .. } = *facts;
         Ok(match *self {

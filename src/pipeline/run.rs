@@ -148,15 +148,22 @@ impl Run<'_> {
         match &step.work {
             Work::Pass(pass) => self.pass(pass, module).map(drop),
             Work::Recipe(Recipe::Size) => self.shrink(module),
-            Work::Recipe(recipe) => recipe.run(module, &mut |pass, module| self.pass(pass, module)),
+            Work::Recipe(recipe) => self.recipe(*recipe, module),
             Work::Renumber(numbering) => self.renumber(*numbering, step.flag.trim_start_matches('-'), module),
         }
+    }
+
+    fn recipe(&mut self, recipe: Recipe, module: &mut Module) -> Result<(), Stop> {
+        let ending = recipe.run(module, &mut |pass, module| self.pass(pass, module))?;
+        let warning = ending.warning().filter(|warning| !self.context.warnings.contains(warning));
+        self.context.warnings.extend(warning);
+        Ok(())
     }
 
     /// The recipe for size goes by estimates, so its result is measured, and dropped if it is larger.
     fn shrink(&mut self, module: &mut Module) -> Result<(), Stop> {
         let given = module.clone();
-        Recipe::Size.run(module, &mut |pass, module| self.pass(pass, module))?;
+        self.recipe(Recipe::Size, module)?;
         if words_without_debug_info(module) > words_without_debug_info(&given) {
             self.observe("keep-smaller", module, |module, _| {
                 *module = given;

@@ -4,7 +4,7 @@ use super::*;
 use crate::base::Id;
 use crate::ir::Module;
 use crate::listing::Operand;
-use crate::passes::{Context, Recipe};
+use crate::passes::{Context, Recipe, Transform};
 use crate::source::Source;
 use crate::spec::Op;
 use crate::text;
@@ -190,7 +190,7 @@ fn every_pass_can_be_skipped_by_its_name() {
         // A recipe may repeat passes until nothing changes, so the claims of a change have to end.
         let enough = names.len() + 1000;
         let mut note = |pass: &Pass, _: &mut Module| {
-            names.extend((!matches!(pass, Pass::Unsettled)).then(|| pass.name()));
+            names.push(pass.name());
             Ok::<_, Diagnostic>(names.len() < enough)
         };
         recipe.run(&mut Module::lower(input()).unwrap(), &mut note).unwrap();
@@ -199,6 +199,21 @@ fn every_pass_can_be_skipped_by_its_name() {
     assert!(names.contains(&"dce"));
     for name in names {
         assert!(Options::parse(["--skip-pass", name]).is_ok(), "{name}");
+    }
+}
+
+#[test]
+fn a_recipe_says_when_any_of_its_loops_runs_out_of_rounds() {
+    let ending_with = |restless: Option<Pass>| {
+        let mut step = |pass: &Pass, _: &mut Module| Ok::<_, Diagnostic>(restless.as_ref() == Some(pass));
+        let mut module = Module::lower(input()).unwrap();
+        // Inlining needs two functions.
+        module.functions.extend_from_within(..);
+        Recipe::Size.run(&mut module, &mut step).unwrap()
+    };
+    assert!(ending_with(None).warning().is_none());
+    for pass in [Pass::ShareVariables, Pass::RepeatedCalls, Pass::Transform(Transform::UnifySigns)] {
+        assert!(ending_with(Some(pass.clone())).warning().is_some(), "{pass:?}");
     }
 }
 

@@ -5,26 +5,27 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::find_pinned;
-use crate::analysis::{CallGraph, Cfg, Dominators};
+use crate::analysis::CallGraph;
 use crate::base::{Handle, Id};
 use crate::edit::{Bypassed, descriptions};
 use crate::ir::views::Call;
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::{Operand, Operands};
 use crate::meaning::{Meaning, Motion, sample_input_read_by};
+use crate::passes::facts::Facts;
 use crate::spec::Op;
 
-pub fn drop_repeated_calls(module: &mut Module, meaning: &Meaning) -> bool {
+pub fn drop_repeated_calls(module: &mut Module, facts: &Facts) -> bool {
     if module.functions.len() < 2 {
         return false;
     }
-    let pure = find_pure(module, meaning);
+    let pure = find_pure(module, &facts.meaning);
     !pure.is_empty()
         && module.edit_functions(|module, function| {
             let is_pure_call =
                 |module: &Module, id| module.view(id).is_some_and(|Call { callee }| pure.contains(&callee));
             let calls: FxHashSet<Id> = function.body().filter(|&id| is_pure_call(module, id)).collect();
-            !calls.is_empty() && merge_equal(module, function, &calls) | drop_unused(module, function, calls)
+            !calls.is_empty() && merge_equal(module, function, facts, &calls) | drop_unused(module, function, calls)
         })
 }
 
@@ -56,8 +57,9 @@ fn find_pure(module: &Module, meaning: &Meaning) -> FxHashSet<Id> {
     pure
 }
 
-fn merge_equal(module: &mut Module, function: &mut Function, calls: &FxHashSet<Id>) -> bool {
-    let dominators = Dominators::new(&Cfg::new(module, function));
+fn merge_equal(module: &mut Module, function: &mut Function, facts: &Facts, calls: &FxHashSet<Id>) -> bool {
+    let flow = facts.flows.of(module, function);
+    let dominators = flow.dominators();
     let (mut known, mut changed) = (FxHashMap::<Vec<Operand>, (Id, BlockRef)>::default(), false);
     for &at in dominators.preorder() {
         for &call in function.blocks[at].body.iter().filter(|id| calls.contains(id)) {

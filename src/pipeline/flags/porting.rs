@@ -46,11 +46,9 @@ pub const PORTING: &[Flag] = &[
     })
     .differs("raises the version to 1.3 if it is lower; also with physical storage buffers")
     .changes_meaning(),
-    pass(
-        "--amd-ext-to-khr",
-        "Replace AMD's ballot, GCN and trinary instructions by those of Khronos, and fold constants",
-        || Pass::Transform(Transform::ReplaceAmdExtensions),
-    )
+    pass("--amd-ext-to-khr", "Replace AMD's ballot, GCN and trinary instructions by those of Khronos", || {
+        Pass::Transform(Transform::ReplaceAmdExtensions)
+    })
     .differs("adds no built-in input, and raises the version to 1.3 only for subgroup operations")
     .changes_meaning(),
     pass(
@@ -64,11 +62,9 @@ pub const PORTING: &[Flag] = &[
         Pass::Transform(Transform::FixStorageClasses)
     })
     .obligation(),
-    pass(
-        "--interpolate-fixup",
-        "Interpolate the input in place of a value that was loaded from it, and fold constants",
-        || Pass::Transform(Transform::FixInterpolants),
-    )
+    pass("--interpolate-fixup", "Interpolate the input in place of a value that was loaded from it", || {
+        Pass::Transform(Transform::FixInterpolants)
+    })
     .differs("also through swizzles and composites; fails if an interpolant leads to no input")
     .obligation(),
     pass("--fix-opextinst-opcodes", "Use OpExtInstWithForwardRefsKHR exactly where a reference is forward", || {
