@@ -11,7 +11,7 @@ mod shape;
 
 use rustc_hash::FxHashMap;
 
-pub use names::{Label, Labels};
+pub use names::{IdsByName, Label, Labels};
 pub use numbers::IdsByNumber;
 pub use operand::{Operand, OperandRange, Operands, string_operands};
 pub use shape::{Choice, Expected, Shape, Slot, bits_of};

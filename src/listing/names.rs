@@ -1,5 +1,10 @@
 //! What each id is called in the file that it came from.
 
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use crate::base::{Id, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +61,12 @@ impl Labels {
         self.labels[id].map(|(start, end)| &self.text[start as usize..end as usize])
     }
 
+    #[inline]
+    fn is_named(&self, id: Id, name: &[u8]) -> bool {
+        let spelling = |(start, end)| &self.text.as_bytes()[start as usize..end as usize];
+        self.labels[id].map(spelling) == Label::Named(name)
+    }
+
     /// The number that `id` keeps in a binary.
     #[inline]
     pub fn number(&self, id: Id) -> Option<u32> {
@@ -81,6 +92,30 @@ impl Labels {
     }
 }
 
+/// Finds the ids that have names. Its keys are hashes, since the names are in the [`Labels`] already, and a table that
+/// held them again would be three times as large and fall out of the cache.
+pub struct IdsByName(FxHashMap<u32, Id>);
+
+impl IdsByName {
+    pub fn with_capacity(names: usize) -> Self {
+        Self(FxHashMap::with_capacity_and_hasher(names, FxBuildHasher))
+    }
+
+    #[inline]
+    pub fn find_or_add(&mut self, name: &[u8], labels: &mut Labels) -> Id {
+        let mut key = FxBuildHasher.hash_one(name) as u32;
+        loop {
+            match self.0.entry(key) {
+                Entry::Vacant(free) => {
+                    return *free.insert(labels.add(Label::Named(str::from_utf8(name).unwrap_or_default())));
+                }
+                Entry::Occupied(taken) if labels.is_named(*taken.get(), name) => return *taken.get(),
+                Entry::Occupied(_) => key = key.wrapping_add(1),
+            }
+        }
+    }
+}
+
 impl<Name> Label<Name> {
     /// The number that the id keeps in a binary.
     pub fn number(&self) -> Option<u32> {
@@ -98,5 +133,25 @@ impl<Name> Label<Name> {
             Self::Encoded(number) => Label::Encoded(number),
             Self::Fresh => Label::Fresh,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_with_one_hash_are_told_apart() {
+        let mut seen = FxHashMap::default();
+        let mut names = (0u64..).map(|n| format!("{:x}", n.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+        let collide =
+            |name: String| Some([seen.insert(FxBuildHasher.hash_one(name.as_bytes()) as u32, name.clone())?, name]);
+        let twins = names.find_map(collide).unwrap();
+        let (mut table, mut labels) = (IdsByName::with_capacity(0), Labels::default());
+        for name in twins.iter().cycle().take(4) {
+            let id = table.find_or_add(name.as_bytes(), &mut labels);
+            assert_eq!(labels.get(id), Label::Named(name.as_str()));
+        }
+        assert_eq!(labels.len(), 2);
     }
 }

@@ -2,12 +2,12 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::remarks::Collector;
 use crate::base::{Diagnostic, Id};
 use crate::binary::bound_exceeded;
-use crate::listing::{Header, IdsByNumber, Inst, Label, Listing, Shape};
+use crate::listing::{Header, IdsByName, IdsByNumber, Inst, Label, Listing, Shape};
 use crate::spec::{Op, Version};
 use crate::syntax::Span;
 
@@ -34,7 +34,7 @@ pub struct Lowering<'t> {
     pub text: &'t [u8],
     pub listing: Listing,
     pub shape: Shape,
-    named: FxHashMap<&'t [u8], Id>,
+    named: IdsByName,
     pub numbered: IdsByNumber,
     id_bound: u32,
     /// A module repeats a few opcodes, and this saves searching the grammar's many hundreds for each.
@@ -52,7 +52,7 @@ impl<'t> Lowering<'t> {
             text,
             listing,
             shape: Shape::default(),
-            named: FxHashMap::with_capacity_and_hasher((text.len() / 64).min(1 << 16), FxBuildHasher),
+            named: IdsByName::with_capacity(text.len() / 64),
             numbered: IdsByNumber::for_file_of(text.len()),
             id_bound,
             recent_opcodes: [(&[], Op::Nop); RECENT_OPCODES],
@@ -82,10 +82,7 @@ impl<'t> Lowering<'t> {
         let id = match plain_decimal(name) {
             Some(number) if number >= self.id_bound => return Err(self.past_the_bound(number as usize, span)),
             Some(number) => *self.numbered.entry(number).get_or_insert_with(|| labels.add(Label::Numbered(number))),
-            None => *self
-                .named
-                .entry(name)
-                .or_insert_with(|| labels.add(Label::Named(str::from_utf8(name).unwrap_or_default()))),
+            None => self.named.find_or_add(name, labels),
         };
         if labels.len() >= self.id_bound as usize {
             return Err(self.past_the_bound(self.listing.labels.len(), span));
