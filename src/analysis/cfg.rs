@@ -37,10 +37,10 @@ impl Cfg {
         let mut successors = Adjacency::with_capacity(len, 2 * len);
         let mut last_source = Table::filled(len, None);
         for (from, (block, targets)) in outline.iter().enumerate() {
-            let from = Some(BlockRef::new(from));
+            let from = BlockRef::new(from);
             let mut add = |label| {
-                let to = outline.block(label);
-                if std::mem::replace(&mut last_source[to], from) != from {
+                let to = outline.block_after(from, label);
+                if last_source[to].replace(from) != Some(from) {
                     successors.push(to);
                 }
             };

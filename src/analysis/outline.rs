@@ -4,6 +4,9 @@ use crate::base::{Handle, Id, Table};
 use crate::ir::{Block, BlockRef, Function, Merge, Module};
 use crate::spec::Op;
 
+/// From the header of a selection with two plain arms to its merge block.
+const NEAR: usize = 3;
+
 /// Each block's label, merge instruction and targets. Functions with equal outlines have equal analyses.
 #[derive(Debug)]
 pub(super) struct Outline {
@@ -73,6 +76,15 @@ impl Outline {
     #[inline]
     pub fn block(&self, label: Id) -> BlockRef {
         self.by_label[self.slot(label)].expect("the label is of this function").1
+    }
+
+    /// Like [`Self::block`], for a label that `source` mentions. Most follow it closely, and the table of a large function
+    /// is not in the cache.
+    #[inline]
+    pub fn block_after(&self, source: BlockRef, label: Id) -> BlockRef {
+        let mut near = (1..=NEAR).map(|distance| BlockRef::new(source.index() + distance));
+        near.find(|&at| self.blocks.get(at).is_some_and(|block| block.label == label))
+            .unwrap_or_else(|| self.block(label))
     }
 
     /// Where `label` is, or would go.

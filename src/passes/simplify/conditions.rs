@@ -1,5 +1,7 @@
 //! What the branches on the way to a block have decided.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -55,11 +57,32 @@ pub(super) fn are_opposite(module: &Module, a: Id, b: Id) -> bool {
     Comparison::of(module, a).is_some_and(|(of_a, is_negated)| Comparison::of(module, b) == Some((of_a, !is_negated)))
 }
 
-/// Each fact is the latest about its subject, and holds wherever its block dominates.
+/// What holds in the block in hand.
 #[derive(Default)]
 pub(super) struct Conditions {
-    bounds: FxHashMap<Id, (BlockRef, Bounds)>,
-    comparisons: FxHashMap<Comparison, (BlockRef, bool)>,
+    bounds: FxHashMap<Id, Bounds>,
+    comparisons: FxHashMap<Comparison, bool>,
+    /// For each fact, the block that learned it, and how to forget it.
+    undo: Vec<(BlockRef, Undo)>,
+}
+
+enum Undo {
+    /// What was known of the value before.
+    Bounds(Id, Option<Bounds>),
+    Comparison(Comparison),
+}
+
+impl Conditions {
+    /// Forgets what the latest blocks have learned, for as long as they are `is_left`.
+    pub fn leave(&mut self, is_left: impl Fn(BlockRef) -> bool) {
+        while let Some((_, undo)) = self.undo.pop_if(|(block, _)| is_left(*block)) {
+            match undo {
+                Undo::Bounds(value, Some(before)) => _ = self.bounds.insert(value, before),
+                Undo::Bounds(value, None) => _ = self.bounds.remove(&value),
+                Undo::Comparison(comparison) => _ = self.comparisons.remove(&comparison),
+            }
+        }
+    }
 }
 
 /// How many conditions a branch is taken apart into.
@@ -68,6 +91,7 @@ const PARTS: usize = 8;
 impl Simplifier<'_> {
     /// A block that only one side of a branch leads to knows the condition. A loop's own back edge keeps it true.
     pub(super) fn learn_condition(&mut self, function: &Function) {
+        self.tables.conditions.leave(|above| !self.dominators.dominates(above, self.block));
         let Some(from) = self.dominators.only_way_into(self.cfg, self.block) else { return };
         let Some(BranchConditional { condition, yes, no }) = self.module.view(function.blocks[from].terminator) else {
             return;
@@ -97,7 +121,11 @@ impl Simplifier<'_> {
     fn learn_comparison(&mut self, condition: Id, outcome: bool) {
         let Some((comparison, is_negated)) = Comparison::of(self.module, condition) else { return };
         let holds = outcome != is_negated;
-        self.tables.conditions.comparisons.insert(comparison, (self.block, holds));
+        let conditions = &mut self.tables.conditions;
+        if let Entry::Vacant(unknown) = conditions.comparisons.entry(comparison) {
+            unknown.insert(holds);
+            conditions.undo.push((self.block, Undo::Comparison(comparison)));
+        }
         let Comparison(op, a, b) = comparison;
         match (op, holds, self.module.scalar_bits(a), self.module.scalar_bits(b)) {
             (Op::ULessThan, true, _, Some(limit @ 1..)) => self.assume(a, Bounds::between(0, limit - 1)),
@@ -111,14 +139,14 @@ impl Simplifier<'_> {
     }
 
     fn assume(&mut self, value: Id, bounds: Bounds) {
-        let bounds = self.assumed(value).map_or(bounds, |known| known.both(bounds));
-        self.tables.conditions.bounds.insert(value, (self.block, bounds));
+        let before = self.assumed(value);
+        self.tables.conditions.bounds.insert(value, before.map_or(bounds, |known| known.both(bounds)));
+        self.tables.conditions.undo.push((self.block, Undo::Bounds(value, before)));
     }
 
     #[inline]
     fn assumed(&self, value: Id) -> Option<Bounds> {
-        let &(block, bounds) = self.tables.conditions.bounds.get(&value)?;
-        self.dominators.dominates(block, self.block).then_some(bounds)
+        self.tables.conditions.bounds.get(&value).copied()
     }
 
     /// The bounds that `value` has in the block in hand.
@@ -133,8 +161,7 @@ impl Simplifier<'_> {
     /// The outcome of a comparison that a branch has made before, in whatever form.
     pub(super) fn known_comparison(&self, id: Id) -> Option<bool> {
         let (comparison, is_negated) = Comparison::of(self.module, id)?;
-        let &(block, holds) = self.tables.conditions.comparisons.get(&comparison)?;
-        self.dominators.dominates(block, self.block).then_some(holds != is_negated)
+        Some(*self.tables.conditions.comparisons.get(&comparison)? != is_negated)
     }
 
     pub(super) fn simplify_branch(&mut self, block: &Block) -> bool {

@@ -1,6 +1,7 @@
 //! Finds the insert that set a part of a large composite, without going back through all the others.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::base::{Id, Scratch, Table, handle};
 use crate::ir::Module;
@@ -21,13 +22,16 @@ struct Ends {
     last: Id,
 }
 
+/// Inserts, each after how many precede it in its run. Most parts are set once.
+type Positions = SmallVec<[(u32, Id); 2]>;
+
 #[derive(Default)]
 pub(super) struct Inserts {
     /// The run of each insert, and how many precede it there.
     positions: Scratch<(Run, u32)>,
     runs: Table<Run, Ends>,
     /// The inserts of a run whose paths start with an index, in order.
-    by_index: FxHashMap<(Run, u32), Vec<(u32, Id)>>,
+    by_index: FxHashMap<(Run, u32), Positions>,
 }
 
 impl Inserts {
@@ -57,7 +61,7 @@ impl Inserts {
     #[inline]
     pub fn skip(&self, value: Id, index: u32) -> Id {
         let Some((run, position)) = self.positions.get(value) else { return value };
-        let inserts = self.by_index.get(&(run, index)).map_or(&[][..], Vec::as_slice);
+        let inserts = self.by_index.get(&(run, index)).map_or(&[][..], SmallVec::as_slice);
         let earlier = &inserts[..inserts.partition_point(|insert| insert.0 <= position)];
         earlier.last().map_or(self.runs[run].base, |insert| insert.1)
     }

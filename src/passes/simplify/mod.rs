@@ -76,7 +76,7 @@ const REWRITES: usize = 8;
 /// What is kept from one function to the next, to be allocated once.
 #[derive(Default)]
 struct Tables {
-    /// The block of each value seen so far.
+    /// The block of each label, and of each value seen so far.
     defined_in: Scratch<BlockRef>,
     /// How often each value is used, roughly: it only tells whether a rewrite pays.
     uses: Scratch<u32>,
@@ -148,7 +148,8 @@ impl Tables {
 
     fn reset(&mut self, module: &Module, function: &Function, facts: &Facts, cfg: &Cfg, dominators: &Dominators) {
         self.defined_in.clear();
-        self.conditions = conditions::Conditions::default();
+        function.blocks.iter().for_each(|(at, block)| _ = self.defined_in.insert(block.label, at));
+        self.conditions.leave(|_| true);
         self.sums.reset();
         self.inserts.reset();
         self.repeated_in = Table::filled(cfg.len(), None);

@@ -25,7 +25,8 @@ impl Simplifier<'_> {
 
     /// The one value that `phi` can have. `OpUndef` may be any value, but only one that is there on its path too.
     fn only_value(&mut self, phi: Id, label: Id) -> Option<Id> {
-        let is_reached = |parent| self.tables.exits[self.cfg.block(parent)].leads_to(label);
+        let is_reached =
+            |parent| self.tables.defined_in.get(parent).is_none_or(|from| self.tables.exits[from].leads_to(label));
         let defined = self
             .module
             .incoming(phi)
