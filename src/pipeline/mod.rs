@@ -32,7 +32,7 @@ use monitor::AfterEachPass;
 use options::{Reports, Step};
 use run::{Apply, Runner};
 
-/// `reread` gives the input again. It is called only if a result is invalid, which spares other runs a copy.
+/// `reread` gives the input again. It is called only if a result is invalid or has grown, which spares other runs a copy.
 pub fn optimize(input: Listing, reread: &dyn Fn() -> Listing, options: &Options) -> Result<Optimized, Vec<Diagnostic>> {
     optimize_traced(input, reread, options, None)
 }
@@ -49,14 +49,13 @@ pub fn optimize_traced(
 
 struct Pipeline<'a> {
     options: &'a Options,
-    reread: &'a dyn Fn() -> Listing,
     runner: Runner<'a>,
 }
 
 impl<'a> Pipeline<'a> {
     fn new(options: &'a Options, reread: &'a dyn Fn() -> Listing, apply: &'a Apply) -> Self {
         let kept = KeptRules::new(options.check_options(), || vec![reread()]);
-        Self { options, reread, runner: Runner { options, apply, kept } }
+        Self { options, runner: Runner { options, apply, kept, reread } }
     }
 
     fn optimize(&self, input: Listing, mut trace: Option<&mut Trace>) -> Result<Optimized, Vec<Diagnostic>> {
@@ -93,7 +92,7 @@ impl<'a> Pipeline<'a> {
     fn pass_by_pass(&self, fault: Fault, steps: &[Step]) -> Result<Optimized, Fault> {
         let each_pass = AfterEachPass::to_find(&fault, self.options);
         match (each_pass != AfterEachPass::of(self.options))
-            .then(|| self.runner.attempt((self.reread)(), steps, each_pass, None))
+            .then(|| self.runner.attempt((self.runner.reread)(), steps, each_pass, None))
         {
             Some(Err(Stop::Fault(earliest))) => Err(earliest),
             Some(Ok(proved)) if fault.symptom == Symptom::Unproved => Ok(proved),
@@ -112,7 +111,7 @@ impl<'a> Pipeline<'a> {
             return Err(vec![fault.error(self.options)]);
         }
         steps.retain(|step| step.is_obligation);
-        let mut optimized = Optimized::new((self.reread)(), Vec::new());
+        let mut optimized = Optimized::new((self.runner.reread)(), Vec::new());
         if !steps.is_empty() {
             optimized = match self.runner.attempt(optimized.listing, &steps, AfterEachPass::of(self.options), None) {
                 Ok(optimized) => optimized,

@@ -39,6 +39,7 @@ pub(super) struct Runner<'a> {
     pub options: &'a Options,
     pub apply: &'a Apply,
     pub kept: KeptRules<'a>,
+    pub reread: &'a dyn Fn() -> Listing,
 }
 
 impl Runner<'_> {
@@ -87,12 +88,13 @@ impl Runner<'_> {
         each_pass: AfterEachPass,
         trace: Option<&mut Trace>,
     ) -> Result<Optimized, Stop> {
-        let (apply, running) = (self.apply, &Cell::new(None));
+        let running = &Cell::new(None);
         let outcome = contain_panic(|| {
             let module = Module::lower(input).map_err(Stop::Refused)?;
             let monitor = Monitor::new(&module, options, &self.kept).map_err(Stop::Refused)?;
             let context = Context::new(&module, options.settings);
-            Run { options, apply, each_pass, trace, running, monitor, context }.all(steps, module)
+            Run { runner: self, options, each_pass, trace, running, monitor, context, is_first_step: true }
+                .all(steps, module)
         });
         outcome.unwrap_or_else(|message| {
             Err(Fault { pass: running.get(), ..Fault::new(Symptom::Panicked, Diagnostic::error(message)) }.into())
@@ -101,14 +103,15 @@ impl Runner<'_> {
 }
 
 struct Run<'a> {
+    runner: &'a Runner<'a>,
     options: &'a Options,
-    apply: &'a Apply,
     each_pass: AfterEachPass,
     trace: Option<&'a mut Trace>,
     /// The pass that is under way. It outlives a panic.
     running: &'a Cell<Option<&'static str>>,
     monitor: Monitor<'a>,
     context: Context,
+    is_first_step: bool,
 }
 
 impl Run<'_> {
@@ -121,6 +124,7 @@ impl Run<'_> {
             }
             let version = module.version();
             self.step(step, &mut module)?;
+            self.is_first_step = false;
             if let Some(env) = self.options.target_env.filter(|env| module.version() > version.max(env.version)) {
                 let message =
                     format!("{} needs SPIR-V {}, and {env} runs at most {}", step.flag, module.version(), env.version);
@@ -162,9 +166,12 @@ impl Run<'_> {
 
     /// The recipe for size goes by estimates, so its result is measured, and dropped if it is larger.
     fn shrink(&mut self, module: &mut Module) -> Result<(), Stop> {
-        let given = module.clone();
+        let words = words_without_debug_info(module);
+        // The input can be read again, which spares most runs a copy.
+        let copy = (!self.is_first_step).then(|| module.clone());
         self.recipe(Recipe::Size, module)?;
-        if words_without_debug_info(module) > words_without_debug_info(&given) {
+        if words_without_debug_info(module) > words {
+            let given = copy.map_or_else(|| Module::lower((self.runner.reread)()), Ok).map_err(Stop::Refused)?;
             self.observe("keep-smaller", module, |module, _| {
                 *module = given;
                 Ok(true)
@@ -232,7 +239,7 @@ impl Run<'_> {
     }
 
     fn plain_pass(&mut self, pass: &Pass, module: &mut Module) -> Result<bool, Stop> {
-        let apply = self.apply;
+        let apply = self.runner.apply;
         self.observe(pass.name(), module, |module, context| Ok(apply(pass, module, context)?))
     }
 

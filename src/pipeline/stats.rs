@@ -30,11 +30,13 @@ impl Size {
 /// The size of a module as its plain build would have it: no descriptions, no markers, and nothing that only they need.
 pub(super) fn words_without_debug_info(module: &Module) -> usize {
     let (mut described, mut used) = (Scratch::default(), Scratch::default());
-    module.for_each_inst(|id| {
-        let users = if module.is_debug(id) { &mut described } else { &mut used };
-        module.mentions(id).for_each(|arg| _ = users.mark(arg));
-        module.for_each_marker_of(id, |marker| module.mentions(marker).for_each(|arg| _ = described.mark(arg)));
-    });
+    if module.has_debug_info() || module.has_locations() {
+        module.for_each_inst(|id| {
+            let users = if module.is_debug(id) { &mut described } else { &mut used };
+            module.mentions(id).for_each(|arg| _ = users.mark(arg));
+            module.for_each_marker_of(id, |marker| module.mentions(marker).for_each(|arg| _ = described.mark(arg)));
+        });
+    }
     let mut words = 0;
     module.for_each_inst(|id| {
         if !module.is_debug(id) && (used.contains(id) || !described.contains(id)) {

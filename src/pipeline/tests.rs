@@ -181,6 +181,9 @@ fn size_never_grows() {
     };
     assert!(printed(&planted("-O", bloat).unwrap().listing).contains("xxx"));
     assert_eq!(printed(&planted("-Os", bloat).unwrap().listing), printed(&input()));
+    let before = printed(&planted("--eliminate-dead-code-aggressive", |_| {}).unwrap().listing);
+    assert_ne!(before, printed(&input()));
+    assert_eq!(printed(&planted("--eliminate-dead-code-aggressive -Os", bloat).unwrap().listing), before);
 }
 
 #[test]
