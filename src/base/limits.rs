@@ -6,6 +6,8 @@ pub const FILE_BYTES: usize = 512 << 20;
 pub const ID_BOUND: u32 = 0x3f_ffff;
 /// The most words in one instruction, its first word included.
 pub const INSTRUCTION_WORDS: usize = 0xffff;
+/// The most predecessors that one phi can name.
+pub const PHI_ENTRIES: usize = (INSTRUCTION_WORDS - 3) / 2;
 /// The most indexes of one access chain, extract or insert.
 pub const INDEXES: usize = 255;
 /// How deep constructs may nest.

@@ -208,10 +208,8 @@ fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inli
     let is_transparent = function.params.iter().all(|&param| module.is_transparent(param))
         && module.decorations(function.id).all(|found| found.kind.row().presence == Presence::Inert);
     let content = if inline == Inline::Legalizing { Content::Handle } else { Content::Sealed };
-    let can_return = || {
-        !needs_wrapper(module, function, facts, callee.is_in_continue)
-            || can_wrap(module, function, &facts.meaning, content)
-    };
+    let can_return =
+        || !needs_wrapper(module, function, facts, callee.is_in_continue) || can_wrap(module, function, facts, content);
     let may_inline = module
         .view(function.id)
         .is_some_and(|FunctionHeader { control, .. }| !control.intersects(FunctionControl::DONT_INLINE));
@@ -234,6 +232,9 @@ fn saves_words(module: &Module, meaning: &Meaning, function: &Function, callee: 
     const TEMPORARY: usize = 7;
     /// The average instruction, for those that come from the function's own callees.
     const INSTRUCTION: usize = 5;
+    if callee.sites == 1 && !callee.is_pinned {
+        return true;
+    }
     let words =
         |id| 1 + usize::from(module.op(id).has_result()) + module.mentions(id).count().max(module.operands(id).len());
     let is_local_pointer = |value| {

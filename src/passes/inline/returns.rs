@@ -22,15 +22,16 @@ pub fn merge_returns(module: &mut Module, facts: &Facts) -> bool {
     module.edit_functions(|module, function| {
         function.blocks.values().any(|block| module.op(block.terminator).is_return())
             && needs_wrapper(module, function, facts, false)
-            && can_wrap(module, function, &facts.meaning, Content::Sealed)
+            && can_wrap(module, function, facts, Content::Sealed)
             && make_single_exit(module, function, false, facts, &mut promoter)
     })
 }
 
 /// Whether all that must cross the new edges can: the result, and what a loop or a switch with a return in it computes
 /// for later. They go through variables, which may hold `content` at most.
-pub(super) fn can_wrap(module: &Module, function: &Function, meaning: &Meaning, content: Content) -> bool {
-    let constructs = Constructs::new(module, function);
+pub(super) fn can_wrap(module: &Module, function: &Function, facts: &Facts, content: Content) -> bool {
+    let (flow, meaning) = (facts.flows.of(module, function), &facts.meaning);
+    let constructs = flow.constructs();
     let is_in_breakable = |at| constructs.around(at).breakable.is_some() || function.blocks[at].is_loop_header(module);
     let leaves_breakable = |at| is_in_breakable(at) && !module.op(function.blocks[at].terminator).is_branch();
     cfg::fits_variable(module, meaning, content, module.type_of(function.id))
@@ -72,11 +73,17 @@ pub(super) fn make_single_exit(
     if !needs_wrapper(module, function, facts, is_for_continue) {
         return changed;
     }
-    split_entry(module, function);
-    let constructs = Constructs::new(module, function);
-    let exits = exits(module, function, &constructs, is_for_continue);
-    let mut leaving = Leaving::new(module, function);
+    let flow = facts.flows.of(module, function);
+    let constructs = flow.constructs();
+    let exits = exits(module, function, constructs, is_for_continue);
     let breakable_around = |at| constructs.around(at).breakable.filter(|_| meaning.legality.is_structured);
+    if exits.iter().all(|&at| breakable_around(at).is_none())
+        && let Some(exit) = join_exits(module, meaning, function, &exits)
+    {
+        wrap(module, meaning, function, exit);
+        return true;
+    }
+    let mut leaving = Leaving::new(module, function);
 
     // Each loop and switch that holds a return gets a merge block of its own, to test the flag in.
     let (mut left, mut tests) = (Vec::new(), FxHashMap::default());
@@ -85,7 +92,7 @@ pub(super) fn make_single_exit(
             if tests.contains_key(&header) {
                 break;
             }
-            tests.insert(header, cfg::give_own_merge(module, function, &constructs, header));
+            tests.insert(header, cfg::give_own_merge(module, function, constructs, header));
             left.push(header);
         }
     }
@@ -99,12 +106,8 @@ pub(super) fn make_single_exit(
         leaving.test_flag(module, &mut function.blocks[tests[&header]], test);
         leaving.reset_at(module, &mut function.blocks[header], meaning);
     }
-    let entry = &mut function.blocks[BlockRef::entry()];
-    if let Some(Branch { target: body }) = module.view(entry.terminator).filter(|_| meaning.legality.is_structured) {
-        entry.open_wrapper(module, body, leaving.exit.label);
-    }
     function.declare_locals(module, leaving.result.into_iter().chain(leaving.flag));
-    function.blocks.push(leaving.exit);
+    wrap(module, meaning, function, leaving.exit);
     cfg::arrange(module, function);
     if !left.is_empty() {
         function.match_phis(module);
@@ -141,14 +144,43 @@ fn reset_carriers(module: &mut Module, meaning: &Meaning, function: &mut Functio
     }
 }
 
-/// Leaves in the entry block only what must stay there.
-fn split_entry(module: &mut Module, function: &mut Function) {
-    let entry = &mut function.blocks[BlockRef::entry()];
+/// Has the `exits` branch to a new block that returns for them all, unless no phi can carry the result there.
+fn join_exits(module: &mut Module, meaning: &Meaning, function: &mut Function, exits: &[BlockRef]) -> Option<Block> {
+    let ty = module.type_of(function.id);
+    let has_result = module.op(ty) != Op::TypeVoid;
+    if has_result && !(meaning.legality.allows_phi(module, ty) && (2..=limits::PHI_ENTRIES).contains(&exits.len())) {
+        return None;
+    }
+    let mut joined = module.new_block(Op::Return, &[]);
+    if has_result {
+        let entry = |&at: &BlockRef| {
+            let Block { label, terminator, .. } = function.blocks[at];
+            (module.view(terminator).map_or_else(|| module.undef(ty), |ReturnValue { value }| value), label)
+        };
+        let incoming: Vec<_> = exits.iter().map(entry).collect();
+        let result = module.new_phi(ty, incoming);
+        module.pass_decorations(function.id, result, holds_of_contents);
+        module.rewrite(joined.terminator, Op::ReturnValue, &[result.into()]);
+        joined.phis.push(result);
+    }
+    exits.iter().for_each(|&at| function.blocks[at].branch_to(module, joined.label));
+    Some(joined)
+}
+
+/// Puts all but the declarations of the entry block into a wrapper that ends at `exit`.
+fn wrap(module: &mut Module, meaning: &Meaning, function: &mut Function, exit: Block) {
+    let mut blocks = std::mem::take(&mut function.blocks).into_vec();
+    let entry = &mut blocks[0];
     let mut rest = entry.split_off_body(module);
-    let stays = |&id: &Id| module.op(id).is_variable() || module.debug_op(id) == Some(DebugOp::DebugFunctionDefinition);
-    (entry.body, rest.body) = rest.body.iter().copied().partition(stays);
+    let stays = |id| module.op(id).is_variable() || module.debug_op(id) == Some(DebugOp::DebugFunctionDefinition);
+    entry.body = rest.body.extract_if(.., |id| stays(*id)).collect();
+    if meaning.legality.is_structured {
+        entry.open_wrapper(module, rest.label, exit.label);
+    }
     let renamed = FxHashMap::from_iter([(entry.label, rest.label)]);
-    function.blocks.push(rest);
+    blocks.insert(1, rest);
+    blocks.push(exit);
+    function.blocks = blocks.into();
     function.rename_parents(module, &renamed);
 }
 

@@ -19,7 +19,9 @@ use crate::spec::{Op, StorageClass};
 type Parameters = FxHashSet<(Id, usize)>;
 
 pub fn pass_by_value(module: &mut Module, meaning: &Meaning) -> bool {
-    if module.functions.len() < 2 || !meaning.legality.has_logical_pointers {
+    let mut params = module.functions.iter().flat_map(|function| &function.params);
+    let takes_local = params.any(|&param| module.storage_class(param) == Some(StorageClass::Function));
+    if !takes_local || !meaning.legality.has_logical_pointers {
         return false;
     }
     let graph = CallGraph::new(module);

@@ -175,7 +175,7 @@ impl<'a> Promoter<'a> {
             if variable.is_promotable && variable.crosses_blocks && cfg.len() > 1 {
                 let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(cfg, dominators));
                 frontiers.for_each_join(&variable.stored_in, |join| {
-                    variable.may_have_phis &= 2 * cfg.predecessors[join].len() + 3 <= limits::INSTRUCTION_WORDS;
+                    variable.may_have_phis &= cfg.predecessors[join].len() <= limits::PHI_ENTRIES;
                     joins.push((join, slot));
                 });
             }
