@@ -67,7 +67,8 @@ impl<E: From<Diagnostic>> Driver<'_, E> {
         if self.recipe == Recipe::Size {
             self.transform(Transform::DropSpecIdentities)?;
             self.transform(Transform::UnifyDeclarations)?;
-            // What inlining costs in bytes shows only once the callees are clean.
+            // Moving a callee always pays. What copying one costs in bytes shows only once it is clean.
+            self.pass(Pass::Inline(Inline::Movable))?;
             self.pass(Pass::ByValue)?;
         } else {
             self.transform(Transform::UnifyConstants)?;

@@ -20,6 +20,8 @@ pub enum Inline {
     All,
     /// Those that take or return an image, a sampler or a struct of them.
     Opaque,
+    /// Those that one call mentions and nothing else, so that no code is copied.
+    Movable,
     /// Those whose inlining saves bytes.
     Smaller,
     /// All, and whatever it takes to make the module legal.
@@ -52,6 +54,10 @@ pub(super) struct Callee {
 }
 
 impl Callee {
+    fn is_movable(&self) -> bool {
+        self.sites == 1 && !self.is_pinned
+    }
+
     /// Whether nothing mentions it once the plan is carried out.
     pub fn is_spent(&self) -> bool {
         self.is_inlined && self.inlined_sites == self.sites && !self.is_pinned
@@ -116,7 +122,7 @@ impl Plan {
                 {
                     plan.calls.mark(call);
                     callee.inlined_sites += 1;
-                    (callee.is_inlined, callee.is_moved) = (true, callee.sites == 1 && !callee.is_pinned);
+                    (callee.is_inlined, callee.is_moved) = (true, callee.is_movable());
                     this.size = this.size.plus(callee.size);
                     this.depth = this.depth.max(if callee.depth == 0 { site.depth } else { depth });
                     this.aborts |= callee.aborts;
@@ -221,6 +227,7 @@ fn is_wanted(module: &Module, function: &Function, callee: &Callee, inline: Inli
         && match inline {
             Inline::All => may_inline,
             Inline::Opaque => may_inline && is_opaque(),
+            Inline::Movable => may_inline && callee.is_movable(),
             Inline::Smaller => may_inline && saves_words(module, &facts.meaning, function, callee),
             Inline::Legalizing => may_inline || callee.is_illegal || is_opaque(),
         }
@@ -232,9 +239,6 @@ fn saves_words(module: &Module, meaning: &Meaning, function: &Function, callee: 
     const TEMPORARY: usize = 7;
     /// The average instruction, for those that come from the function's own callees.
     const INSTRUCTION: usize = 5;
-    if callee.sites == 1 && !callee.is_pinned {
-        return true;
-    }
     let words =
         |id| 1 + usize::from(module.op(id).has_result()) + module.mentions(id).count().max(module.operands(id).len());
     let is_local_pointer = |value| {
