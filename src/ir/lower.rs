@@ -9,6 +9,7 @@ use crate::spec::{Op, Section};
 impl Module {
     /// Every id of the listing is the same [`Id`] in the module.
     pub fn lower(listing: Listing) -> Result<Self, Vec<Diagnostic>> {
+        debug_assert!(has_own_operands(&listing));
         check_definitions(&listing)?;
         let Listing { header, insts, pool, labels, comments } = listing;
         let unused = Node { op: Op::Nop, is_decorated: false, ty: None, operands: OperandRange::default() };
@@ -38,6 +39,11 @@ impl Module {
         self.has_had[inst.op as usize] = true;
         id
     }
+}
+
+fn has_own_operands(listing: &Listing) -> bool {
+    let mut is_taken = vec![false; listing.pool.len()];
+    listing.insts.iter().flat_map(|inst| inst.operands.indices()).all(|at| !std::mem::replace(&mut is_taken[at], true))
 }
 
 fn check_definitions(listing: &Listing) -> Result<(), Vec<Diagnostic>> {

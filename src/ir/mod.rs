@@ -176,12 +176,17 @@ impl Module {
 
     /// Makes a copy of an instruction, with its decorations and its origin but without its name.
     pub fn duplicate(&mut self, id: Id) -> Id {
+        let copy = self.copy_node(id, self.origins[id]);
+        self.copy_decorations(id, copy, |_| true);
+        copy
+    }
+
+    #[inline]
+    fn copy_node(&mut self, id: Id, origin: Origin) -> Id {
         let (node, start) = (self.nodes[id], self.pool.len());
         self.pool.extend_from_within(node.operands.indices());
         let operands = (start..self.pool.len()).into();
-        let copy = self.add_node(Node { is_decorated: false, operands, ..node }, self.origins[id]);
-        self.copy_decorations(id, copy, |_| true);
-        copy
+        self.add_node(Node { is_decorated: false, operands, ..node }, origin)
     }
 
     /// Makes room for so many more instructions.

@@ -101,8 +101,7 @@ impl Raising {
         if let Some((track, in_force)) = self.module.as_marker(marker) {
             self.in_force[track as usize] = in_force;
         }
-        let is_new = self.written.mark(marker);
-        let id = if is_new { marker } else { self.module.add_node(self.module.nodes[marker], Origin::default()) };
+        let id = if self.written.mark(marker) { marker } else { self.module.copy_node(marker, Origin::default()) };
         self.push(id);
     }
 

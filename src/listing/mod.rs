@@ -83,7 +83,8 @@ pub struct Comments {
 pub struct Listing {
     pub header: Header,
     pub insts: Vec<Inst>,
-    /// Holds the operands of `insts`, and may hold others that nothing refers to.
+    /// Holds the operands of `insts`, and may hold others that nothing refers to. They are edited in place, so no two
+    /// instructions share one.
     pub pool: Vec<Operand>,
     /// Has every id that an instruction mentions, and may have others.
     pub labels: Labels,
