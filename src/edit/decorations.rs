@@ -1,5 +1,7 @@
 //! Changing and removing decorations, and the groups that share them.
 
+use rustc_hash::FxHashSet;
+
 use crate::base::Id;
 use crate::ir::Module;
 use crate::ir::views::{Decorate, MemberDecorate};
@@ -28,6 +30,9 @@ pub fn flatten_decorations(module: &mut Module) -> bool {
                 _ => ids.push(id),
             }
         }
+        // A group may repeat what its target has, where the target itself may not.
+        let mut seen = FxHashSet::default();
+        ids.retain(|&id| seen.insert((module.op(id), module.operands(id))));
     });
     true
 }
