@@ -147,6 +147,15 @@ impl Simplifier<'_> {
         polynomial::is_equal(self.module, id, terms, |value| self.tables.sums.rank(value).map(Rank::index))
     }
 
+    /// A value at hand that `addend` makes up to `id`, which has these `samples`.
+    fn rest_of(&self, id: Id, samples: Samples, mask: u64, addend: Id) -> Option<Id> {
+        let of = |value| self.tables.sums.of_value(self.module, value);
+        let rest = samples.with(of(addend), u64::wrapping_sub);
+        let partial = self.sum_like(rest, mask).filter(|&partial| of(partial).equals(rest, mask))?;
+        let is_sum = self.is_sum_of(id, &[Term::new(1, &[partial]), Term::new(1, &[addend])]);
+        (is_sum && mask_of(self.module, addend) == Some(mask)).then_some(partial)
+    }
+
     fn tree_of(&self, id: Id) -> Tree {
         let is_product = self.module.op(id) == Op::IMul;
         let is_alike = |op| if is_product { op == Op::IMul } else { matches!(op, Op::IAdd | Op::ISub) };
@@ -180,8 +189,12 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
     let tree = cx.tree_of(id);
     let rewrite = from_like_value(cx, id, samples, mask, &tree)
         .or_else(|| from_partial_result(cx, id, samples, mask, &tree))
-        .or_else(|| regroup(cx, id, samples, mask))?;
+        .or_else(|| regroup(cx, id, samples, mask))
+        .or_else(|| step_beside_counter(cx, id, samples, mask))?;
     if let Rewrite::Inst(_, operands) = &rewrite {
+        for freed in cx.module.operands(id).ids() {
+            cx.tables.uses.get_mut(freed).filter(|uses| **uses == 1).into_iter().for_each(|uses| *uses = 0);
+        }
         operands.iter().filter_map(|operand| operand.id()).for_each(|operand| cx.tables.add_uses(operand, 1));
     }
     Some(rewrite)
@@ -224,16 +237,29 @@ fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tre
 
 /// `(x + a) + b` is `x + (a + b)`, and `(x + 1) * b` is `x * b + b`, where that is at hand and the inner sum is freed.
 fn regroup(cx: &Simplifier, id: Id, samples: Samples, mask: u64) -> Option<Rewrite> {
-    let of = |value| cx.tables.sums.of_value(cx.module, value);
     let [left, right] = cx.args(id);
     let is_freed = |inner| cx.module.op(inner) == Op::IAdd && cx.has_one_use(inner);
     let [inner, b] = [[left, right], [right, left]].into_iter().find(|&[inner, _]| is_freed(inner))?;
     let addends = if cx.module.op(id) == Op::IMul { [b; 2] } else { cx.args(inner) };
     addends.into_iter().find_map(|addend| {
-        let rest = samples.with(of(addend), u64::wrapping_sub);
-        let partial = cx.sum_like(rest, mask).filter(|&partial| partial != inner && of(partial).equals(rest, mask))?;
-        let is_sum = cx.is_sum_of(id, &[Term::new(1, &[partial]), Term::new(1, &[addend])]);
-        (is_sum && mask_of(cx.module, addend) == Some(mask)).then(|| Rewrite::of(Op::IAdd, [partial, addend]))
+        let partial = cx.rest_of(id, samples, mask, addend).filter(|&partial| partial != inner)?;
+        Some(Rewrite::of(Op::IAdd, [partial, addend]))
+    })
+}
+
+/// The same for `i + b`, where `i` is the counter of an unrolled loop and so has a second use in the next trip. That
+/// frees nothing until the last trip, and then all of them; [`regroup`] alone would free one in each round.
+fn step_beside_counter(cx: &Simplifier, id: Id, samples: Samples, mask: u64) -> Option<Rewrite> {
+    let uses = |value| cx.tables.uses.get(value).unwrap_or(0);
+    let [left, right] = cx.made_by(id, Op::IAdd)?;
+    [[left, right], [right, left]].into_iter().find_map(|[counter, b]| {
+        let [previous, step] = cx.made_by(counter, Op::IAdd).filter(|_| uses(counter) == 2)?;
+        let earlier: [Id; 2] = cx.made_by(previous, Op::IAdd)?;
+        if earlier[1] != step || earlier.contains(&b) {
+            return None;
+        }
+        let partial = cx.rest_of(id, samples, mask, step).filter(|&partial| uses(partial) > 0)?;
+        Some(Rewrite::of(Op::IAdd, [partial, step]))
     })
 }
 
