@@ -174,7 +174,7 @@ impl Transform {
             Self::FixStorageClasses => legalize::fix_storage_classes(module)?,
             Self::FixInterpolants => legalize::fix_interpolants(module)?,
             Self::FixForwardReferences => legalize::fix_forward_references(module),
-            Self::RelaxFloatOps => precision::relax_float_ops(module),
+            Self::RelaxFloatOps => precision::relax_float_ops(module)?,
             Self::ConvertRelaxedToHalf => precision::convert_relaxed_to_half(module),
             Self::AddMaximalReconvergence => interface::add_maximal_reconvergence(module)?,
             Self::RemoveMaximalReconvergence => interface::remove_maximal_reconvergence(module),

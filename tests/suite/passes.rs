@@ -237,3 +237,19 @@ fn a_recipe_that_runs_out_of_rounds_says_so() {
     assert_eq!(warnings(3), "");
     assert!(warnings(200).contains("still finding work after their last round"));
 }
+
+#[test]
+fn a_kernel_has_no_relaxed_precision() {
+    let run = |code: &str| {
+        let text = format!(
+            "OpCapability Kernel\nOpCapability Addresses\nOpMemoryModel Physical32 OpenCL\n\
+             OpEntryPoint Kernel %main \"main\"\n%void = OpTypeVoid\n%float = OpTypeFloat 32\n\
+             %fn = OpTypeFunction %void %float\n%main = OpFunction %void None %fn\n\
+             %x = OpFunctionParameter %float\n%entry = OpLabel\n{code}\nOpReturn\nOpFunctionEnd\n"
+        );
+        Folder::new().write("in.spvasm", text).run(["--relax-float-ops", "in.spvasm"])
+    };
+    run("").success();
+    let refused = run("%twice = OpFAdd %float %x %x");
+    assert!(refused.status == 1 && refused.stderr.contains("this OpFAdd cannot be relaxed"), "{refused:?}");
+}

@@ -1,22 +1,20 @@
 //! Permitting low precision.
 
-use crate::base::Id;
-use crate::ir::{Module, Type};
+use crate::base::{Diagnostic, Id};
+use crate::ir::{Function, Module, Type};
 use crate::listing::Operands;
-use crate::spec::{Decoration, Op, OpClass};
+use crate::spec::{Capability, Decoration, Op, OpClass};
 
-/// Decorates each operation on 32-bit floats with `RelaxedPrecision`.
-pub fn relax_float_ops(module: &mut Module) -> bool {
-    module.edit_functions(|module, function| {
-        let mut changed = false;
-        for id in function.insts() {
-            if can_relax(module, id) && !module.has_decoration(id, Decoration::RelaxedPrecision) {
-                module.decorate(id, Decoration::RelaxedPrecision, &[]);
-                changed = true;
-            }
-        }
-        changed
-    })
+/// Decorates each operation on 32-bit floats with `RelaxedPrecision`, which only shaders have.
+pub fn relax_float_ops(module: &mut Module) -> Result<bool, Diagnostic> {
+    let is_exact = |&id: &Id| can_relax(module, id) && !module.has_decoration(id, Decoration::RelaxedPrecision);
+    let exact: Vec<Id> = module.functions.iter().flat_map(Function::insts).filter(is_exact).collect();
+    if let Some(&first) = exact.first().filter(|_| !module.has_capability(Capability::Shader)) {
+        let message = format!("this {} cannot be relaxed: that needs the capability Shader", module.op(first).name());
+        return Err(Diagnostic::error(message).at(module.place(first)));
+    }
+    exact.iter().for_each(|&id| module.decorate(id, Decoration::RelaxedPrecision, &[]));
+    Ok(!exact.is_empty())
 }
 
 fn can_relax(module: &Module, id: Id) -> bool {
