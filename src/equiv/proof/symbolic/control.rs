@@ -66,8 +66,9 @@ impl<'a> Evaluator<'a> {
                 Target::Block(_) => return Err(UNSTRUCTURED),
             }
         }
-        if let Some(edge) = self.join(returns)? {
-            self.enter(edge);
+        match self.join(returns)? {
+            Some(edge) => self.enter(edge),
+            None => drop(self.leave()),
         }
         let result = self.cells.remove(&Cell::Returned).unwrap_or_default();
         Ok(if is_relaxed { self.cut(&result) } else { result })

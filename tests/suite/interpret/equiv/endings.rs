@@ -1,6 +1,6 @@
 //! Loops that may not end.
 
-use super::{DIFFERENT, SAME, Shader, UNDECIDED, edited, equiv};
+use super::{DIFFERENT, SAME, Shader, UNDECIDED, compare, edited, equiv};
 
 /// Counts `%i` from 0 by `step` for as long as `test` holds. `%x` is a word of the buffer.
 fn counting(step: &str, test: &str) -> String {
@@ -66,4 +66,18 @@ fn a_loop_that_is_cut_short_differs_by_what_it_has_done() {
     assert!(compared(&adding, &backwards(&adding), DIFFERENT).contains("OpAtomicIAdd"));
     let loading = thrice("%at = OpAccessChain %word %buffer %u0 %i\n%v = OpLoad %uint %at");
     assert!(compared(&loading, &backwards(&loading), DIFFERENT).contains("whether the behaviour is defined"));
+}
+
+#[test]
+fn nothing_follows_a_loop_without_an_exit() {
+    let body = "OpBranch %head
+        %head = OpLabel
+        OpLoopMerge %exit %head None
+        OpBranch %head
+        %exit = OpLabel
+        OpStore %w1 %u1";
+    let (spins, goes_on) = (Shader::compute(body).text(), Shader::compute("OpStore %w1 %u1").text());
+    compare(&["--prove"], &spins, &spins.replace("OpStore %w1 %u1", "")).success();
+    compared(&spins, &goes_on, DIFFERENT);
+    compared(&goes_on, &spins, DIFFERENT);
 }
