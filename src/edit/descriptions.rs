@@ -53,6 +53,17 @@ pub fn blank_debug_references(module: &mut Module, is_gone: impl Fn(Id) -> bool)
     });
 }
 
+/// Mends `id` if it is a `DebugDeclare` of what was a parameter and is now its argument. Says whether it can stay.
+pub fn redeclare(module: &mut Module, id: Id) -> bool {
+    let Some(DebugVariable { op: DebugOp::DebugDeclare, value, .. }) = module.view(id) else { return true };
+    if module.op(value).is_variable() || module.op(value) == Op::FunctionParameter {
+        return true;
+    }
+    module.update(id, |said: &mut DebugVariable| said.op = DebugOp::DebugValue);
+    // Nothing can describe the memory behind an access chain.
+    module.storage_class(value).is_none()
+}
+
 /// Says that the part at `path` of what a `DebugDeclare` declares now has `value`. The two take the same operands.
 pub fn debug_value(module: &mut Module, declaration: Id, path: &[u32], value: Id) -> Id {
     let remark = module.duplicate(declaration);

@@ -7,6 +7,7 @@ use super::plan::Plan;
 use super::scopes::InlinedScopes;
 use crate::analysis::{CallGraph, FunctionRef};
 use crate::base::{Id, Scratch, Table};
+use crate::edit::descriptions;
 use crate::ir::views::{Call, ReturnValue};
 use crate::ir::{Block, BlockRef, Function, Module};
 use crate::listing::Operands;
@@ -101,6 +102,9 @@ impl<'a> Expander<'a> {
         for id in blocks.iter().flat_map(Block::insts) {
             module.map_args(id, |arg| self.copies.get(arg).unwrap_or(arg));
             scopes.iter_mut().for_each(|scopes| scopes.adopt(module, id));
+        }
+        if module.has_debug_info() {
+            blocks.iter_mut().for_each(|block| block.body.retain(|&id| descriptions::redeclare(module, id)));
         }
         if let Some(exit) = blocks.iter().position(|block| module.op(block.terminator).is_return()) {
             blocks[exit..].rotate_left(1);
