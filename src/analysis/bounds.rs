@@ -64,6 +64,12 @@ impl Bounds {
         }
     }
 
+    /// After any number of additions of `step`. Only the bits below its lowest are still known.
+    #[must_use]
+    pub fn stepped(self, step: Self, mask: u64) -> Self {
+        Self::new(0, mask, self.may_be_set | Self::aligned(mask, step.alignment()).may_be_set)
+    }
+
     #[must_use]
     pub fn subtract(self, other: Self, mask: u64) -> Self {
         let wrapped = Self::aligned(mask, self.alignment().min(other.alignment()));
@@ -179,6 +185,8 @@ mod tests {
                         "{at}: {a:?} {b:?}"
                     );
                 }
+                let mut counted = (0..=MASK).map(|trips| (x + trips * y) & MASK);
+                assert!(counted.all(|value| members(a.stepped(b, MASK)).any(|member| member == value)));
                 assert!(a.is_less(b).is_none_or(|is_less| is_less == (x < y)));
                 assert!(a.is_equal(b).is_none_or(|is_equal| is_equal == (x == y)));
             }

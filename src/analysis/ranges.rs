@@ -128,24 +128,29 @@ impl<'a, F: Fn(Id) -> Option<Bounds>> Ranges<'a, F> {
         Some(Bounds::exactly((outcome? != is_negated).into()))
     }
 
-    /// A counter keeps the low zeros that its start and its step share.
     fn of_phi(&mut self, phi: Id, mask: u64) -> Option<Bounds> {
-        let module = self.module;
+        if self.module.operands(phi).len() > STEPS as usize {
+            return None;
+        }
         let was_behind_phi = std::mem::replace(&mut self.is_behind_phi, true);
-        let mut of_entry = |(value, _)| {
-            let value = module.resolve(value);
-            let is_step = module.op(value) == Op::IAdd && !module.is_decorated(value);
-            match module.args(value).filter(|&[counter, _]| is_step && counter == phi) {
-                Some([_, step]) => Some(Bounds::aligned(mask, self.of(step)?.alignment())),
-                None => self.of(value),
-            }
-        };
-        let mut entries = module.incoming(phi);
-        let is_small = module.operands(phi).len() <= STEPS as usize;
-        let first = entries.next().filter(|_| is_small).and_then(&mut of_entry);
-        let bounds = first.and_then(|first| entries.try_fold(first, |all, entry| Some(all.either(of_entry(entry)?))));
+        let bounds = self.of_entries(phi, mask);
         self.is_behind_phi = was_behind_phi;
         bounds
+    }
+
+    /// Each entry gives the phi a start, or adds a step to it.
+    fn of_entries(&mut self, phi: Id, mask: u64) -> Option<Bounds> {
+        let module = self.module;
+        let (mut starts, mut steps) = (None, None);
+        for value in module.incoming(phi).map(|(value, _)| module.resolve(value)) {
+            let is_sum = module.op(value) == Op::IAdd && !module.is_decorated(value);
+            let (all, bounds) = match module.args(value) {
+                Some([counter, step]) if is_sum && counter == phi => (&mut steps, self.of(step)?),
+                _ => (&mut starts, self.of(value)?),
+            };
+            *all = Some(all.map_or(bounds, |others| bounds.either(others)));
+        }
+        starts.map(|start| steps.map_or(start, |step| start.stepped(step, mask)))
     }
 
     /// The position of an invocation in its workgroup.
