@@ -214,7 +214,9 @@ fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tre
     };
     let like = tree.leaves.iter().find_map(like_below).or_else(|| cx.sum_like(samples, mask))?;
     let offset = samples.0[0].wrapping_sub(of(like).0[0]) & mask;
-    let is_freed = |operand| operand != like && is_sum(operand) && cx.has_one_use(operand);
+    // If a rule has just looked through `like`, the one use that has been counted is that of `like`.
+    let is_needed = |operand: Id| operand == like || cx.module.operands(like).contains(&operand.into());
+    let is_freed = |operand| !is_needed(operand) && is_sum(operand) && cx.has_one_use(operand);
     // In another type it takes a cast, and a cast of a value that has no other use would become this sum again.
     let is_cast_in_vain =
         is_sum(like) && cx.module.type_of(like) != cx.module.type_of(id) && cx.tables.uses.get(like).unwrap_or(0) == 0;
