@@ -8,7 +8,7 @@ use std::iter::Peekable;
 use super::verdict::Side;
 use crate::base::{Diagnostic, Id};
 use crate::eval::{Indefinite, Lane, Scalar};
-use crate::exec::{Accuracy, Address, Event, Hazard, Inputs, Observed, Outcome, Subject, Word};
+use crate::exec::{Accuracy, Address, Event, Hazard, Inputs, Leaf, Observed, Outcome, Subject, Word};
 use crate::ir::Module;
 use crate::spec::Op;
 
@@ -134,10 +134,20 @@ impl Refinement<'_> {
 
     fn in_memory(&self) -> Option<Mismatch> {
         let [a, b] = self.outcomes;
-        let words = |(&address, written): (&Address, &Word)| {
+        let read = |address: Address, leaf| {
             let drawn = || a.drawn.get(&address).or(b.drawn.get(&address)).copied();
-            let initial = || drawn().unwrap_or_else(|| Word::drawn(self.inputs, address, written.leaf));
-            (address, [a, b].map(|outcome| outcome.written.get(&address).copied().unwrap_or_else(initial)))
+            let initial = || drawn().unwrap_or_else(|| Word::drawn(self.inputs, address, leaf));
+            [a, b].map(|outcome| outcome.written.get(&address).copied().unwrap_or_else(initial))
+        };
+        let words = |(&address, written): (&Address, &Word)| {
+            let mut pair = read(address, written.leaf);
+            // A store makes all NaNs one, but an input that is left alone may be another.
+            if pair[Side::A].bits != pair[Side::B].bits {
+                let bits = |side: Side, byte| read(Address { byte, ..address }, written.leaf)[side].bits;
+                let [in_a, in_b] = Side::BOTH.map(|side| nan_bits(written.leaf, address.byte, |byte| bits(side, byte)));
+                pair[Side::B].bits ^= (pair[Side::A].bits ^ pair[Side::B].bits) & in_a & in_b;
+            }
+            (address, pair)
         };
         let has_other_bits = |[a, b]: [Word; 2]| (a.bits ^ b.bits | b.indefinite) & !a.indefinite != 0;
         let loss =
@@ -163,6 +173,17 @@ impl Refinement<'_> {
         };
         Some(Mismatch::new(subject_of(address.to_string(), loss), Side::BOTH.map(tell)))
     }
+}
+
+/// Which bits of the word at `byte` belong to a NaN, if the memory that `word_at` reads holds numbers like `leaf`.
+fn nan_bits(leaf: Leaf, byte: u64, word_at: impl Fn(u64) -> u32) -> u32 {
+    let scalar @ Scalar::Float(format) = leaf.scalar() else { return 0 };
+    if scalar.width() == 64 {
+        let bits = u64::from(word_at(byte & !7)) | u64::from(word_at(byte | 4)) << 32;
+        return if format.decode(bits).is_nan() { u32::MAX } else { 0 };
+    }
+    let is_nan = |shift: &u32| format.decode(u64::from(word_at(byte) >> shift) & scalar.mask()).is_nan();
+    (0..32).step_by(scalar.width() as usize).filter(is_nan).fold(0, |all, shift| all | (scalar.mask() as u32) << shift)
 }
 
 fn subject_of(what: String, loss: Option<&str>) -> String {

@@ -1,6 +1,6 @@
 //! Poison, precision and float modes: B may do less with them than A, and never more.
 
-use super::{DIFFERENT, ONE_INVOCATION, SAME, Shader, edited, equiv};
+use super::{DIFFERENT, ONE_INVOCATION, SAME, Shader, compare, edited, equiv};
 
 /// Requires that `strict` refines `loose` and not the reverse, and gives what is said of the reverse.
 #[track_caller]
@@ -169,4 +169,34 @@ fn a_built_in_is_read_again_after_what_changes_it() {
             OpStore %w0 %number",
     };
     edited(helper, "%uint %after", "%uint %before", DIFFERENT);
+}
+
+#[test]
+fn a_nan_that_is_stored_back_is_the_nan_that_was_there() {
+    for (capabilities, width) in [("", 32), ("Float64", 64), ("Float16 StorageBuffer16BitAccess", 16)] {
+        let head = &format!(
+            "{ONE_INVOCATION}
+            OpDecorate %Number Block
+            OpMemberDecorate %Number 0 Offset 0
+            OpDecorate %number DescriptorSet 0
+            OpDecorate %number Binding 1"
+        );
+        let (ty, declaration) =
+            if width == 32 { ("%float", String::new()) } else { ("%real", format!("%real = OpTypeFloat {width}")) };
+        let globals = &format!(
+            "{declaration}
+            %Number = OpTypeStruct {ty}
+            %to_Number = OpTypePointer StorageBuffer %Number
+            %to_real = OpTypePointer StorageBuffer {ty}
+            %zero = OpConstantNull {ty}
+            %number = OpVariable %to_Number StorageBuffer"
+        );
+        let storing = |store: &str| {
+            let body = &format!("%at = OpAccessChain %to_real %number %u0\n%x = OpLoad {ty} %at\n{store}");
+            Shader { capabilities, head, globals, body }.text()
+        };
+        let given = ["--trials-only", "--buffer", "0:1=0xffffffff,0xffffffff"];
+        assert_eq!(compare(&given, &storing("OpStore %at %x"), &storing("")).status, SAME, "{width}");
+        assert_eq!(compare(&given, &storing("OpStore %at %zero"), &storing("")).status, DIFFERENT, "{width}");
+    }
 }
