@@ -2,6 +2,7 @@
 //!
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try more and other programs.
 
+mod counters;
 mod decorations;
 mod expressions;
 mod faults;
