@@ -70,6 +70,17 @@ fn a_branch_with_one_target_cannot_reconverge() {
     assert_ends(&outcome, 1, "uses a branch with the same target twice");
 }
 
+#[test]
+fn paths_that_join_before_their_merge_block_cannot_reconverge() {
+    let truth = ("%fn =", "%bool = OpTypeBool  %true = OpConstantTrue %bool  %fn =");
+    let diamond = "OpSelectionMerge %merge None  OpBranchConditional %true %left %right
+        %left = OpLabel  OpBranch %join  %right = OpLabel  OpBranch %join
+        %join = OpLabel  OpBranch %merge  %merge = OpLabel  OpReturn";
+    let replacements = [truth, ("OpReturn", diamond)];
+    let outcome = run("--modify-maximal-reconvergence=add", "modify-maximal-reconvergence/add", &replacements);
+    assert_ends(&outcome, 1, "uses a join outside a merge block");
+}
+
 /// `%Row` has `%n` words and room for five. `%Short` has one fewer, and the code reads its third.
 const SIZED_ARRAYS: &str = r#"
     OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450

@@ -1,9 +1,9 @@
 //! The order of a function's blocks, what ends them, and phis.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::ids;
-use crate::analysis::CallGraph;
+use crate::analysis::{CallGraph, undeclared_joins};
 use crate::base::{Handle, Table};
 use crate::check::frame::want::INT;
 use crate::check::frame::*;
@@ -177,33 +177,16 @@ fn reconvergence(cx: &Context, report: &mut Report) {
     }
 }
 
-/// Paths may join only where a construct says so: at a loop header, a merge block, a continue target or a case.
 fn joins(cx: &Context, function: &Function, report: &mut Report) {
-    let (module, mut declared) = (cx.module, FxHashSet::default());
-    for block in function.blocks.values() {
-        declared.extend(block.merge.into_iter().flat_map(|merge| module.operands(merge).ids()));
-        declared.extend(block.is_loop_header(module).then_some(block.label));
-        match cx.op_of(block.terminator) {
-            Op::Switch => declared.extend(block.targets(module)),
-            Op::BranchConditional if cx.version < Version::V1_6 => report.each([block.terminator], |inst| {
-                require!(
-                    inst.id_at(1)? != inst.id_at(2)?,
-                    "under MaximallyReconvergesKHR, the two targets must differ"
-                );
-                Ok(())
-            }),
-            _ => {}
-        }
-    }
-    let mut sources = FxHashMap::default();
-    for block in function.blocks.values() {
-        for target in block.targets(module).filter(|target| !declared.contains(target)) {
-            if *sources.entry(target).or_insert(block.label) != block.label {
-                report.at(
-                    target,
-                    Err("under MaximallyReconvergesKHR, paths may join only where a construct says so".into()),
-                );
-            }
-        }
+    let terminators = function.blocks.values().map(|block| block.terminator);
+    report.each(
+        terminators.filter(|&id| cx.op_of(id) == Op::BranchConditional && cx.version < Version::V1_6),
+        |inst| {
+            require!(inst.id_at(1)? != inst.id_at(2)?, "under MaximallyReconvergesKHR, the two targets must differ");
+            Ok(())
+        },
+    );
+    for label in undeclared_joins(cx.module, function) {
+        report.at(label, Err("under MaximallyReconvergesKHR, paths may join only where a construct says so".into()));
     }
 }

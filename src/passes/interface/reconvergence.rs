@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::CallGraph;
+use crate::analysis::{CallGraph, undeclared_joins};
 use crate::base::{Diagnostic, Handle, Id};
 use crate::edit::{add_extension, remove_extension};
-use crate::ir::Module;
 use crate::ir::views::{BranchConditional, Mode, View};
+use crate::ir::{Function, Module};
 use crate::spec::{Capability, Effects, ExecutionMode, Op, Section};
 
 const RECONVERGENCE_EXTENSION: &str = "SPV_KHR_maximal_reconvergence";
@@ -37,12 +37,15 @@ pub fn add_maximal_reconvergence(module: &mut Module) -> Result<bool, Diagnostic
 }
 
 /// A ray-tracing call may go on with other neighbours than it had, so nothing can reconverge around it. The mode
-/// also forbids a conditional branch with one target.
+/// also forbids a conditional branch with one target, and a join that no construct declares.
 fn refuse_obstacles(module: &Module, roots: &[Id]) -> Result<(), Diagnostic> {
     let graph = CallGraph::new(module);
     let (reached, _) = graph.callees_first(roots.iter().filter_map(|&root| graph.function(root)));
-    for id in reached.iter().flat_map(|at| module.functions[at.index()].insts()) {
+    let functions = || reached.iter().map(|at| &module.functions[at.index()]);
+    let join = functions().flat_map(|function| undeclared_joins(module, function)).next();
+    for id in functions().flat_map(Function::insts) {
         let obstacle = match module.op(id) {
+            _ if join == Some(id) => "a join outside a merge block",
             _ if module.view(id).is_some_and(|BranchConditional { yes, no, .. }| yes == no) => {
                 "a branch with the same target twice"
             }
