@@ -37,8 +37,7 @@ impl Module {
     fn number_kept_ids(&self) -> NewIds {
         let mut new_ids = Table::filled(self.id_count(), None);
         self.for_each_inst(|id| new_ids[id] = Some(id));
-        let in_force = self.locations.table.values().flat_map(|data| data.in_force).flatten();
-        let mut pending: Vec<Id> = self.locations.markers.iter().copied().chain(in_force).collect();
+        let mut pending: Vec<Id> = self.locations.all_markers().collect();
         while let Some(id) = pending.pop() {
             if new_ids[id].replace(id).is_none() {
                 pending.extend(self.mentions(id));

@@ -2,7 +2,7 @@
 
 use super::{Function, Module};
 use crate::base::{Id, Scratch, Table};
-use crate::listing::{Operand, Operands};
+use crate::listing::Operand;
 use crate::spec::{Op, Section};
 
 #[derive(Clone, Debug, Default)]
@@ -84,11 +84,7 @@ impl Module {
     pub fn tidy(&mut self) {
         let mut present = Table::filled(self.id_count(), false);
         self.for_each_inst(|id| present[id] = true);
-        if self.is_any_marker_mentioned() {
-            self.for_each_marker(|id| present[id] = true);
-        } else {
-            self.locations.markers.iter().for_each(|&id| present[id] = true);
-        }
+        // Only raising decides which markers are written, so nothing that speaks of one may stay.
         self.drop_stale_trailers(&mut present);
         for section in [Section::EntryPoints, Section::Annotations] {
             for at in 0..self.section(section).len() {
@@ -102,6 +98,7 @@ impl Module {
             _ => present[module.arg(id, 0)],
         });
         if std::mem::take(&mut self.forwarding.has_globals) {
+            self.locations.all_markers().for_each(|id| present[id] = true);
             for id in self.nodes.keys().filter(|&id| present[id]) {
                 self.resolve_args(id);
                 self.nodes[id].ty = self.nodes[id].ty.map(|ty| self.resolve(ty));
@@ -109,15 +106,6 @@ impl Module {
             self.interned = None;
         }
         self.forwarding.targets.clear();
-    }
-
-    /// Which markers are still in use takes a search, and matters only to what mentions one.
-    fn is_any_marker_mentioned(&self) -> bool {
-        let about_targets =
-            [Section::Names, Section::Annotations].into_iter().flat_map(|section| self.section(section));
-        let trailers = self.functions.iter().flat_map(|function| &function.trailing).chain(&self.graphs);
-        self.has_locations()
-            && about_targets.chain(trailers).any(|&id| self.operands(id).ids().any(|arg| self.as_marker(arg).is_some()))
     }
 
     /// A non-semantic instruction after a function may mention that function's values, and goes with them.

@@ -58,6 +58,11 @@ pub(super) struct Locations {
 }
 
 impl Locations {
+    /// Each marker that there has been, some of them several times.
+    pub fn all_markers(&self) -> impl Iterator<Item = Id> {
+        self.markers.iter().copied().chain(self.table.values().flat_map(|data| data.in_force).flatten())
+    }
+
     /// The markers that stood right before `id`.
     pub fn lead_of(&self, location: Location, id: Id) -> &[Id] {
         match &self.table[location].lead {
@@ -98,10 +103,6 @@ impl Module {
         for &marker in self.locations.lead_of(location, id) {
             visit(marker);
         }
-    }
-
-    pub(super) fn for_each_marker(&self, mut visit: impl FnMut(Id)) {
-        self.for_each_inst(|id| self.for_each_marker_of(id, &mut visit));
     }
 
     /// Removes every marker that `is_stripped` picks, and says whether there was any.
