@@ -156,6 +156,12 @@ impl Simplifier<'_> {
         (is_sum && mask_of(self.module, addend) == Some(mask)).then_some(partial)
     }
 
+    /// Whether building on `value` keeps `part` alive. Its count of uses does not tell if a rule has just looked through
+    /// `value`: the one use that was counted is then that of `value`.
+    fn needs(&self, value: Id, part: Id) -> bool {
+        value == part || self.module.operands(value).contains(&part.into())
+    }
+
     fn tree_of(&self, id: Id) -> Tree {
         let is_product = self.module.op(id) == Op::IMul;
         let is_alike = |op| if is_product { op == Op::IMul } else { matches!(op, Op::IAdd | Op::ISub) };
@@ -214,9 +220,7 @@ fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tre
     };
     let like = tree.leaves.iter().find_map(like_below).or_else(|| cx.sum_like(samples, mask))?;
     let offset = samples.0[0].wrapping_sub(of(like).0[0]) & mask;
-    // If a rule has just looked through `like`, the one use that has been counted is that of `like`.
-    let is_needed = |operand: Id| operand == like || cx.module.operands(like).contains(&operand.into());
-    let is_freed = |operand| !is_needed(operand) && is_sum(operand) && cx.has_one_use(operand);
+    let is_freed = |operand| !cx.needs(like, operand) && is_sum(operand) && cx.has_one_use(operand);
     // In another type it takes a cast, and a cast of a value that has no other use would become this sum again.
     let is_cast_in_vain =
         is_sum(like) && cx.module.type_of(like) != cx.module.type_of(id) && cx.tables.uses.get(like).unwrap_or(0) == 0;
@@ -244,7 +248,7 @@ fn regroup(cx: &Simplifier, id: Id, samples: Samples, mask: u64) -> Option<Rewri
     let [inner, b] = [[left, right], [right, left]].into_iter().find(|&[inner, _]| is_freed(inner))?;
     let addends = if cx.module.op(id) == Op::IMul { [b; 2] } else { cx.args(inner) };
     addends.into_iter().find_map(|addend| {
-        let partial = cx.rest_of(id, samples, mask, addend).filter(|&partial| partial != inner)?;
+        let partial = cx.rest_of(id, samples, mask, addend).filter(|&partial| !cx.needs(partial, inner))?;
         Some(Rewrite::of(Op::IAdd, [partial, addend]))
     })
 }
@@ -281,8 +285,9 @@ fn from_partial_result(cx: &Simplifier, id: Id, samples: Samples, mask: u64, tre
                 .with(of(leaf), |sum, part| if is_subtracted { sum.wrapping_add(part) } else { sum.wrapping_sub(part) })
         };
         let is_rest = |&value: &Id| of(value).equals(rest, mask);
-        let partial =
-            others.chain(cx.sum_like(rest, mask)).find(|value| is_rest(value) && !cx.args::<2>(id).contains(value))?;
+        let keeps = |value, operand| value == operand || tree.inner.contains(&operand) && cx.needs(value, operand);
+        let is_gain = |&value: &Id| !cx.args::<2>(id).into_iter().any(|operand| keeps(value, operand));
+        let partial = others.chain(cx.sum_like(rest, mask)).find(|value| is_rest(value) && is_gain(value))?;
         let (op, terms) = match (is_product, is_subtracted) {
             (true, _) => (Op::IMul, vec![Term::new(1, &[partial, leaf])]),
             (_, true) => (Op::ISub, vec![Term::new(1, &[partial]), Term::new(MINUS_ONE, &[leaf])]),
