@@ -93,7 +93,7 @@ impl<'a> Expander<'a> {
             self.has_mismatch |= module.result_type(param) != module.result_type(argument);
             self.copies.insert(param, argument);
         }
-        let mut blocks = if self.plan.callees[at].is_moved {
+        let mut blocks = if self.plan.callees[at].is_moved() {
             std::mem::take(&mut function.blocks).into_vec()
         } else {
             function.blocks.values().map(|block| block.duplicate(module, &mut self.copies)).collect()

@@ -40,7 +40,7 @@ pub fn run(module: &mut Module, inline: Inline, facts: &Facts, budget: &mut Budg
         }
         if graph.calls[at].iter().any(|&(call, _)| plan.inlines(call)) {
             functions[at].free_loop_headers(module, |_, header| header.body.iter().any(|&id| plan.inlines(id)));
-            if !callee.is_moved {
+            if !callee.is_moved() {
                 expander.expand(module, &mut functions, at);
             }
         }

@@ -32,8 +32,6 @@ pub enum Inline {
 pub(super) struct Callee {
     /// Whether some call to it is inlined.
     pub is_inlined: bool,
-    /// Whether its only call is, and nothing else mentions it.
-    pub is_moved: bool,
     /// Whether its code may end up in a continue construct.
     pub is_in_continue: bool,
     is_wanted: bool,
@@ -56,6 +54,11 @@ pub(super) struct Callee {
 impl Callee {
     fn is_movable(&self) -> bool {
         self.sites == 1 && !self.is_pinned
+    }
+
+    /// Whether its only call is inlined, and nothing else mentions it.
+    pub fn is_moved(&self) -> bool {
+        self.is_inlined && self.is_movable()
     }
 
     /// Whether nothing mentions it once the plan is carried out.
@@ -122,7 +125,7 @@ impl Plan {
                 {
                     plan.calls.mark(call);
                     callee.inlined_sites += 1;
-                    (callee.is_inlined, callee.is_moved) = (true, callee.is_movable());
+                    callee.is_inlined = true;
                     this.size = this.size.plus(callee.size);
                     this.depth = this.depth.max(if callee.depth == 0 { site.depth } else { depth });
                     this.aborts |= callee.aborts;
