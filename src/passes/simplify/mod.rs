@@ -305,7 +305,7 @@ impl Simplifier<'_> {
 
     fn note_replacement(&mut self, old: Id, new: Id, is_replaced: bool) -> bool {
         if is_replaced {
-            self.tables.add_uses(new, self.tables.uses.get(old).unwrap_or(0));
+            self.tables.add_uses(new, self.use_count(old));
             self.has_moved_handles |=
                 is_handle(self.module, new) && self.tables.defined_in.get(new) != Some(self.block);
             self.changed = true;
@@ -348,8 +348,13 @@ impl Simplifier<'_> {
     }
 
     #[inline]
+    fn use_count(&self, value: Id) -> u32 {
+        self.tables.uses.get(value).unwrap_or(0)
+    }
+
+    #[inline]
     fn has_one_use(&self, value: Id) -> bool {
-        self.tables.uses.get(value).is_none_or(|uses| uses <= 1)
+        self.use_count(value) <= 1
     }
 
     #[inline]

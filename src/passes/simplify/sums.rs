@@ -199,7 +199,9 @@ pub(super) fn simplify(cx: &mut Simplifier, id: Id) -> Option<Rewrite> {
         .or_else(|| step_beside_counter(cx, id, samples, mask))?;
     if let Rewrite::Inst(_, operands) = &rewrite {
         for freed in cx.module.operands(id).ids() {
-            cx.tables.uses.get_mut(freed).filter(|uses| **uses == 1).into_iter().for_each(|uses| *uses = 0);
+            if cx.use_count(freed) == 1 {
+                cx.tables.uses.insert(freed, 0);
+            }
         }
         operands.iter().filter_map(|operand| operand.id()).for_each(|operand| cx.tables.add_uses(operand, 1));
     }
@@ -222,8 +224,7 @@ fn from_like_value(cx: &mut Simplifier, id: Id, samples: Samples, mask: u64, tre
     let offset = samples.0[0].wrapping_sub(of(like).0[0]) & mask;
     let is_freed = |operand| !cx.needs(like, operand) && is_sum(operand) && cx.has_one_use(operand);
     // In another type it takes a cast, and a cast of a value that has no other use would become this sum again.
-    let is_cast_in_vain =
-        is_sum(like) && cx.module.type_of(like) != cx.module.type_of(id) && cx.tables.uses.get(like).unwrap_or(0) == 0;
+    let is_cast_in_vain = is_sum(like) && cx.module.type_of(like) != cx.module.type_of(id) && cx.use_count(like) == 0;
     let pays = match offset {
         0 => !is_cast_in_vain,
         _ => cx.args::<2>(id).into_iter().any(is_freed) && !tree.inner.contains(&like),
@@ -256,15 +257,14 @@ fn regroup(cx: &Simplifier, id: Id, samples: Samples, mask: u64) -> Option<Rewri
 /// The same for `i + b`, where `i` is the counter of an unrolled loop and so has a second use in the next trip. That
 /// frees nothing until the last trip, and then all of them; [`regroup`] alone would free one in each round.
 fn step_beside_counter(cx: &Simplifier, id: Id, samples: Samples, mask: u64) -> Option<Rewrite> {
-    let uses = |value| cx.tables.uses.get(value).unwrap_or(0);
     let [left, right] = cx.made_by(id, Op::IAdd)?;
     [[left, right], [right, left]].into_iter().find_map(|[counter, b]| {
-        let [previous, step] = cx.made_by(counter, Op::IAdd).filter(|_| uses(counter) == 2)?;
+        let [previous, step] = cx.made_by(counter, Op::IAdd).filter(|_| cx.use_count(counter) == 2)?;
         let earlier: [Id; 2] = cx.made_by(previous, Op::IAdd)?;
         if earlier[1] != step || earlier.contains(&b) {
             return None;
         }
-        let partial = cx.rest_of(id, samples, mask, step).filter(|&partial| uses(partial) > 0)?;
+        let partial = cx.rest_of(id, samples, mask, step).filter(|&partial| cx.use_count(partial) > 0)?;
         Some(Rewrite::of(Op::IAdd, [partial, step]))
     })
 }
