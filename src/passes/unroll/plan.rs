@@ -64,12 +64,11 @@ impl Plan {
 
     /// Takes the copies from the budget, if they fit it and the limits of SPIR-V.
     pub fn fits(&self, module: &Module, function: &Function, flow: &Flow, budget: &mut Budget) -> bool {
-        let phi_words = self.copies * 2 * flow.cfg.predecessors[self.found.merge].len() + 3;
-        if self.repeats && phi_words > limits::INSTRUCTION_WORDS {
+        let exits_fit = self.copies * flow.cfg.predecessors[self.found.merge].len() <= limits::PHI_ENTRIES;
+        if self.repeats && !exits_fit {
             budget.refuse("unrolling");
         }
-        phi_words <= limits::INSTRUCTION_WORDS
-            && budget.spend(self.found.size(module, function).times(self.copies), "unrolling")
+        exits_fit && budget.spend(self.found.size(module, function).times(self.copies), "unrolling")
     }
 
     /// Of the branches that go one way whenever that `copy` runs.
