@@ -29,22 +29,22 @@ const PRELUDE: &str = "
 
 /// The parts of a module that differ from test to test.
 #[derive(Clone, Copy)]
-struct Shader<'a> {
-    capabilities: &'a str,
+pub struct Shader<'a> {
+    pub capabilities: &'a str,
     /// The entry point `%main`, its modes, and decorations.
-    head: &'a str,
-    globals: &'a str,
-    body: &'a str,
+    pub head: &'a str,
+    pub globals: &'a str,
+    pub body: &'a str,
 }
 
 const ONE_INVOCATION: &str = "OpEntryPoint GLCompute %main \"main\"\nOpExecutionMode %main LocalSize 1 1 1";
 
 impl<'a> Shader<'a> {
-    const fn compute(body: &'a str) -> Self {
+    pub const fn compute(body: &'a str) -> Self {
         Self { capabilities: "", head: ONE_INVOCATION, globals: "", body }
     }
 
-    fn text(self) -> String {
+    pub fn text(self) -> String {
         let Self { capabilities, head, globals, body } = self;
         let capabilities: String =
             capabilities.split_whitespace().map(|name| format!("OpCapability {name}\n")).collect();

@@ -3,11 +3,12 @@
 use spvasm_opt::Module;
 
 use super::Judge;
+use crate::interpret::Shader;
 
 const EDGES: [u32; 3] = [0, 1 << 31, u32::MAX];
 const TRIPS: u32 = 2;
 
-/// Stores each count, and whether it is one of the edges.
+/// Compares each count with the edges, and shows each outcome in an atomic addition.
 fn counting(start: u32, step: u32) -> Module {
     let end = start.wrapping_add(step.wrapping_mul(TRIPS));
     let constants = EDGES.map(|edge| format!("%edge{edge} = OpConstant %uint {edge}\n")).concat();
@@ -15,36 +16,17 @@ fn counting(start: u32, step: u32) -> Module {
         format!(
             "%is{edge} = OpIEqual %bool %count %edge{edge}
             %pick{edge} = OpSelect %uint %is{edge} %step %count
-            %old{edge} = OpAtomicIAdd %uint %word %device %edge0 %pick{edge}\n"
+            %old{edge} = OpAtomicIAdd %uint %w0 %u1 %u0 %pick{edge}\n"
         )
     });
-    let text = format!(
-        "; Version: 1.3
-        OpCapability Shader
-        OpMemoryModel Logical GLSL450
-        OpEntryPoint GLCompute %main \"main\"
-        OpExecutionMode %main LocalSize 1 1 1
-        OpDecorate %Data Block
-        OpMemberDecorate %Data 0 Offset 0
-        OpDecorate %data DescriptorSet 0
-        OpDecorate %data Binding 0
-        %void = OpTypeVoid
-        %fn = OpTypeFunction %void
-        %bool = OpTypeBool
-        %uint = OpTypeInt 32 0
-        %Data = OpTypeStruct %uint
-        %to_Data = OpTypePointer StorageBuffer %Data
-        %to_word = OpTypePointer StorageBuffer %uint
-        %data = OpVariable %to_Data StorageBuffer
-        %device = OpConstant %uint 1
-        %start = OpConstant %uint {start}
+    let globals = &format!(
+        "%start = OpConstant %uint {start}
         %step = OpConstant %uint {step}
         %end = OpConstant %uint {end}
-        {constants}
-        %main = OpFunction %void None %fn
-        %entry = OpLabel
-        %word = OpAccessChain %to_word %data %edge0
-        OpBranch %head
+        {constants}"
+    );
+    let body = &format!(
+        "OpBranch %head
         %head = OpLabel
         %count = OpPhi %uint %start %entry %next %head
         {}
@@ -52,12 +34,10 @@ fn counting(start: u32, step: u32) -> Module {
         %again = OpINotEqual %bool %count %end
         OpLoopMerge %exit %head DontUnroll
         OpBranchConditional %again %head %exit
-        %exit = OpLabel
-        OpReturn
-        OpFunctionEnd",
+        %exit = OpLabel",
         tests.concat()
     );
-    Module::read("counter", text).unwrap()
+    Module::read("counter", Shader { globals, ..Shader::compute(body) }.text()).unwrap()
 }
 
 #[test]
