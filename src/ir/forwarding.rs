@@ -82,9 +82,9 @@ impl Module {
 
     /// Restores the invariants after a pass: what only spoke of a removed id goes, and replaced globals are resolved.
     pub fn tidy(&mut self) {
+        // Markers count as absent: only raising decides which are written, so nothing that speaks of one may stay.
         let mut present = Table::filled(self.id_count(), false);
         self.for_each_inst(|id| present[id] = true);
-        // Only raising decides which markers are written, so nothing that speaks of one may stay.
         self.drop_stale_trailers(&mut present);
         for section in [Section::EntryPoints, Section::Annotations] {
             for at in 0..self.section(section).len() {
