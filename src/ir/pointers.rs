@@ -17,10 +17,13 @@ pub struct UnknownStep {
 }
 
 impl Module {
+    pub fn addressing_model(&self) -> Option<AddressingModel> {
+        self.section(Section::MemoryModel).iter().find_map(|&id| Some(self.view::<MemoryModel>(id)?.addressing))
+    }
+
     /// Whether a pointer to a variable cannot be computed with.
     pub fn has_logical_pointers(&self) -> bool {
-        let model = self.section(Section::MemoryModel).iter().find_map(|&id| self.view::<MemoryModel>(id));
-        !matches!(model.map(|model| model.addressing), Some(AddressingModel::Physical32 | AddressingModel::Physical64))
+        !matches!(self.addressing_model(), Some(AddressingModel::Physical32 | AddressingModel::Physical64))
     }
 
     /// The pointer that the access chains leading to `pointer` start from.

@@ -4,7 +4,9 @@ use crate::base::Id;
 use crate::ir::views::Mode;
 use crate::ir::{Module, Type};
 use crate::listing::Operands;
-use crate::spec::{Capability, Constraint, ExecutionMode, MemorySemantics, RayFlags, Scope, Section, StorageClass};
+use crate::spec::{
+    AddressingModel, Capability, Constraint, ExecutionMode, MemorySemantics, Op, RayFlags, Scope, Section, StorageClass,
+};
 
 /// What the constraints on operands depend on.
 #[derive(Debug)]
@@ -13,6 +15,7 @@ pub struct OperandLimits {
     mesh_vertices: Option<u32>,
     mesh_primitives: Option<u32>,
     has_logical_pointers: bool,
+    is_purely_logical: bool,
     is_shader: bool,
     has_opacity_micromaps: bool,
 }
@@ -28,6 +31,7 @@ impl OperandLimits {
             mesh_vertices: least(ExecutionMode::OutputVertices),
             mesh_primitives: least(ExecutionMode::OutputPrimitivesEXT),
             has_logical_pointers: module.has_logical_pointers(),
+            is_purely_logical: module.addressing_model() == Some(AddressingModel::Logical),
             is_shader: module.has_capability(Capability::Shader),
             has_opacity_micromaps: module.has_capability(Capability::RayTracingOpacityMicromapEXT),
         }
@@ -52,10 +56,7 @@ impl OperandLimits {
         for (positions, constraint) in module.op(id).constraints() {
             for (position, operand) in module.operands(id).iter().enumerate().take(positions.end).skip(positions.start)
             {
-                if let Some(operand) = operand.id()
-                    && let Some(bits) = module.scalar_bits(operand)
-                    && self.refuses(module, id, *constraint, operand, bits)
-                {
+                if operand.id().is_some_and(|operand| self.refuses(module, id, *constraint, operand)) {
                     visit(position);
                 }
             }
@@ -63,12 +64,22 @@ impl OperandLimits {
     }
 
     #[inline]
-    fn refuses(&self, module: &Module, user: Id, constraint: Constraint, operand: Id, bits: u64) -> bool {
+    fn refuses(&self, module: &Module, user: Id, constraint: Constraint, operand: Id) -> bool {
+        if constraint == Constraint::Pointer {
+            return module.op(operand) == Op::Undef && self.is_purely_logical;
+        }
+        module.scalar_bits(operand).is_some_and(|bits| self.refuses_integer(module, user, constraint, operand, bits))
+    }
+
+    #[inline]
+    fn refuses_integer(&self, module: &Module, user: Id, constraint: Constraint, operand: Id, bits: u64) -> bool {
         let Some(width) = module.int_width(operand) else { return false };
         let is_signed = || matches!(module.value_type(operand), Type::Int { signed: true, .. });
         let (has_sign_bit, word) = (bits >> (width - 1) != 0, bits as u32);
         let exceeds = |limit: Option<u32>| limit.is_some_and(|limit| bits > limit.into());
+        let (scope, semantics) = (Scope::from_word(word), MemorySemantics(word));
         match constraint {
+            Constraint::Pointer => false,
             // Through a physical pointer a negative index is allowed, and means what it says.
             Constraint::Index => {
                 has_sign_bit
@@ -76,17 +87,33 @@ impl OperandLimits {
                     && self.has_logical_pointers
                     && module.storage_class(user) != Some(StorageClass::PhysicalStorageBuffer)
             }
-            Constraint::CopySize => bits == 0 || has_sign_bit && is_signed(),
+            Constraint::CopySize => {
+                let classes = module.operands(user).ids().take(2).filter_map(|pointer| module.storage_class(pointer));
+                let mut units = classes.map(|class| class.copy_unit(|capability| module.has_capability(capability)));
+                bits == 0
+                    || has_sign_bit && is_signed()
+                    || self.is_shader && units.any(|unit| !bits.is_multiple_of(unit))
+            }
             Constraint::MeshVertexCount => exceeds(self.mesh_vertices),
             Constraint::MeshPrimitiveCount => exceeds(self.mesh_primitives),
             Constraint::RayFlags => {
                 let forces_micromaps = RayFlags(word).intersects(RayFlags::FORCE_OPACITY_MICROMAP2_STATE_EXT);
                 !RayFlags(word).is_consistent() || forces_micromaps && !self.has_opacity_micromaps
             }
-            // In a shader these are constants to begin with.
-            Constraint::Scope | Constraint::Semantics if self.is_shader => false,
-            Constraint::Scope => Scope::from_word(word).is_none_or(|scope| scope > Scope::Invocation),
-            Constraint::Semantics => !MemorySemantics(word).suits_kernels(),
+            // In a shader, scopes and semantics are constants to begin with.
+            _ if self.is_shader => false,
+            Constraint::Scope => scope.is_none_or(|scope| scope > Scope::Invocation),
+            Constraint::SubgroupScope => scope != Some(Scope::Subgroup),
+            Constraint::GroupScope => !matches!(scope, Some(Scope::Subgroup | Scope::Workgroup)),
+            Constraint::Semantics => !semantics.suits_kernels(),
+            Constraint::LoadSemantics => !semantics.suits_kernels() || semantics.releases(),
+            Constraint::StoreSemantics => !semantics.suits_kernels() || semantics.acquires(),
+            Constraint::UnequalSemantics => {
+                let equal = module.index_value(module.arg(user, 2)).map(MemorySemantics);
+                !semantics.suits_kernels()
+                    || semantics.releases()
+                    || equal.is_some_and(|equal| semantics.is_stronger_than(equal))
+            }
         }
     }
 }

@@ -17,7 +17,7 @@ pub const RULES: &[Rule] = &[
 ];
 
 fn has_indexes(op: Op) -> bool {
-    op.constraints().iter().any(|(_, constraint)| *constraint == Constraint::Index)
+    op.constrained(Constraint::Index).is_some()
 }
 
 pub fn steps_over_elements(op: Op) -> bool {

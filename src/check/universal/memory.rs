@@ -220,7 +220,6 @@ fn access(inst: &Subject, set: Option<MemoryOperands>, class: StorageClass, fore
 }
 
 fn copy_size(inst: &Subject) -> Verdict {
-    use Capability::*;
     let id = inst.id_at(2)?;
     let Some(size) = inst.module.scalar_bits(id) else { return Ok(()) };
     require!(size != 0 && !inst.is_negative(id), "the size must be at least 1");
@@ -229,21 +228,7 @@ fn copy_size(inst: &Subject) -> Verdict {
     }
     for index in 0..2 {
         let class = inst.pointer_at(index)?.class;
-        let (for_8_bits, for_16_bits) = match class {
-            StorageClass::StorageBuffer => (StorageBuffer8BitAccess, StorageBuffer16BitAccess),
-            StorageClass::Uniform => (UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess),
-            StorageClass::PushConstant => (StoragePushConstant8, StoragePushConstant16),
-            StorageClass::Input | StorageClass::Output => (Int8, StorageInputOutput16),
-            StorageClass::Workgroup => {
-                (WorkgroupMemoryExplicitLayout8BitAccessKHR, WorkgroupMemoryExplicitLayout16BitAccessKHR)
-            }
-            _ => (Int8, Int16),
-        };
-        let unit = match (inst.has_any(&[Int8, for_8_bits]), inst.has_any(&[Int16, Float16, for_16_bits])) {
-            (true, _) => 1,
-            (false, true) => 2,
-            (false, false) => 4,
-        };
+        let unit = class.copy_unit(|capability| inst.has(capability));
         require!(
             size.is_multiple_of(unit),
             "with these capabilities, {class:?} memory is copied in units of {unit} bytes"

@@ -3,7 +3,7 @@
 use super::ids::is_annotation;
 use crate::check::frame::*;
 use crate::ir::views::Store;
-use crate::spec::AddressingModel;
+use crate::spec::{AddressingModel, Constraint};
 
 pub const RULES: &[Rule] = &[
     Rule::each("pointer.result", |op| op.has_type() && gives(op) != Allowed::Always, result).when(is_enforced),
@@ -13,6 +13,8 @@ pub const RULES: &[Rule] = &[
     Rule::each("pointer.held", Op::is_variable, held).when(is_enforced),
     Rule::each("pointer.argument", ops!(FunctionCall), arguments)
         .when(|cx| is_enforced(cx) && cx.addressing == Some(AddressingModel::Logical)),
+    Rule::each("pointer.undefined", |op| op.constrained(Constraint::Pointer).is_some(), accessed)
+        .when(|cx| cx.addressing == Some(AddressingModel::Logical)),
     Rule::each("pointer.comparison", ops!(PtrEqual | PtrNotEqual | PtrDiff), comparison),
 ];
 
@@ -32,7 +34,7 @@ enum Allowed {
 fn gives(op: Op) -> Allowed {
     use Op::*;
     match op {
-        Variable | UntypedVariableKHR | FunctionParameter | CopyObject | Undef | PoisonKHR => Allowed::Always,
+        Variable | UntypedVariableKHR | FunctionParameter | CopyObject | Undef => Allowed::Always,
         AccessChain | InBoundsAccessChain | UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR => Allowed::Always,
         ImageTexelPointer | UntypedImageTexelPointerEXT | RawAccessChainNV | BufferPointerEXT => Allowed::Always,
         AllocateNodePayloadsAMDX => Allowed::Always,
@@ -129,6 +131,12 @@ fn arguments(inst: &Subject) -> Verdict {
             inst.name(id)
         );
     }
+    Ok(())
+}
+
+fn accessed(inst: &Subject) -> Verdict {
+    let pointer = inst.id_at(0)?;
+    require!(inst.op_of(pointer) != Op::Undef, "{} is undefined, and so points to nothing", inst.name(pointer));
     Ok(())
 }
 

@@ -5,8 +5,8 @@ use crate::check::frame::*;
 use crate::spec::{Constraint, ExecutionMode, RayFlags};
 
 pub const RULES: &[Rule] = &[
-    Rule::each("ray.flags", |op| constrained(op, Constraint::RayFlags).is_some(), ray_flags),
-    Rule::each("ray.consistent-flags", |op| constrained(op, Constraint::RayFlags).is_some(), consistent_flags)
+    Rule::each("ray.flags", |op| op.constrained(Constraint::RayFlags).is_some(), ray_flags),
+    Rule::each("ray.consistent-flags", |op| op.constrained(Constraint::RayFlags).is_some(), consistent_flags)
         .only(Environments::VULKAN)
         .pedantic(),
     Rule::each("ray.hint", has_optional_hint, hint),
@@ -19,14 +19,9 @@ pub const RULES: &[Rule] = &[
     Rule::each("abort.message", ops!(AbortKHR), message),
 ];
 
-/// The position of the operand that has `wanted`.
-fn constrained(op: Op, wanted: Constraint) -> Option<usize> {
-    op.constraints().iter().find(|(_, constraint)| *constraint == wanted).map(|(positions, _)| positions.start)
-}
-
 /// The value of the operand that has `constraint`, if that is known.
 fn known(inst: &Subject, constraint: Constraint) -> Option<u32> {
-    inst.known(inst.id_at(constrained(inst.op, constraint)?).ok()?)
+    inst.known(inst.id_at(inst.op.constrained(constraint)?).ok()?)
 }
 
 fn ray_flags(inst: &Subject) -> Verdict {

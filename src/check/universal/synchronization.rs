@@ -82,13 +82,10 @@ fn all_semantics(inst: &Subject) -> Verdict {
     inst.semantics().try_for_each(|id| known(inst, id)?.map_or(Ok(()), |bits| semantics(inst, MemorySemantics(bits))))
 }
 
-const ACQUIRES: MemorySemantics = MemorySemantics(MemorySemantics::ACQUIRE.0 | MemorySemantics::ACQUIRE_RELEASE.0);
-const RELEASES: MemorySemantics = MemorySemantics(MemorySemantics::RELEASE.0 | MemorySemantics::ACQUIRE_RELEASE.0);
-
 fn semantics(inst: &Subject, bits: MemorySemantics) -> Verdict {
     use MemorySemantics as S;
     require!(
-        (bits.0 & (ACQUIRES | RELEASES | S::SEQUENTIALLY_CONSISTENT).0).count_ones() <= 1,
+        bits.has_one_order_at_most(),
         vuid = "VUID-StandaloneSpirv-MemorySemantics-10865",
         "the semantics may have only one memory order"
     );
@@ -104,17 +101,14 @@ fn semantics(inst: &Subject, bits: MemorySemantics) -> Verdict {
 fn order(inst: &Subject) -> Verdict {
     use MemorySemantics as S;
     let bits = |index| inst.id_at(index).map(|id| inst.known(id).map(S));
-    let has = |bits: Option<S>, wanted| bits.is_some_and(|bits| bits.intersects(wanted));
     match inst.op {
-        Op::AtomicLoad => require!(!has(bits(2)?, RELEASES), "a load cannot release"),
-        Op::AtomicStore | Op::AtomicFlagClear => require!(!has(bits(2)?, ACQUIRES), "a store cannot acquire"),
+        Op::AtomicLoad => require!(!bits(2)?.is_some_and(S::releases), "a load cannot release"),
+        Op::AtomicStore | Op::AtomicFlagClear => require!(!bits(2)?.is_some_and(S::acquires), "a store cannot acquire"),
         Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
             let (equal, unequal) = (bits(2)?, bits(3)?);
-            require!(!has(unequal, RELEASES), "a comparison that fails cannot release");
-            let strength =
-                |bits| u8::from(has(bits, ACQUIRES | RELEASES)) + 2 * u8::from(has(bits, S::SEQUENTIALLY_CONSISTENT));
+            require!(!unequal.is_some_and(S::releases), "a comparison that fails cannot release");
             require!(
-                equal.is_none() || strength(unequal) <= strength(equal),
+                !unequal.zip(equal).is_some_and(|(unequal, equal)| unequal.is_stronger_than(equal)),
                 "a comparison that fails cannot have a stronger order"
             );
         }

@@ -1,12 +1,14 @@
 //! The constants that an operand may not be, although a computed value may equal them on a path that is not taken.
 
-use crate::spec::{MemorySemantics, RayFlags};
+use crate::spec::{Capability, MemorySemantics, RayFlags, StorageClass};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Constraint {
     /// An index into a logical pointer is not negative.
     Index,
-    /// A number of bytes is neither zero nor negative.
+    /// Under logical addressing, the pointer of a load or a store is not an undefined one.
+    Pointer,
+    /// A number of bytes is positive, and in a shader a multiple of [`StorageClass::copy_unit`].
     CopySize,
     /// At most what the execution mode `OutputVertices` says.
     MeshVertexCount,
@@ -16,8 +18,18 @@ pub enum Constraint {
     RayFlags,
     /// One of the scopes.
     Scope,
+    /// The scope `Subgroup`.
+    SubgroupScope,
+    /// The scope `Subgroup` or `Workgroup`.
+    GroupScope,
     /// At most one ordering, and no bit without its capability.
     Semantics,
+    /// Semantics that do not release.
+    LoadSemantics,
+    /// Semantics that do not acquire.
+    StoreSemantics,
+    /// Semantics that do not release, and are no stronger than those of the operand before.
+    UnequalSemantics,
 }
 
 impl RayFlags {
@@ -32,10 +44,53 @@ impl RayFlags {
 }
 
 impl MemorySemantics {
+    const ORDERS: Self =
+        Self(Self::ACQUIRE.0 | Self::RELEASE.0 | Self::ACQUIRE_RELEASE.0 | Self::SEQUENTIALLY_CONSISTENT.0);
+
+    pub(crate) fn acquires(self) -> bool {
+        self.intersects(Self::ACQUIRE | Self::ACQUIRE_RELEASE)
+    }
+
+    pub(crate) fn releases(self) -> bool {
+        self.intersects(Self::RELEASE | Self::ACQUIRE_RELEASE)
+    }
+
+    /// Relaxed is weaker than acquiring or releasing, and that than sequential consistency.
+    pub(crate) fn is_stronger_than(self, other: Self) -> bool {
+        let strength =
+            |bits: Self| (bits.intersects(Self::SEQUENTIALLY_CONSISTENT), bits.acquires() || bits.releases());
+        strength(self) > strength(other)
+    }
+
+    pub(crate) fn has_one_order_at_most(self) -> bool {
+        (self.0 & Self::ORDERS.0).count_ones() <= 1
+    }
+
     pub(crate) fn suits_kernels(self) -> bool {
         let memories =
             Self::SUBGROUP_MEMORY | Self::WORKGROUP_MEMORY | Self::CROSS_WORKGROUP_MEMORY | Self::IMAGE_MEMORY;
-        let orderings = Self::ACQUIRE | Self::RELEASE | Self::ACQUIRE_RELEASE | Self::SEQUENTIALLY_CONSISTENT;
-        self.0 & !(orderings | memories).0 == 0 && (self.0 & orderings.0).count_ones() <= 1
+        self.0 & !(Self::ORDERS | memories).0 == 0 && self.has_one_order_at_most()
+    }
+}
+
+impl StorageClass {
+    /// The fewest bytes that a shader can copy in this memory, given which capabilities it `has`.
+    pub(crate) fn copy_unit(self, has: impl Fn(Capability) -> bool) -> u64 {
+        use Capability::*;
+        let (for_8_bits, for_16_bits) = match self {
+            Self::StorageBuffer => (StorageBuffer8BitAccess, StorageBuffer16BitAccess),
+            Self::Uniform => (UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess),
+            Self::PushConstant => (StoragePushConstant8, StoragePushConstant16),
+            Self::Input | Self::Output => (Int8, StorageInputOutput16),
+            Self::Workgroup => {
+                (WorkgroupMemoryExplicitLayout8BitAccessKHR, WorkgroupMemoryExplicitLayout16BitAccessKHR)
+            }
+            _ => (Int8, Int16),
+        };
+        match (has(Int8) || has(for_8_bits), has(Int16) || has(Float16) || has(for_16_bits)) {
+            (true, _) => 1,
+            (false, true) => 2,
+            (false, false) => 4,
+        }
     }
 }

@@ -44,6 +44,11 @@ impl Op {
         self.row().constraints
     }
 
+    /// The position of the first operand that has `wanted`.
+    pub(crate) fn constrained(self, wanted: Constraint) -> Option<usize> {
+        self.constraints().iter().find(|(_, constraint)| *constraint == wanted).map(|(positions, _)| positions.start)
+    }
+
     /// The storage class of the variable that the instruction names by the number of its `Location`, and not by id.
     pub(crate) fn names_by_location(self) -> Option<StorageClass> {
         self.row().names_by_location
@@ -102,15 +107,23 @@ impl Op {
             }
             Row::of(E::PARTIAL) => { ArrayLength UntypedArrayLengthKHR PtrDiff ImageTexelPointer }
             // Memory.
-            Row::of(E::READS_OPERAND) => { Load }
-            Row::of(E::WRITES_OPERAND) => { Store }
+            Row::of(E::READS_OPERAND).with(&[(0..1, Pointer)]) => { Load }
+            Row::of(E::WRITES_OPERAND).with(&[(0..1, Pointer)]) => { Store }
             Row::of(E::READS_OPERAND | E::WRITES_OPERAND) => { CopyMemory }
             Row::of(E::MEMORY).with(&[(2..3, CopySize)]) => { CopyMemorySized }
-            Row::of(E::MEMORY).with(&[(1..2, Scope), (2..4, Semantics)]) => { AtomicCompareExchange AtomicCompareExchangeWeak }
+            Row::of(E::OPAQUE).with(&[(0..1, Pointer)]) => {
+                PredicatedLoadINTEL PredicatedStoreINTEL CooperativeMatrixLoadKHR CooperativeMatrixStoreKHR
+                CooperativeMatrixLoadNV CooperativeMatrixStoreNV CooperativeMatrixLoadTensorNV
+                CooperativeMatrixStoreTensorNV CooperativeVectorLoadNV CooperativeVectorStoreNV
+            }
+            Row::of(E::MEMORY).with(&[(1..2, Scope), (2..3, LoadSemantics)]) => { AtomicLoad }
+            Row::of(E::MEMORY).with(&[(1..2, Scope), (2..3, StoreSemantics)]) => { AtomicStore AtomicFlagClear }
+            Row::of(E::MEMORY).with(&[(1..2, Scope), (2..3, Semantics), (3..4, UnequalSemantics)]) => {
+                AtomicCompareExchange AtomicCompareExchangeWeak
+            }
             Row::of(E::MEMORY).with(&[(1..2, Scope), (2..3, Semantics)]) => {
-                AtomicLoad AtomicStore AtomicExchange AtomicIIncrement AtomicIDecrement AtomicIAdd AtomicISub AtomicSMin
-                AtomicUMin AtomicSMax AtomicUMax AtomicAnd AtomicOr AtomicXor AtomicFlagTestAndSet AtomicFlagClear
-                AtomicFMinEXT AtomicFMaxEXT AtomicFAddEXT
+                AtomicExchange AtomicIIncrement AtomicIDecrement AtomicIAdd AtomicISub AtomicSMin AtomicUMin AtomicSMax
+                AtomicUMax AtomicAnd AtomicOr AtomicXor AtomicFlagTestAndSet AtomicFMinEXT AtomicFMaxEXT AtomicFAddEXT
             }
             Row::of(E::WORLD | E::CONVERGENT).with(&[(0..2, Scope), (2..3, Semantics)]) => { ControlBarrier }
             Row::of(E::WORLD).with(&[(0..1, Scope), (1..2, Semantics)]) => { MemoryBarrier }
@@ -134,9 +147,13 @@ impl Op {
             // Functions of what the neighbouring invocations have.
             Row::of(E::CONVERGENT) => {
                 SubgroupBallotKHR SubgroupFirstInvocationKHR SubgroupReadInvocationKHR SubgroupAllKHR SubgroupAnyKHR
-                SubgroupAllEqualKHR GroupNonUniformRotateKHR DPdx DPdy Fwidth DPdxFine DPdyFine FwidthFine DPdxCoarse
-                DPdyCoarse FwidthCoarse GroupNonUniformElect GroupNonUniformAll GroupNonUniformAny
-                GroupNonUniformAllEqual GroupNonUniformBroadcast GroupNonUniformBroadcastFirst GroupNonUniformBallot
+                SubgroupAllEqualKHR DPdx DPdy Fwidth DPdxFine DPdyFine FwidthFine DPdxCoarse DPdyCoarse FwidthCoarse
+                GroupNonUniformQuadAllKHR GroupNonUniformQuadAnyKHR GroupNonUniformPartitionEXT
+            }
+            Row::of(E::CONVERGENT).with(&[(0..1, GroupScope)]) => { GroupNonUniformRotateKHR }
+            Row::of(E::CONVERGENT).with(&[(0..1, SubgroupScope)]) => {
+                GroupNonUniformElect GroupNonUniformAll GroupNonUniformAny GroupNonUniformAllEqual
+                GroupNonUniformBroadcast GroupNonUniformBroadcastFirst GroupNonUniformBallot
                 GroupNonUniformInverseBallot GroupNonUniformBallotBitExtract GroupNonUniformBallotBitCount
                 GroupNonUniformBallotFindLSB GroupNonUniformBallotFindMSB GroupNonUniformShuffle
                 GroupNonUniformShuffleXor GroupNonUniformShuffleUp GroupNonUniformShuffleDown GroupNonUniformIAdd
@@ -144,7 +161,6 @@ impl Op {
                 GroupNonUniformFMin GroupNonUniformSMax GroupNonUniformUMax GroupNonUniformFMax
                 GroupNonUniformBitwiseAnd GroupNonUniformBitwiseOr GroupNonUniformBitwiseXor GroupNonUniformLogicalAnd
                 GroupNonUniformLogicalOr GroupNonUniformLogicalXor GroupNonUniformQuadBroadcast GroupNonUniformQuadSwap
-                GroupNonUniformQuadAllKHR GroupNonUniformQuadAnyKHR GroupNonUniformPartitionEXT
             }
 
             // The state of a stage.
@@ -212,35 +228,37 @@ impl Op {
 
             // Opaque, but a copy does the same.
             Row::of(E::OPAQUE) => {
-                ImageGatherQCOM CooperativeMatrixGetCoordinateEXT PredicatedLoadINTEL PredicatedStoreINTEL
-                FunctionCall FreezeKHR ReadClockKHR LifetimeStart LifetimeStop AssumeTrueKHR ExpectKHR
-                ArithmeticFenceEXT BeginInvocationInterlockEXT EndInvocationInterlockEXT
+                ImageGatherQCOM CooperativeMatrixGetCoordinateEXT FunctionCall FreezeKHR LifetimeStart LifetimeStop
+                AssumeTrueKHR ExpectKHR ArithmeticFenceEXT BeginInvocationInterlockEXT EndInvocationInterlockEXT
                 WritePackedPrimitiveIndices4x8NV FragmentMaskFetchAMD FragmentFetchAMD GenericPtrMemSemantics
                 GroupAsyncCopy GroupWaitEvents GroupAll GroupAny GroupBroadcast GroupIAdd GroupFAdd GroupFMin GroupUMin
-                GroupSMin GroupFMax GroupUMax GroupSMax NamedBarrierInitialize MemoryNamedBarrier ColorAttachmentReadEXT
+                GroupSMin GroupFMax GroupUMax GroupSMax NamedBarrierInitialize ColorAttachmentReadEXT
                 DepthAttachmentReadEXT StencilAttachmentReadEXT TensorReadARM TensorWriteARM TensorQuerySizeARM
-                UntypedVariableKHR UntypedPrefetchKHR UntypedGroupAsyncCopyKHR CooperativeMatrixLoadKHR
-                CooperativeMatrixStoreKHR ImageSampleWeightedQCOM ImageBoxFilterQCOM ImageBlockMatchSSDQCOM
-                ImageBlockMatchSADQCOM ImageBlockMatchWindowSSDQCOM ImageBlockMatchWindowSADQCOM
-                ImageBlockMatchGatherSSDQCOM ImageBlockMatchGatherSADQCOM GroupIAddNonUniformAMD GroupFAddNonUniformAMD
-                GroupFMinNonUniformAMD GroupUMinNonUniformAMD GroupSMinNonUniformAMD GroupFMaxNonUniformAMD
-                GroupUMaxNonUniformAMD GroupSMaxNonUniformAMD BufferPointerEXT UntypedImageTexelPointerEXT
-                ImageSampleFootprintNV CooperativeVectorMatrixMulNV CooperativeVectorOuterProductAccumulateNV
-                CooperativeVectorReduceSumAccumulateNV CooperativeVectorMatrixMulAddNV CooperativeVectorLoadNV
-                CooperativeVectorStoreNV CooperativeMatrixLoadNV CooperativeMatrixStoreNV CooperativeMatrixLoadTensorNV
-                CooperativeMatrixStoreTensorNV CooperativeMatrixPerElementOpNV CreateTensorLayoutNV
+                UntypedVariableKHR UntypedPrefetchKHR UntypedGroupAsyncCopyKHR ImageSampleWeightedQCOM
+                ImageBoxFilterQCOM ImageBlockMatchSSDQCOM ImageBlockMatchSADQCOM ImageBlockMatchWindowSSDQCOM
+                ImageBlockMatchWindowSADQCOM ImageBlockMatchGatherSSDQCOM ImageBlockMatchGatherSADQCOM
+                GroupIAddNonUniformAMD GroupFAddNonUniformAMD GroupFMinNonUniformAMD GroupUMinNonUniformAMD
+                GroupSMinNonUniformAMD GroupFMaxNonUniformAMD GroupUMaxNonUniformAMD GroupSMaxNonUniformAMD
+                BufferPointerEXT UntypedImageTexelPointerEXT ImageSampleFootprintNV CooperativeVectorMatrixMulNV
+                CooperativeVectorOuterProductAccumulateNV CooperativeVectorReduceSumAccumulateNV
+                CooperativeVectorMatrixMulAddNV CooperativeMatrixPerElementOpNV CreateTensorLayoutNV
                 TensorLayoutSetDimensionNV TensorLayoutSetStrideNV TensorLayoutSliceNV TensorLayoutSetClampValueNV
                 CreateTensorViewNV TensorViewSetDimensionNV TensorViewSetStrideNV TensorViewSetClipNV
                 TensorLayoutSetBlockSizeNV RawAccessChainNV SubgroupShuffleINTEL SubgroupShuffleDownINTEL
                 SubgroupShuffleUpINTEL SubgroupShuffleXorINTEL SubgroupBlockReadINTEL SubgroupBlockWriteINTEL
                 SubgroupImageBlockReadINTEL SubgroupImageBlockWriteINTEL SubgroupImageMediaBlockReadINTEL
                 SubgroupImageMediaBlockWriteINTEL VariableLengthArrayINTEL SaveMemoryINTEL RestoreMemoryINTEL
-                ControlBarrierArriveINTEL ControlBarrierWaitINTEL SubgroupBlockPrefetchINTEL Subgroup2DBlockLoadINTEL
-                Subgroup2DBlockLoadTransformINTEL Subgroup2DBlockLoadTransposeINTEL Subgroup2DBlockPrefetchINTEL
-                Subgroup2DBlockStoreINTEL SubgroupMatrixMultiplyAccumulateINTEL UntypedVariableLengthArrayINTEL
-                GroupIMulKHR GroupFMulKHR GroupBitwiseAndKHR GroupBitwiseOrKHR GroupBitwiseXorKHR GroupLogicalAndKHR
-                GroupLogicalOrKHR GroupLogicalXorKHR MaskedGatherINTEL MaskedScatterINTEL ConvertHandleToImageINTEL
+                SubgroupBlockPrefetchINTEL Subgroup2DBlockLoadINTEL Subgroup2DBlockLoadTransformINTEL
+                Subgroup2DBlockLoadTransposeINTEL Subgroup2DBlockPrefetchINTEL Subgroup2DBlockStoreINTEL
+                SubgroupMatrixMultiplyAccumulateINTEL UntypedVariableLengthArrayINTEL GroupIMulKHR GroupFMulKHR
+                GroupBitwiseAndKHR GroupBitwiseOrKHR GroupBitwiseXorKHR GroupLogicalAndKHR GroupLogicalOrKHR
+                GroupLogicalXorKHR MaskedGatherINTEL MaskedScatterINTEL ConvertHandleToImageINTEL
                 ConvertHandleToSamplerINTEL ConvertHandleToSampledImageINTEL CooperativeMatrixReduceNV
+            }
+            Row::of(E::OPAQUE).with(&[(0..1, Scope)]) => { ReadClockKHR }
+            Row::of(E::OPAQUE).with(&[(1..2, Scope), (2..3, Semantics)]) => { MemoryNamedBarrier }
+            Row::of(E::OPAQUE).with(&[(0..2, Scope), (2..3, Semantics)]) => {
+                ControlBarrierArriveINTEL ControlBarrierWaitINTEL
             }
 
             // Declarations and structure, which no pass takes for a computation. An extended instruction goes by its

@@ -18,9 +18,6 @@ fn applies(cx: &Context) -> bool {
     cx.is_vulkan() || cx.has(Capability::VulkanMemoryModel)
 }
 
-const ACQUIRES: S = S(S::ACQUIRE.0 | S::ACQUIRE_RELEASE.0);
-const RELEASES: S = S(S::RELEASE.0 | S::ACQUIRE_RELEASE.0);
-const ORDERS: S = S(ACQUIRES.0 | RELEASES.0);
 /// The kinds of memory that Vulkan has. It ignores the others.
 const MEMORIES: S = S(S::UNIFORM_MEMORY.0 | S::WORKGROUP_MEMORY.0 | S::IMAGE_MEMORY.0 | S::OUTPUT_MEMORY.0);
 
@@ -29,8 +26,8 @@ fn known(inst: &Subject) -> impl Iterator<Item = S> {
 }
 
 fn check(inst: &Subject, bits: S) -> Verdict {
-    let (is_ordered, names_memory) = (bits.intersects(ORDERS), bits.intersects(MEMORIES));
-    let (acquires, releases) = (bits.intersects(ACQUIRES), bits.intersects(RELEASES));
+    let (acquires, releases) = (bits.acquires(), bits.releases());
+    let (is_ordered, names_memory) = (acquires || releases, bits.intersects(MEMORIES));
     let is_alone = |(id, kind)| kind == ScopeKind::Memory && scope_of(inst, id) == Some(Scope::Invocation);
     let faults = [
         (
@@ -79,17 +76,15 @@ fn check(inst: &Subject, bits: S) -> Verdict {
 
 /// What a comparison that fails does may be no more than what one that succeeds does.
 fn unequal(inst: &Subject) -> Verdict {
-    let mut both = known(inst);
-    let (Some(equal), Some(unequal)) = (both.next(), both.next()) else { return Ok(()) };
+    let bits = |index| inst.id_at(index).map(|id| inst.module.index_value(id).map(S));
+    let Some(unequal) = bits(3)? else { return Ok(()) };
+    // Nothing exceeds semantics that are yet to be specialized.
+    let equal = bits(2)?.unwrap_or(unequal);
     let further = S(unequal.0 & !equal.0);
     first_of(&[
+        (unequal.releases(), standalone!("UnequalMemorySemantics-10875"), "the Unequal semantics cannot release"),
         (
-            unequal.intersects(RELEASES),
-            standalone!("UnequalMemorySemantics-10875"),
-            "the Unequal semantics cannot release",
-        ),
-        (
-            unequal.intersects(ACQUIRES) && !equal.intersects(ORDERS),
+            unequal.acquires() && !equal.acquires() && !equal.releases(),
             standalone!("UnequalMemorySemantics-10876"),
             "the Unequal semantics cannot have a stronger order than the Equal ones",
         ),
