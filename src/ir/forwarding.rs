@@ -85,7 +85,7 @@ impl Module {
         // Markers count as absent: only raising decides which are written, so nothing that speaks of one may stay.
         let mut present = Table::filled(self.id_count(), false);
         self.for_each_inst(|id| present[id] = true);
-        self.drop_stale_trailers(&mut present);
+        self.drop_stale_remarks(&mut present);
         for section in [Section::EntryPoints, Section::Annotations] {
             for at in 0..self.section(section).len() {
                 self.drop_absent_targets(self.section(section)[at], &present);
@@ -108,18 +108,34 @@ impl Module {
         self.forwarding.targets.clear();
     }
 
-    /// A non-semantic instruction after a function may mention that function's values, and goes with them.
-    fn drop_stale_trailers(&mut self, present: &mut Table<Id, bool>) {
-        let mut functions = std::mem::take(&mut self.functions);
-        let mut graphs = std::mem::take(&mut self.graphs);
-        for list in functions.iter_mut().map(|function| &mut function.trailing).chain([&mut graphs]) {
-            list.retain(|&id| {
-                let is_non_semantic = self.ext_inst(id).is_some_and(|(set, _)| set.is_non_semantic);
-                present[id] = !is_non_semantic || self.mentions(id).all(|arg| present[arg] || self.op(arg).is_type());
-                present[id]
-            });
+    /// A non-semantic instruction may mention what is no value, such as a label, and after a function that function's
+    /// values. Those are no uses, so it goes when one of them has gone or has come to stand after it.
+    fn drop_stale_remarks(&mut self, present: &mut Table<Id, bool>) {
+        let mut imports = self.section(Section::Imports).iter().filter_map(|&id| self.import(id));
+        if !imports.any(|import| import.is_non_semantic && !import.is_debug_info())
+            && self.functions.iter().all(|function| function.trailing.is_empty())
+            && self.graphs.is_empty()
+        {
+            return;
         }
-        (self.functions, self.graphs) = (functions, graphs);
+        let mut earlier = Table::filled(self.id_count(), false);
+        let (mut kept, mut is_past_globals) = (Vec::new(), false);
+        self.for_each_inst(|id| {
+            is_past_globals |= self.op(id) == Op::Function;
+            if self.ext_inst(id).is_some_and(|(import, _)| import.is_non_semantic) {
+                let defined = if is_past_globals && self.op(id) == Op::ExtInst { &earlier } else { &*present };
+                present[id] = self.mentions(id).all(|arg| defined[self.resolve(arg)]);
+                kept.extend(present[id].then_some(id));
+            }
+            earlier[id] = present[id];
+        });
+        kept.into_iter().for_each(|id| self.resolve_args(id));
+        self.retain(Section::Globals, |_, id| present[id]);
+        for function in &mut self.functions {
+            let bodies = function.blocks.values_mut().map(|block| &mut block.body);
+            bodies.chain([&mut function.trailing]).for_each(|list| list.retain(|&id| present[id]));
+        }
+        self.graphs.retain(|&id| present[id]);
     }
 
     /// Shortens the list of ids at the end of an entry point or of a group's application.

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ids::is_annotation;
 use super::image_operands::{accesses_texels, decode};
 use crate::check::frame::*;
 use crate::ir::views::Load;
@@ -208,10 +207,10 @@ fn sampled_uses(cx: &Context, flow: &Flow, report: &mut Report) {
                 Op::Phi | Op::Select | Op::Store | Op::ConvertSampledImageToUNV => {
                     cx.has(Capability::BindlessTextureNV)
                 }
-                op => op.class() == OpClass::Image || matches!(op, Op::CopyObject | Op::FunctionCall),
+                op => op.class() == OpClass::Image || op == Op::CopyObject,
             };
             require!(
-                takes_one && cx.facts[used].home == cx.facts[inst.id].home || is_annotation(cx, inst.id),
+                takes_one && cx.facts[used].home == cx.facts[inst.id].home,
                 "{} is an OpSampledImage, so only image instructions of its own block may use it",
                 cx.name(used)
             );

@@ -98,9 +98,11 @@ fn forward_references(listing: &Listing) -> Result<(), Diagnostic> {
             Op::DecorateId | Op::MemberDecorateIdEXT => (ids.next().and_then(|target| positions[target]), "the target"),
             _ => continue,
         };
-        // A function may be mentioned anywhere, and an alias scope stands among the decorations.
-        let is_exempt =
-            |id| definition(id).is_none_or(|found| matches!(found.op, Op::Function | Op::AliasScopeListDeclINTEL));
+        // A decoration may mention any function, and an alias scope stands among the decorations.
+        let is_exempt = |id| match definition(id).map(|found| found.op) {
+            Some(Op::Function) => inst.op != Op::ExtInst,
+            op => matches!(op, None | Some(Op::AliasScopeListDeclINTEL)),
+        };
         if let Some(late) = ids.find(|&id| positions[id] >= limit && limit.is_some() && !is_exempt(id)) {
             let message =
                 format!("{}: {} must be defined before {what}", inst.op.name(), listing.labels.describe(late));

@@ -9,10 +9,9 @@ pub const RULES: &[Rule] = &[
     Rule::each("pointer.result", |op| op.has_type() && gives(op) != Allowed::Always, result).when(is_enforced),
     Rule::each("pointer.operand", |op| op.section() == Section::Globals && takes(op) != Allowed::Always, operand)
         .when(is_enforced),
-    Rule::each("pointer.stored", ops!(Store), stored).when(is_enforced),
+    Rule::each("pointer.stored", ops!(Store), stored).when(is_enforced).pedantic(),
     Rule::each("pointer.held", Op::is_variable, held).when(is_enforced),
-    Rule::each("pointer.argument", ops!(FunctionCall), arguments)
-        .when(|cx| is_enforced(cx) && cx.addressing == Some(AddressingModel::Logical)),
+    Rule::each("pointer.argument", ops!(FunctionCall), arguments).when(is_enforced),
     Rule::each("pointer.undefined", |op| op.constrained(Constraint::Pointer).is_some(), accessed)
         .when(|cx| cx.addressing == Some(AddressingModel::Logical)),
     Rule::each("pointer.comparison", ops!(PtrEqual | PtrNotEqual | PtrDiff), comparison),
@@ -118,7 +117,7 @@ fn arguments(inst: &Subject) -> Verdict {
     use StorageClass::*;
     for id in inst.operands.ids().skip(1) {
         let Some(class) = inst.module.storage_class(id) else { continue };
-        if class == UniformConstant || place(inst, id, Allowed::AsVariable).is_ok() && class != PhysicalStorageBuffer {
+        if matches!(class, UniformConstant | PhysicalStorageBuffer) || place(inst, id, Allowed::AsVariable).is_ok() {
             continue;
         }
         let can_be_passed =

@@ -92,5 +92,7 @@ fn keep_remark(module: &mut Module, id: Id, liveness: &Liveness, facts: &Facts) 
             module.update(id, |remark: &mut DebugVariable| remark.value = undef);
         }
     }
-    !module.operands(id).ids().any(|arg| liveness.is_dead(arg) && !module.is_debug(arg))
+    // Only an image instruction may mention an `OpSampledImage`.
+    let is_out_of_reach = |arg| liveness.is_dead(arg) && !module.is_debug(arg) || module.op(arg) == Op::SampledImage;
+    !module.operands(id).ids().any(is_out_of_reach)
 }
