@@ -1,6 +1,6 @@
 //! Following pointers, and the indexes of access chains.
 
-use super::views::{AccessChain, MemoryModel, Store};
+use super::views::{AccessChain, CopyObject, MemoryModel, Store};
 use super::{Module, Type};
 use crate::base::{Id, limits};
 use crate::listing::Operands;
@@ -33,6 +33,15 @@ impl Module {
             pointer = self.resolve(base);
         }
         pointer
+    }
+
+    /// Like [`Module::base_of`], through copies too.
+    pub fn root_of(&self, pointer: Id) -> Id {
+        let mut base = self.base_of(pointer);
+        while let Some(CopyObject { value }) = self.view(base) {
+            base = self.base_of(self.resolve(value));
+        }
+        base
     }
 
     /// `pointer`, the base that it is an access chain from, and so on.

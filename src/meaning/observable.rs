@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::base::{Id, Scratch};
-use crate::ir::views::{Load, Variable};
+use crate::ir::views::{CopyMemory, Interpolate, Load, Variable};
 use crate::ir::{Decorated, Module};
 use crate::listing::{Operand, Operands};
 use crate::spec::{BuiltIn, Capability, Decoration, LinkageType, Op, Presence, Section, StorageClass};
@@ -109,10 +109,15 @@ pub fn built_ins(module: &Module, variable: Id) -> impl Iterator<Item = BuiltIn>
     interface_decorations(module, variable).filter_map(built_in)
 }
 
-/// The variable that `id` loads from, if mentioning that makes a fragment shader run for each sample.
+/// The variable that `id` reads, if mentioning that makes a fragment shader run for each sample.
 #[inline]
 pub fn sample_input_read_by(module: &Module, id: Id) -> Option<Id> {
-    let variable = module.base_of(module.view::<Load>(id)?.pointer);
+    let pointer = match module.op(id) {
+        Op::Load => module.view::<Load>(id)?.pointer,
+        Op::CopyMemory => module.view::<CopyMemory>(id)?.source,
+        _ => module.view::<Interpolate>(id)?.interpolant,
+    };
+    let variable = module.root_of(pointer);
     let enables = |found: Decorated| {
         found.kind == Decoration::Sample
             || built_in(found).is_some_and(|built_in| built_in.row().enables_sample_shading)

@@ -2,6 +2,7 @@
 
 use crate::analysis::{Cfg, Constructs};
 use crate::base::{Id, Table};
+use crate::edit::load_through_chain;
 use crate::ir::{Block, BlockRef, Function, Module, Origin};
 use crate::listing::Operand;
 use crate::meaning::sample_input_read_by;
@@ -107,9 +108,16 @@ fn keep_continue_constructs_whole(
 fn keep_sample_shading(module: &mut Module, function: &mut Function, at: BlockRef) {
     let inputs: Vec<Id> = function.blocks[at].body.iter().filter_map(|&id| sample_input_read_by(module, id)).collect();
     for input in inputs {
-        if let Some(ty) = module.pointee(input).filter(|&ty| module.shape(ty).is_some()) {
-            function.blocks[BlockRef::entry()].body.push(module.new_load(ty, input, Origin::default()));
+        let Some(mut ty) = module.pointee(input) else { continue };
+        // A whole array or block of 16-bit numbers may not be loaded, and its first number always may.
+        let mut path = Vec::new();
+        while let Some(part) = module.part_type(ty, 0).filter(|_| module.shape(ty).is_none()) {
+            path.push(module.uint_constant(0).into());
+            ty = part;
         }
+        let load = module.new_load(ty, input, Origin::default());
+        let chain = load_through_chain(module, load, input, &path);
+        function.blocks[BlockRef::entry()].body.extend(chain.into_iter().chain([load]));
     }
 }
 

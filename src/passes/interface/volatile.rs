@@ -25,7 +25,7 @@ pub fn spread_volatile_semantics(module: &mut Module) -> bool {
     module.edit_functions(|module, function| {
         function.body().fold(false, |changed, id| {
             let is_affected =
-                module.view(id).is_some_and(|Load { pointer }| changing.contains(&module.base_of(pointer)));
+                module.view(id).is_some_and(|Load { pointer }| changing.contains(&module.root_of(pointer)));
             changed | (is_affected && make_volatile(module, id))
         })
     })
