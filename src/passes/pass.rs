@@ -133,6 +133,8 @@ impl Pass {
         context.warnings.extend(context.budget.take_warning());
         if changed {
             module.tidy();
+            // What an instruction referred forward to may have gone.
+            legalize::unmark_backward_references(module);
             if matches!(self, Self::Promote(_)) && module.compact() {
                 context.facts = None;
             }

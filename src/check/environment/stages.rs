@@ -100,10 +100,10 @@ fn interpolation(inst: &Subject, entry: &EntryPoint) -> Verdict {
 }
 
 fn derivative_group(inst: &Subject, entry: &EntryPoint) -> Verdict {
-    // `spirv-val` lets a module that declares no kind of group take plain derivatives.
+    // `spirv-val` lets a module without the KHR extension take plain derivatives.
     let is_excused = inst.op.class() == OpClass::Derivative
         && !inst.options.pedantic
-        && !inst.has_any(&[Capability::ComputeDerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupLinearKHR]);
+        && !inst.has_extension("SPV_KHR_compute_shader_derivatives");
     let needs_groups = !is_excused && (Stages::COMPUTE | Stages::TASK_EXT | Stages::MESH_EXT).has(entry.model);
     let has_groups = entry.has_mode(ExecutionMode::DerivativeGroupQuadsKHR)
         || entry.has_mode(ExecutionMode::DerivativeGroupLinearKHR);

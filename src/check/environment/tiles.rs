@@ -24,6 +24,11 @@ fn tile(inst: &Subject) -> Verdict {
                 "a tile attachment must be a 2D image"
             );
             require!(
+                inst.op_of(data) != Op::TypeImage || Image::of(inst, data)?.sampled != 0,
+                vuid = standalone!("OpTypeImage-10694"),
+                "a tile attachment must be a sampled or a storage image"
+            );
+            require!(
                 is_bound(inst, inst.id),
                 vuid = standalone!("TileAttachmentQCOM-10695"),
                 "a tile attachment needs a DescriptorSet and a Binding"

@@ -34,12 +34,16 @@ fn fixed_size(cx: &Context, operands: &[Operand]) -> Option<Size> {
     Some([x?, y?, z?])
 }
 
-/// Holds each fixed size of each entry point to `check`, at the instruction that states it.
+/// Holds each fixed size of each entry point to `check`, at the instruction that states it. A constant overrides the modes.
 fn each_size(cx: &Context, report: &mut Report, check: fn(&EntryPoint, Size) -> Verdict) {
-    let constant = size_constants(cx).find(|&id| cx.op_of(id) == Op::ConstantComposite);
+    let constant = size_constants(cx).next();
     for entry in &cx.entry_points {
         let modes = [ExecutionMode::LocalSize, ExecutionMode::LocalSizeId].map(|mode| mode_operands(cx, entry, mode));
-        for (id, operands) in modes.into_iter().flatten().chain(constant.map(|id| (id, cx.module.operands(id)))) {
+        let stated = match constant {
+            Some(id) => [(cx.op_of(id) == Op::ConstantComposite).then(|| (id, cx.module.operands(id))), None],
+            None => modes,
+        };
+        for (id, operands) in stated.into_iter().flatten() {
             report.at(id, fixed_size(cx, operands).map_or(Ok(()), |size| check(entry, size)));
         }
     }

@@ -146,6 +146,7 @@ fn data(inst: &Subject) -> Verdict {
         _ => fail!("the result must be an array of integers"),
     };
     require!(!inst.module.has_decoration(ty, Decoration::ArrayStride), "its type cannot have an ArrayStride");
+    require!(!inst.operands.is_empty(), "it takes at least one word");
     if let Some(len) = inst.module.part_count(ty) {
         let words = (u64::from(len) * u64::from(inst.shape(element).width)).div_ceil(32);
         require!(inst.operands.len() as u64 == words, "a value of its type takes {words} words");

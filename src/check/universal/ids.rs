@@ -57,7 +57,9 @@ pub fn non_value(cx: &Context, user: Id, operand: Id) -> Verdict {
     let (op, defining) = (cx.op_of(user), cx.op_of(operand));
     let is_allowed = match cx.facts[operand].role {
         Role::Unseen | Role::Forward => {
-            let may_be_ahead = defining == Op::Function || defining.is_ext_inst();
+            let may_be_ahead = defining == Op::Function
+                || defining.is_ext_inst()
+                || op == Op::ExtInstWithForwardRefsKHR && (defining.is_type() || defining.is_constant());
             let may_look_ahead = is_annotation(cx, user) || !is_core_code(op) && defining == Op::Function;
             require!(may_be_ahead && may_look_ahead, "{} is used before it is defined", cx.name(operand));
             true

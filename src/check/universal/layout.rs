@@ -93,6 +93,13 @@ fn forward_references(listing: &Listing) -> Result<(), Diagnostic> {
     for (position, inst) in (0..).zip(&listing.insts) {
         let mut ids = listing.operands(inst).ids();
         let (limit, what) = match inst.op {
+            Op::ExtInstWithForwardRefsKHR if ids.next().is_some_and(is_non_semantic) => {
+                if ids.all(|id| positions[id].is_some_and(|defined| defined < position)) {
+                    let message = format!("{}: nothing that it mentions is defined later", inst.op.name());
+                    return Err(Diagnostic::error(message).at(inst.place));
+                }
+                continue;
+            }
             Op::Source | Op::Line => (Some(position), "it"),
             Op::ExtInst if ids.next().is_some_and(is_non_semantic) => (Some(position), "it"),
             Op::DecorateId | Op::MemberDecorateIdEXT => (ids.next().and_then(|target| positions[target]), "the target"),

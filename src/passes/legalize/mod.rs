@@ -25,7 +25,7 @@ pub use interpolation::fix_interpolants;
 pub use kills::wrap_kills;
 pub use obligation::{check, needs_caller};
 pub use pointers::{fix_storage_classes, follow_bases};
-pub use references::fix_forward_references;
+pub use references::{fix_forward_references, unmark_backward_references};
 pub use stages::replace_invalid_opcodes;
 
 use super::budget::Budget;

@@ -14,7 +14,7 @@ pub fn fix_forward_references(module: &mut Module) -> bool {
 }
 
 /// With the last marked instruction goes the extension.
-fn unmark_backward_references(module: &mut Module) -> bool {
+pub fn unmark_backward_references(module: &mut Module) -> bool {
     let (mut earlier, mut found, mut is_needed) = (Scratch::default(), Vec::new(), false);
     if module.may_have(Op::ExtInstWithForwardRefsKHR) {
         module.for_each_inst(|id| {

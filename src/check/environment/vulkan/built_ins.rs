@@ -210,7 +210,8 @@ fn stage(cx: &Context, entry: &EntryPoint, found: Occurrence) -> Verdict {
         vuid = vuid(built_in, number),
         "in Vulkan a {model:?} entry point has no {class:?} variable {built_in:?}"
     );
-    let is_fit = |ty| fits(cx, ty, row.ty) || row.arrayed.has(model) && is_arrayed(cx, ty, row);
+    let is_fit =
+        |ty| fits(cx, ty, row.ty) || found.member.is_none() && row.arrayed.has(model) && is_arrayed(cx, ty, row);
     require!(
         row.arrayed.is_empty() || found.ty(cx).is_none_or(is_fit),
         vuid = vuid(built_in, row.vuids.ty),

@@ -17,6 +17,15 @@ pub const RULES: &[Rule] = &[
         Ok(())
     })
     .vulkan(standalone!("FPRoundingMode-04675")),
+    for_kinds!("vulkan.rounding-capability", FPRoundingMode, |cx, _| {
+        use Capability::{StorageBuffer16BitAccess, StorageInputOutput16, StoragePushConstant16};
+        require!(
+            cx.has_any(&[StorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16]),
+            "in Vulkan FPRoundingMode needs a capability for 16-bit storage"
+        );
+        Ok(())
+    })
+    .only(Environments::VULKAN),
     Rule::each("vulkan.decorated-class", applies_decorations, |inst| {
         each_applied(inst, |applied| class(inst, applied))
     })
