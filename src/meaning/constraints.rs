@@ -88,11 +88,11 @@ impl OperandLimits {
                     && module.storage_class(user) != Some(StorageClass::PhysicalStorageBuffer)
             }
             Constraint::CopySize => {
-                let classes = module.operands(user).ids().take(2).filter_map(|pointer| module.storage_class(pointer));
-                let mut units = classes.map(|class| class.copy_unit(|capability| module.has_capability(capability)));
-                bits == 0
-                    || has_sign_bit && is_signed()
-                    || self.is_shader && units.any(|unit| !bits.is_multiple_of(unit))
+                let classes = module.storage_class(module.arg(user, 0)).zip(module.storage_class(module.arg(user, 1)));
+                let unit = classes.filter(|_| self.is_shader).map_or(1, |(target, source)| {
+                    target.copy_unit(source, |capability| module.has_capability(capability))
+                });
+                bits == 0 || has_sign_bit && is_signed() || !bits.is_multiple_of(unit)
             }
             Constraint::MeshVertexCount => exceeds(self.mesh_vertices),
             Constraint::MeshPrimitiveCount => exceeds(self.mesh_primitives),
@@ -109,10 +109,9 @@ impl OperandLimits {
             Constraint::LoadSemantics => !semantics.suits_kernels() || semantics.releases(),
             Constraint::StoreSemantics => !semantics.suits_kernels() || semantics.acquires(),
             Constraint::UnequalSemantics => {
-                let equal = module.index_value(module.arg(user, 2)).map(MemorySemantics);
-                !semantics.suits_kernels()
-                    || semantics.releases()
-                    || equal.is_some_and(|equal| semantics.is_stronger_than(equal))
+                // Computed semantics may be relaxed.
+                let equal = MemorySemantics(module.index_value(module.arg(user, 2)).unwrap_or(0));
+                !semantics.suits_kernels() || semantics.releases() || semantics.is_stronger_than(equal)
             }
         }
     }

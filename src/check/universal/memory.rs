@@ -226,14 +226,9 @@ fn copy_size(inst: &Subject) -> Verdict {
     if !inst.is_shader() {
         return Ok(());
     }
-    for index in 0..2 {
-        let class = inst.pointer_at(index)?.class;
-        let unit = class.copy_unit(|capability| inst.has(capability));
-        require!(
-            size.is_multiple_of(unit),
-            "with these capabilities, {class:?} memory is copied in units of {unit} bytes"
-        );
-    }
+    let [target, source] = [inst.pointer_at(0)?, inst.pointer_at(1)?].map(|pointer| pointer.class);
+    let unit = target.copy_unit(source, |capability| inst.has(capability));
+    require!(size.is_multiple_of(unit), "with these capabilities, such memory is copied in units of {unit} bytes");
     Ok(())
 }
 

@@ -74,8 +74,12 @@ impl MemorySemantics {
 }
 
 impl StorageClass {
-    /// The fewest bytes that a shader can copy in this memory, given which capabilities it `has`.
-    pub(crate) fn copy_unit(self, has: impl Fn(Capability) -> bool) -> u64 {
+    /// The fewest bytes that a shader can copy between this memory and `other`, given which capabilities it `has`.
+    pub(crate) fn copy_unit(self, other: Self, has: impl Fn(Capability) -> bool) -> u64 {
+        self.access_unit(&has).min(other.access_unit(&has))
+    }
+
+    fn access_unit(self, has: impl Fn(Capability) -> bool) -> u64 {
         use Capability::*;
         let (for_8_bits, for_16_bits) = match self {
             Self::StorageBuffer => (StorageBuffer8BitAccess, StorageBuffer16BitAccess),
