@@ -5,20 +5,23 @@ use rustc_hash::FxHashSet;
 use super::Files;
 use crate::base::{Handle, Id};
 use crate::listing::{Header, Inst, Label, Listing, Operand, OperandRange};
-use crate::spec::{Op, Version};
+use crate::spec::{Op, Section, Version};
 
-/// One listing with what precedes the functions of each module, and then the functions of each.
+/// One listing with what precedes the globals of each module, then the globals of each, and then the functions of each.
 pub fn join(modules: Vec<Listing>, files: &Files, version: Version) -> Listing {
     let generator = modules.first().map_or(Header::ASSEMBLED, |first| first.header.generator);
     let mut joined = Listing::new(Header { version, generator });
-    let (mut functions, mut openings) = (Vec::new(), FxHashSet::default());
+    let (mut globals, mut functions, mut openings) = (Vec::new(), Vec::new(), FxHashSet::default());
     for (file, module) in modules.into_iter().enumerate() {
         let mut insts = import(&mut joined, &module, files, file);
         functions.extend(insts.drain(start_of_functions(&module.insts)..));
+        joined
+            .insts
+            .extend(insts.extract_if(.., |inst| inst.op.section() != Section::Globals || inst.op.declares_aliasing()));
         // A line must not carry over to the next module's declarations.
         let has_line = insts.iter().rfind(|inst| is_line(inst)).is_some_and(|last| last.op == Op::Line);
         let no_line = Inst { op: Op::NoLine, ty: None, result: None, operands: OperandRange::default(), place: None };
-        joined.insts.extend(insts.into_iter().chain(has_line.then_some(no_line)));
+        globals.extend(insts.into_iter().chain(has_line.then_some(no_line)));
 
         let (comments, own) = (&mut joined.comments, module.comments);
         comments
@@ -29,7 +32,7 @@ pub fn join(modules: Vec<Listing>, files: &Files, version: Version) -> Listing {
             comments.opening.extend(own.opening);
         }
     }
-    joined.insts.append(&mut functions);
+    joined.insts.extend(globals.into_iter().chain(functions));
     joined
 }
 

@@ -96,6 +96,11 @@ impl Op {
         }
     }
 
+    /// Whether it declares an alias domain or scope. Those stand among the decorations, or first among the globals.
+    pub(crate) fn declares_aliasing(self) -> bool {
+        matches!(self, Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL)
+    }
+
     /// Whether it declares a type, as `OpTypeForwardPointer` does not.
     #[inline]
     pub(crate) fn is_type(self) -> bool {

@@ -312,3 +312,21 @@ fn a_newer_version_may_not_make_a_module_invalid() {
     assert_eq!(outcome.status, 1);
     assert!(outcome.stderr.contains("BufferBlock does not exist after SPIR-V 1.3"), "{}", outcome.stderr);
 }
+
+#[test]
+fn what_precedes_the_globals_of_a_later_module_precedes_all_globals() {
+    let with_line = program().replace(TYPES, &format!("OpLine %file 1 1\n{TYPES}"));
+    let with_line = with_line.replacen("OpDecorate", "%file = OpString \"a.comp\"\nOpDecorate", 1);
+    let aliasing = "OpCapability MemoryAccessAliasingINTEL\nOpExtension \"SPV_INTEL_memory_access_aliasing\"\n";
+    let library = adder("Export", 1)
+        .replace("OpCapability Shader\n", "")
+        .replace(TYPES, &format!("%domain = OpAliasDomainDeclINTEL\n{TYPES}"));
+    let library = library.replacen(
+        "OpCapability Linkage",
+        &format!("OpCapability Geometry\nOpCapability Linkage\n{aliasing}"),
+        1,
+    );
+    let (_, text) = linked(&[with_line, library], &[]);
+    let order = ["Geometry", "OpAliasDomainDeclINTEL", "OpLine", "OpTypeInt", "OpNoLine", "%amount"];
+    assert!(order.map(|part| text.find(part).unwrap()).is_sorted(), "{text}");
+}

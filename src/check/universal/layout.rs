@@ -136,8 +136,7 @@ impl Layout<'_> {
             (Op::SourceContinued, _) => {
                 require!(matches!(self.previous, Op::Source | Op::SourceContinued), "must follow an OpSource");
             }
-            // These stand among the decorations that mention them, or among the globals.
-            (Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL, _) => return Ok(()),
+            (op, _) if op.declares_aliasing() => return Ok(()),
             _ => {}
         }
         let extended = self.extended(inst);
