@@ -76,7 +76,7 @@ impl MemorySemantics {
 impl StorageClass {
     /// The fewest bytes that a shader can copy between this memory and `other`, given which capabilities it `has`.
     pub(crate) fn copy_unit(self, other: Self, has: impl Fn(Capability) -> bool) -> u64 {
-        self.access_unit(&has).min(other.access_unit(&has))
+        self.access_unit(&has).max(other.access_unit(&has))
     }
 
     fn access_unit(self, has: impl Fn(Capability) -> bool) -> u64 {
@@ -91,7 +91,7 @@ impl StorageClass {
             }
             _ => (Int8, Int16),
         };
-        match (has(Int8) || has(for_8_bits), has(Int16) || has(Float16) || has(for_16_bits)) {
+        match (has(Int8) || has(for_8_bits), has(Int16) || has(for_16_bits)) {
             (true, _) => 1,
             (false, true) => 2,
             (false, false) => 4,
