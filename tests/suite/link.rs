@@ -330,3 +330,20 @@ fn what_precedes_the_globals_of_a_later_module_precedes_all_globals() {
     let order = ["Geometry", "OpAliasDomainDeclINTEL", "OpLine", "OpTypeInt", "OpNoLine", "%amount"];
     assert!(order.map(|part| text.find(part).unwrap()).is_sorted(), "{text}");
 }
+
+#[test]
+fn a_library_shares_the_outputs_of_its_programs() {
+    let with_output = |text: String| {
+        let declared = format!("{TYPES}%to_out = OpTypePointer Output %uint\n%out = OpVariable %to_out Output\n");
+        let decorated = text.replacen("OpDecorate", "OpDecorate %out Location 0\nOpDecorate", 1);
+        decorated.replace(TYPES, &declared).replace("\"main\" %data", "\"main\" %data %out")
+    };
+    let first = with_output(program());
+    let second = first.replace("\"main\"", "\"second\"");
+    let outputs = |library: String| {
+        let (_, text) = linked(&[first.clone(), second.clone(), library], &[]);
+        text.matches("OpVariable %to_out").count()
+    };
+    assert_eq!(outputs(adder("Export", 1)), 2);
+    assert_eq!(outputs(with_output(adder("Export", 1)).replace("OpReturnValue", "OpStore %out %x\nOpReturnValue")), 1);
+}
