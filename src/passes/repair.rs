@@ -17,7 +17,7 @@ pub fn localize_handles(module: &mut Module, meaning: &Meaning, function: &mut F
     }
 }
 
-/// Makes the pointers and handles of the blocks that `is_picked` again in each other block that uses them.
+/// Makes what [is recomputed](is_recomputed) of the blocks that `is_picked` again in each other block that uses it.
 pub fn localize(module: &mut Module, meaning: &Meaning, function: &mut Function, is_picked: impl Fn(BlockRef) -> bool) {
     let blocks = function.defining_blocks(|at, id| is_picked(at) && is_recomputed(module, meaning, id));
     Repair::new(meaning, blocks, None).run(module, function);
@@ -30,10 +30,12 @@ pub fn restore_dominance(module: &mut Module, meaning: &Meaning, function: &mut 
     Repair::new(meaning, blocks, Some((Dominators::new(&cfg), cfg))).run(module, function);
 }
 
-/// Whether `id` is made again where it is out of reach. Only pointers and handles are, which no variable may carry.
+/// Whether `id` is made again where it is out of reach. Only what no variable may carry is: pointers, handles,
+/// and results whose decorations limit who may use them.
 pub fn is_recomputed(module: &Module, meaning: &Meaning, id: Id) -> bool {
     let is_opaque = is_handle(module, id) || module.value_type(id) == Type::Other(Op::TypeAccelerationStructureKHR);
-    (is_opaque || module.storage_class(id).is_some()) && meaning.may_move(module, id, Motion::Recompute)
+    (is_opaque || module.storage_class(id).is_some() || !module.is_transparent(id))
+        && meaning.may_move(module, id, Motion::Recompute)
 }
 
 struct Repair<'a> {

@@ -1,7 +1,10 @@
 //! One attempt at the steps.
 
 use std::cell::Cell;
+use std::hash::{Hash, Hasher};
 use std::time::Instant;
+
+use rustc_hash::FxHasher;
 
 use super::fault::{Fault, Stop, Symptom, contain_panic};
 use super::monitor::{AfterEachPass, Assurance, Monitor};
@@ -255,7 +258,10 @@ impl Run<'_> {
         }
         self.running.set(Some(name));
         let start = self.trace.is_some().then(Instant::now);
+        let before = cfg!(debug_assertions).then(|| fingerprint_of_code(module));
         let changed = change(module, &mut self.context)?;
+        // Nothing tidies or validates a module that is said to be as it was.
+        debug_assert!(changed || before == Some(fingerprint_of_code(module)), "a change went unreported");
         if let Some((trace, start)) = self.trace.as_mut().zip(start) {
             trace.record(name, start.elapsed(), changed.then(|| module.clone().raise()));
         }
@@ -265,4 +271,12 @@ impl Run<'_> {
         self.running.set(None);
         Ok(changed)
     }
+}
+
+fn fingerprint_of_code(module: &Module) -> u64 {
+    let mut hasher = FxHasher::default();
+    for function in &module.functions {
+        function.insts().for_each(|id| (id, module.op(id), module.operands(id)).hash(&mut hasher));
+    }
+    hasher.finish()
 }

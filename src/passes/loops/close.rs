@@ -1,23 +1,66 @@
 //! Loop-closed form: what a loop computes is used after it only through the phis of a merge block of its own.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::Loop;
 use crate::analysis::Flow;
 use crate::base::{Id, Table};
+use crate::edit::descriptions;
 use crate::ir::{BlockRef, Function, Module};
 use crate::listing::Operands;
 use crate::meaning::Meaning;
 use crate::passes::{cfg, repair};
+use crate::spec::Op;
 
-/// Gives the new merge block of each of `loops`, which do not overlap, or `None` where some value can have no phi.
+/// Says of each of `loops`, which do not overlap, whether all that is used after it can get there: through a phi, or by
+/// being computed again.
+pub fn can_close<'l>(
+    module: &Module,
+    meaning: &Meaning,
+    function: &Function,
+    loops: impl Iterator<Item = &'l Loop>,
+) -> Vec<bool> {
+    let (mut verdicts, mut owners) = (Vec::new(), Table::filled(function.blocks.len(), None));
+    let (mut without_phi, mut stuck) = (FxHashMap::default(), FxHashSet::default());
+    for (owner, found) in loops.enumerate() {
+        verdicts.push(true);
+        for &at in &found.blocks {
+            owners[at] = Some(owner);
+            for id in function.blocks[at].insts().filter(|&id| has_no_phi(module, meaning, id)) {
+                without_phi.insert(id, owner);
+                if !repair::is_recomputed(module, meaning, id)
+                    || module.operands(id).ids().any(|arg| stuck.contains(&arg))
+                {
+                    stuck.insert(id);
+                }
+            }
+        }
+    }
+    for (at, block) in function.blocks.iter().filter(|_| !without_phi.is_empty()) {
+        for user in block.insts().filter(|&user| !module.is_debug(user)) {
+            for value in module.operands(user).ids() {
+                if let Some(&owner) = without_phi.get(&value).filter(|&&owner| owners[at] != Some(owner)) {
+                    verdicts[owner] &= !stuck.contains(&value) && module.op(user) != Op::Phi;
+                }
+            }
+        }
+    }
+    verdicts
+}
+
+fn has_no_phi(module: &Module, meaning: &Meaning, id: Id) -> bool {
+    let allows_phi = |ty| meaning.legality.allows_phi(module, ty) && module.is_transparent(id);
+    !module.is_debug(id) && module.result_type(id).is_some_and(|ty| !allows_phi(ty))
+}
+
+/// Gives the new merge block of each of `loops`, which [can be closed](can_close).
 pub fn close<'l>(
     module: &mut Module,
     meaning: &Meaning,
     function: &mut Function,
     flow: &Flow,
     loops: impl Iterator<Item = &'l Loop>,
-) -> Vec<Option<BlockRef>> {
+) -> Vec<BlockRef> {
     let (mut exits, mut owners) = (Vec::new(), Table::filled(function.blocks.len(), None));
     for found in loops {
         found.blocks.iter().for_each(|&at| owners[at] = Some(exits.len()));
@@ -25,18 +68,15 @@ pub fn close<'l>(
     }
     owners.resize(function.blocks.len(), None);
     let mut escapes = find_escapes(module, function, &exits, &owners);
-    let has_no_phi = |module: &Module, value| !meaning.legality.allows_phi(module, module.type_of(value));
-    if escapes.iter().any(|escape| has_no_phi(module, escape.value)) {
+    if escapes.iter().any(|escape| has_no_phi(module, meaning, escape.value)) {
+        let values = escapes.iter().map(|escape| escape.value);
+        let lost: FxHashSet<Id> = values.filter(|&value| has_no_phi(module, meaning, value)).collect();
+        descriptions::forget_locals(module, function, |id| lost.contains(&id));
         repair::localize(module, meaning, function, |at| owners[at].is_some());
         escapes = find_escapes(module, function, &exits, &owners);
     }
-    let mut closed: Vec<_> = exits.iter().copied().map(Some).collect();
     let mut phis = FxHashMap::default();
     for Escape { user, value, owner } in escapes {
-        if has_no_phi(module, value) {
-            closed[owner] = None;
-            continue;
-        }
         let phi = *phis.entry(value).or_insert_with(|| {
             let exit = &function.blocks[exits[owner]];
             let leaves = |at: &&BlockRef| function.blocks[**at].targets(module).any(|target| target == exit.label);
@@ -53,7 +93,7 @@ pub fn close<'l>(
         });
         module.map_args(user, |arg| if arg == value { phi } else { arg });
     }
-    closed
+    exits
 }
 
 /// A use of a value outside the loop that computes it.

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::close::close;
+use super::close::{can_close, close};
 use super::shape::{Loop, add_preheader};
 use crate::analysis::Flow;
 use crate::base::{Id, Table, limits};
@@ -76,17 +76,21 @@ pub(super) fn run<V: Versioner>(
     let mut allowances = Allowances::default();
     loop {
         let flow = facts.flows.of(module, function);
-        let chosen = choose(module, function, &flow, facts, budget, versioner, &allowances);
+        let mut chosen = choose(module, function, &flow, facts, budget, versioner, &allowances);
         if chosen.is_empty() {
             return changed;
+        }
+        let mut verdicts =
+            can_close(module, &facts.meaning, function, chosen.iter().map(|chosen| &chosen.found)).into_iter();
+        for Chosen { found, .. } in chosen.extract_if(.., |_| verdicts.next() == Some(false)) {
+            allowances.insert(function.blocks[found.header].label, 0);
+        }
+        if chosen.is_empty() {
+            continue;
         }
         let exits = close(module, &facts.meaning, function, &flow, chosen.iter().map(|chosen| &chosen.found));
         let (flow, mut bypassed) = (facts.flows.of(module, function), Bypassed::default());
         for (Chosen { found, plan, allowance }, exit) in chosen.into_iter().zip(exits) {
-            let Some(exit) = exit else {
-                allowances.insert(function.blocks[found.header].label, 0);
-                continue;
-            };
             let site = Site::new(module, function, &flow, &found, exit, V::copies(&plan));
             for &at in found.blocks.iter().filter(|&&at| flow.constructs().is_loop(at)) {
                 let label = function.blocks[at].label;

@@ -72,12 +72,15 @@ fn unroll_outermost(
             plans.push(plan);
         }
     }
+    let mut verdicts =
+        loops::can_close(module, &facts.meaning, function, plans.iter().map(|plan| &plan.found)).into_iter();
+    plans.retain(|_| verdicts.next() == Some(true));
     if plans.is_empty() {
         return changed;
     }
     let exits = loops::close(module, &facts.meaning, function, &flow, plans.iter().map(|plan| &plan.found));
     let (mut is_replaced, mut bypassed) = (Table::filled(function.blocks.len(), false), Bypassed::default());
-    for (plan, exit) in plans.iter().zip(&exits).filter_map(|(plan, &exit)| Some((plan, exit?))) {
+    for (plan, exit) in plans.iter().zip(exits) {
         copy::unroll(module, function, plan, exit, facts, &mut tables.copies, &mut bypassed);
         plan.found.blocks[1..].iter().for_each(|&at| is_replaced[at] = true);
     }
@@ -93,5 +96,5 @@ fn unroll_outermost(
         function.drop_phis_of_one_entry(module);
     }
     bypassed.sweep(module, function);
-    exits.iter().any(Option::is_some)
+    true
 }
