@@ -13,7 +13,7 @@ use crate::ir::{Block, BlockRef, Function, Module};
 use crate::listing::Operands;
 use crate::meaning::Meaning;
 use crate::passes::{legalize, repair};
-use crate::spec::DebugOp;
+use crate::spec::{DebugOp, Op};
 
 /// A function whose code is being written out.
 struct Frame {
@@ -43,6 +43,9 @@ impl<'a> Expander<'a> {
     }
 
     pub fn expand(&mut self, module: &mut Module, functions: &mut Table<FunctionRef, Function>, caller: FunctionRef) {
+        if module.has_debug_info() {
+            lead_with_definition(module, &mut functions[caller].blocks[BlockRef::entry()]);
+        }
         let mut written = Table::<BlockRef, Block>::default();
         let mut renamed = FxHashMap::default();
         let mut frames = Vec::from_iter(Frame::new(None, std::mem::take(&mut functions[caller].blocks).into_vec()));
@@ -124,6 +127,16 @@ impl<'a> Expander<'a> {
             *id = store;
             true
         });
+    }
+}
+
+/// A `DebugFunctionDefinition` must stay in the first block, which a call before it would end.
+fn lead_with_definition(module: &Module, entry: &mut Block) {
+    let position = |is_wanted: &dyn Fn(Id) -> bool| entry.body.iter().position(|&id| is_wanted(id));
+    let call = position(&|id| module.op(id) == Op::FunctionCall);
+    let definition = position(&|id| module.debug_op(id) == Some(DebugOp::DebugFunctionDefinition));
+    if let Some((call, definition)) = call.zip(definition).filter(|(call, definition)| call < definition) {
+        entry.body[call..=definition].rotate_right(1);
     }
 }
 

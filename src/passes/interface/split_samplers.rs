@@ -214,6 +214,12 @@ impl Split {
                 return Ok(());
             }
             (Op::FunctionCall, ..) => return self.pass_halves(at, id),
+            // A remark may not mention an `OpSampledImage`.
+            _ if at.module.ext_inst(id).is_some_and(|(import, _)| import.is_non_semantic)
+                && at.module.operands(id).ids().any(|arg| self.halves.contains_key(&arg)) =>
+            {
+                return Ok(());
+            }
             _ => return self.recombine(at, id),
         };
         at.code.extend(self.connect(at.module, id, copies)?);

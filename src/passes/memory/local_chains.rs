@@ -6,18 +6,20 @@ use crate::edit::{Bypassed, rewrite_bodies};
 use crate::ir::Module;
 use crate::ir::views::Store;
 use crate::listing::Operand;
-use crate::meaning::{Meaning, holds_of_contents};
+use crate::meaning::{Content, Meaning, holds_of_contents};
 use crate::spec::Op;
 
-/// Accesses each variable as a whole, if all its indexes are constant.
+/// Accesses each variable as a whole, if all its indexes are constant and it holds what a value may.
 pub fn convert_local_access_chains(module: &mut Module, meaning: &Meaning) -> bool {
     let mut bypassed = Bypassed::default();
     module.edit_functions(|module, function| {
         let mut locals = Locals::of(module, meaning, function);
         let mut accesses = std::mem::take(&mut locals.accesses);
-        accesses.retain(|_, accesses| {
+        accesses.retain(|&variable, accesses| {
             let mut paths = accesses.iter().map(|&(_, id)| locals.path(module, id));
-            paths.clone().any(|path| !path.indexes.is_empty()) && paths.all(|path| path.literals(module).is_some())
+            module.pointee(variable).is_some_and(|ty| meaning.legality.content(module, ty) <= Content::Sealed)
+                && paths.clone().any(|path| !path.indexes.is_empty())
+                && paths.all(|path| path.literals(module).is_some())
         });
         rewrite_bodies(module, function, |module, id, before| {
             if matches!(module.op(id), Op::Load | Op::Store)
