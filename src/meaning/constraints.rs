@@ -109,8 +109,9 @@ impl OperandLimits {
             Constraint::LoadSemantics => !semantics.suits_kernels() || semantics.releases(),
             Constraint::StoreSemantics => !semantics.suits_kernels() || semantics.acquires(),
             Constraint::UnequalSemantics => {
-                // Computed semantics may be relaxed.
-                let equal = MemorySemantics(module.index_value(module.arg(user, 2)).unwrap_or(0));
+                // Semantics that are computed, or are about to be, may be relaxed.
+                let equal = module.index_value(module.arg(user, 2)).map(MemorySemantics);
+                let equal = equal.filter(|equal| equal.suits_kernels()).unwrap_or_default();
                 !semantics.suits_kernels() || semantics.releases() || semantics.is_stronger_than(equal)
             }
         }
