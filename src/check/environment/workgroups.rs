@@ -34,7 +34,7 @@ fn fixed_size(cx: &Context, operands: &[Operand]) -> Option<Size> {
     Some([x?, y?, z?])
 }
 
-/// Holds each fixed size of each entry point to `check`, at the instruction that states it. A constant overrides the modes.
+/// Holds the fixed size of each entry point to `check`, where it is stated. A constant overrides the modes.
 fn each_size(cx: &Context, report: &mut Report, check: fn(&EntryPoint, Size) -> Verdict) {
     let constant = size_constants(cx).next();
     for entry in &cx.entry_points {
