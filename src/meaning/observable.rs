@@ -117,11 +117,10 @@ pub fn sample_input_read_by(module: &Module, id: Id) -> Option<Id> {
         Op::CopyMemory => module.view::<CopyMemory>(id)?.source,
         _ => module.view::<Interpolate>(id)?.interpolant,
     };
-    let variable = module.root_of(pointer);
+    let variable = (module.storage_class(pointer) == Some(StorageClass::Input)).then(|| module.root_of(pointer))?;
     let enables = |found: Decorated| {
         found.kind == Decoration::Sample
             || built_in(found).is_some_and(|built_in| built_in.row().enables_sample_shading)
     };
-    let is_input = module.view(variable) == Some(Variable { class: StorageClass::Input });
-    (is_input && interface_decorations(module, variable).any(enables)).then_some(variable)
+    (module.op(variable) == Op::Variable && interface_decorations(module, variable).any(enables)).then_some(variable)
 }
