@@ -12,18 +12,19 @@ use crate::meaning::Meaning;
 use crate::passes::{cfg, repair};
 use crate::spec::Op;
 
-/// Says of each of `loops`, which do not overlap, whether all that is used after it can get there: through a phi, or by
-/// being computed again.
-pub fn can_close<'l>(
+/// Takes out the `plans` whose loops cannot be closed, since something that is used after one can get there neither
+/// through a phi nor by being computed again. The loops do not overlap.
+pub fn take_unclosable<Plan>(
     module: &Module,
     meaning: &Meaning,
     function: &Function,
-    loops: impl Iterator<Item = &'l Loop>,
-) -> Vec<bool> {
-    let (mut verdicts, mut owners) = (Vec::new(), Table::filled(function.blocks.len(), None));
+    plans: &mut Vec<Plan>,
+    loop_of: fn(&Plan) -> &Loop,
+) -> Vec<Plan> {
+    let mut owners = Table::filled(function.blocks.len(), None);
     let (mut without_phi, mut stuck) = (FxHashMap::default(), FxHashSet::default());
-    for (owner, found) in loops.enumerate() {
-        verdicts.push(true);
+    for found in plans.iter().map(loop_of) {
+        let owner = found.header;
         for &at in &found.blocks {
             owners[at] = Some(owner);
             for id in function.blocks[at].insts().filter(|&id| has_no_phi(module, meaning, id)) {
@@ -36,16 +37,19 @@ pub fn can_close<'l>(
             }
         }
     }
+    let mut unclosable = FxHashSet::default();
     for (at, block) in function.blocks.iter().filter(|_| !without_phi.is_empty()) {
         for user in block.insts().filter(|&user| !module.is_debug(user)) {
             for value in module.operands(user).ids() {
-                if let Some(&owner) = without_phi.get(&value).filter(|&&owner| owners[at] != Some(owner)) {
-                    verdicts[owner] &= !stuck.contains(&value) && module.op(user) != Op::Phi;
+                if let Some(&owner) = without_phi.get(&value).filter(|&&owner| owners[at] != Some(owner))
+                    && (stuck.contains(&value) || module.op(user) == Op::Phi)
+                {
+                    unclosable.insert(owner);
                 }
             }
         }
     }
-    verdicts
+    plans.extract_if(.., |plan| unclosable.contains(&loop_of(plan).header)).collect()
 }
 
 fn has_no_phi(module: &Module, meaning: &Meaning, id: Id) -> bool {
@@ -53,7 +57,7 @@ fn has_no_phi(module: &Module, meaning: &Meaning, id: Id) -> bool {
     !module.is_debug(id) && module.result_type(id).is_some_and(|ty| !allows_phi(ty))
 }
 
-/// Gives the new merge block of each of `loops`, which [can be closed](can_close).
+/// Gives the new merge block of each of `loops`, which [can be closed](take_unclosable).
 pub fn close<'l>(
     module: &mut Module,
     meaning: &Meaning,
@@ -68,9 +72,9 @@ pub fn close<'l>(
     }
     owners.resize(function.blocks.len(), None);
     let mut escapes = find_escapes(module, function, &exits, &owners);
-    if escapes.iter().any(|escape| has_no_phi(module, meaning, escape.value)) {
-        let values = escapes.iter().map(|escape| escape.value);
-        let lost: FxHashSet<Id> = values.filter(|&value| has_no_phi(module, meaning, value)).collect();
+    let values = escapes.iter().map(|escape| escape.value);
+    let lost: FxHashSet<Id> = values.filter(|&value| has_no_phi(module, meaning, value)).collect();
+    if !lost.is_empty() {
         descriptions::forget_locals(module, function, |id| lost.contains(&id));
         repair::localize(module, meaning, function, |at| owners[at].is_some());
         escapes = find_escapes(module, function, &exits, &owners);

@@ -12,7 +12,7 @@ mod trips;
 mod unswitch;
 mod versions;
 
-pub use close::{can_close, close};
+pub use close::{close, take_unclosable};
 pub use shape::Loop;
 pub use trace::{Outcomes, Trace, decide};
 pub use trips::{Counter, MAX_TRIPS};

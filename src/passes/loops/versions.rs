@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::close::{can_close, close};
+use super::close::{close, take_unclosable};
 use super::shape::{Loop, add_preheader};
 use crate::analysis::Flow;
 use crate::base::{Id, Table, limits};
@@ -80,9 +80,7 @@ pub(super) fn run<V: Versioner>(
         if chosen.is_empty() {
             return changed;
         }
-        let mut verdicts =
-            can_close(module, &facts.meaning, function, chosen.iter().map(|chosen| &chosen.found)).into_iter();
-        for Chosen { found, .. } in chosen.extract_if(.., |_| verdicts.next() == Some(false)) {
+        for Chosen { found, .. } in take_unclosable(module, &facts.meaning, function, &mut chosen, |it| &it.found) {
             allowances.insert(function.blocks[found.header].label, 0);
         }
         if chosen.is_empty() {

@@ -72,9 +72,7 @@ fn unroll_outermost(
             plans.push(plan);
         }
     }
-    let mut verdicts =
-        loops::can_close(module, &facts.meaning, function, plans.iter().map(|plan| &plan.found)).into_iter();
-    plans.retain(|_| verdicts.next() == Some(true));
+    loops::take_unclosable(module, &facts.meaning, function, &mut plans, |plan| &plan.found);
     if plans.is_empty() {
         return changed;
     }
