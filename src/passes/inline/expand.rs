@@ -132,9 +132,8 @@ impl<'a> Expander<'a> {
 
 /// A `DebugFunctionDefinition` must stay in the first block, which a call before it would end.
 fn lead_with_definition(module: &Module, entry: &mut Block) {
-    let position = |is_wanted: &dyn Fn(Id) -> bool| entry.body.iter().position(|&id| is_wanted(id));
-    let call = position(&|id| module.op(id) == Op::FunctionCall);
-    let definition = position(&|id| module.debug_op(id) == Some(DebugOp::DebugFunctionDefinition));
+    let call = entry.body.iter().position(|&id| module.op(id) == Op::FunctionCall);
+    let definition = entry.body.iter().position(|&id| module.debug_op(id) == Some(DebugOp::DebugFunctionDefinition));
     if let Some((call, definition)) = call.zip(definition).filter(|(call, definition)| call < definition) {
         entry.body[call..=definition].rotate_right(1);
     }
