@@ -122,7 +122,7 @@ impl Module {
         let (mut kept, mut is_past_globals) = (Vec::new(), false);
         self.for_each_inst(|id| {
             is_past_globals |= self.op(id) == Op::Function;
-            if self.ext_inst(id).is_some_and(|(import, _)| import.is_non_semantic) {
+            if self.is_non_semantic(id) {
                 let defined = if is_past_globals && self.op(id) == Op::ExtInst { &earlier } else { &*present };
                 present[id] = self.mentions(id).all(|arg| defined[self.resolve(arg)]);
                 kept.extend(present[id].then_some(id));

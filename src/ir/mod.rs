@@ -387,6 +387,12 @@ impl Module {
         self.ext_inst(id).is_some_and(|(import, _)| import.is_debug_info())
     }
 
+    /// Whether `id` is of a set whose name starts with `NonSemantic.`.
+    #[inline]
+    pub fn is_non_semantic(&self, id: Id) -> bool {
+        self.ext_inst(id).is_some_and(|(import, _)| import.is_non_semantic)
+    }
+
     #[inline]
     pub fn debug_op(&self, id: Id) -> Option<DebugOp> {
         DebugOp::from_word(self.ext_inst(id).filter(|(import, _)| import.is_debug_info())?.1)

@@ -60,7 +60,7 @@ impl Terms {
             return Some(Vec::new());
         }
         let mut known = self.declarations(module);
-        let is_semantic = |&id: &Id| !module.ext_inst(id).is_some_and(|(set, _)| set.is_non_semantic);
+        let is_semantic = |&id: &Id| !module.is_non_semantic(id);
         let (entry_points, code): (Vec<Id>, Vec<Id>) =
             module.graphs.iter().copied().filter(is_semantic).partition(|&id| module.op(id) == Op::GraphEntryPointARM);
         for graph in code.split_inclusive(|&id| module.op(id) == Op::GraphEndARM) {

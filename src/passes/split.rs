@@ -249,7 +249,7 @@ fn rewrite_use(module: &mut Module, user: Id, candidate: &Candidate, body: &mut 
         }
         // Only the non-semantic set can declare a part of a source variable; other remarks on the whole go with it.
         _ if let Some(declaration @ DebugVariable { op: DebugOp::DebugDeclare, .. }) = module.view(user)
-            && module.ext_inst(user).is_some_and(|(set, _)| set.is_non_semantic) =>
+            && module.is_non_semantic(user) =>
         {
             for (index, part) in
                 parts.filter(|(index, _)| candidate.described.as_ref().is_none_or(|only| only.contains(index)))

@@ -74,7 +74,7 @@ impl<'m> Context<'m> {
             api: options.api(),
             version: module.version(),
             features: Features::of(module),
-            addressing: models.and_then(|&id| AddressingModel::from_word(module.word(id, 0))),
+            addressing: module.addressing_model(),
             memory_model: models.and_then(|&id| MemoryModel::from_word(module.word(id, 1))),
             facts: Table::filled(module.id_count(), Fact::default()),
             entry_points: Vec::new(),

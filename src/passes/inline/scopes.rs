@@ -69,7 +69,7 @@ fn inlined_at(module: &mut Module, scope: Id, location: Location) -> Id {
         Some(Line { line, .. }) => Some(line),
         None => module.index_value(module.view::<DebugLine>(marker)?.line),
     });
-    let takes_ids = module.ext_inst(scope).is_some_and(|(set, _)| set.is_non_semantic);
+    let takes_ids = module.is_non_semantic(scope);
     let line = if takes_ids { Operand::Id(module.uint_constant(line.unwrap_or(0))) } else { Word(line.unwrap_or(0)) };
     let (set, place) = (module.operands(scope)[0], module.rest::<ExtInst>(scope));
     let operands = [&[set, Word(DebugOp::DebugInlinedAt.word()), line], place].concat();

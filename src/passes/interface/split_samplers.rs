@@ -215,7 +215,7 @@ impl Split {
             }
             (Op::FunctionCall, ..) => return self.pass_halves(at, id),
             // A remark may not mention an `OpSampledImage`.
-            _ if at.module.ext_inst(id).is_some_and(|(import, _)| import.is_non_semantic)
+            _ if at.module.is_non_semantic(id)
                 && at.module.operands(id).ids().any(|arg| self.halves.contains_key(&arg)) =>
             {
                 return Ok(());

@@ -46,7 +46,7 @@ fn mark_forward_references(module: &mut Module) -> bool {
     let refers_forward = |&id: &Id| {
         later.mark(id);
         module.op(id) == Op::ExtInst
-            && module.ext_inst(id).is_some_and(|(set, _)| set.is_non_semantic)
+            && module.is_non_semantic(id)
             && module.operands(id).ids().any(|arg| later.contains(arg))
     };
     let found: Vec<Id> = module.globals().iter().rev().copied().filter(refers_forward).collect();

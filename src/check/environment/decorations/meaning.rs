@@ -111,8 +111,7 @@ fn rounded_values_are_stored(cx: &Context, report: &mut Report) {
     let is_rounded =
         |&id: &Id| cx.op_of(id) == Op::FConvert && cx.module.has_decoration(id, Decoration::FPRoundingMode);
     let rounded: FxHashSet<Id> = code().filter(is_rounded).collect();
-    let is_non_semantic = |id| cx.module.ext_inst(id).is_some_and(|(import, _)| import.is_non_semantic);
-    let may_use = |id| cx.op_of(id) == Op::FConvert || cx.module.is_debug(id) || is_non_semantic(id);
+    let may_use = |id| cx.op_of(id) == Op::FConvert || cx.module.is_debug(id) || cx.module.is_non_semantic(id);
     report.each(code().filter(|&id| !may_use(id)), |inst| {
         use StorageClass::*;
         let Some(value) = inst.operands.ids().find(|id| rounded.contains(id)) else { return Ok(()) };

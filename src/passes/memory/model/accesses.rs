@@ -87,7 +87,7 @@ impl Upgrade<'_> {
         module.op(id) != Op::FunctionCall
             && module.storage_class(pointer).is_some()
             && self.needs(module, pointer).scope.is_some()
-            && !module.ext_inst(id).is_some_and(|(import, _)| import.is_non_semantic)
+            && !module.is_non_semantic(id)
             && module.op(id).effects().intersects(Effects::MEMORY)
             && self.meaning.effects(module, id).intersects(Effects::MEMORY)
     }
